@@ -1,0 +1,25 @@
+# The flags that all code shares, and the rule that makes each folder one library.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# No contraction: constant folding and the model must round alike on every CPU.
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+set(QPURIG_SOURCE_WARNINGS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+
+if(QPURIG_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+# qpurig_library(NAME [USES folder...]): every C file below the calling folder, as the library NAME.
+function(qpurig_library name)
+    cmake_parse_arguments(library "" "" USES ${ARGN})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_compile_options(${name} PRIVATE ${QPURIG_SOURCE_WARNINGS})
+    target_link_libraries(${name} PUBLIC ${library_USES})
+endfunction()
