@@ -1,0 +1,14 @@
+/* The GPUs that we know. */
+#ifndef QPU_VERSION_H
+#define QPU_VERSION_H
+
+enum qpu_version {
+    QPU_V42 = 42, /* Pi 4 */
+    QPU_V71 = 71, /* Pi 5 */
+};
+
+enum {
+    QPU_LANES = 16
+};
+
+#endif
