@@ -8,7 +8,14 @@ enum qpu_version {
 };
 
 enum {
-    QPU_LANES = 16
+    QPU_LANES = 16,
+    QPU_VERSIONS = 2,
 };
+
+/* The version's place in tables of QPU_VERSIONS rows. */
+static inline unsigned qpu_version_index(enum qpu_version version)
+{
+    return version == QPU_V71;
+}
 
 #endif
