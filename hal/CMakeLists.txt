@@ -1,0 +1,1 @@
+qpurig_library(hal USES base qpu m)
