@@ -1,0 +1,35 @@
+/* Builds a program one instruction at a time, simplifying as it goes: it folds constants, applies algebraic
+ * identities, reuses an equal pure value that is in scope, and works out each value's `maximum` and `low_zeros`.
+ * So an emit may add nothing, or several instructions, and any pointer into the program is stale after it. */
+#ifndef COMPILER_IR_BUILDER_H
+#define COMPILER_IR_BUILDER_H
+
+#include "compiler/ir/ir.h"
+
+struct ir_numbering;
+
+struct ir_builder {
+    struct ir_program program;
+    struct arena *arena;
+    uint32_t line; /* given to each new instruction */
+    uint8_t flags; /* given to each instruction of `ir_emit` */
+    struct ir_numbering *numbering;
+};
+
+/* `expected` is a guess at the number of instructions. */
+void ir_builder_start(struct ir_builder *builder, struct ir_module *module, uint32_t expected, struct arena *arena);
+
+/* Any instruction; `maximum` and `low_zeros` are ignored, except on a LOOP_PHI, where the caller vouches for them.
+ * Control instructions are added as they are, and open and close scopes. Accesses are never merged here, but a
+ * constant term of the offset moves into `immediate`. */
+ir_value ir_add(struct ir_builder *builder, const struct ir_instruction *instruction);
+
+/* An instruction that has operands alone; the unused ones are IR_NONE. */
+ir_value ir_emit(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c);
+
+ir_value ir_constant(struct ir_builder *builder, uint32_t bits);
+
+/* Closes a LOOP_PHI, once `next` has been built. */
+void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next);
+
+#endif
