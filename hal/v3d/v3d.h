@@ -59,7 +59,10 @@ enum v3d_step {
 /* One lower-case word. */
 const char *v3d_step_name(enum v3d_step step);
 
-/* Takes one step, after all earlier ones have passed. On a broken board a step may never return, so announce it and
+/* False for the steps that may fail on this chip with no worse effect than a slow clock. */
+bool v3d_step_is_needed(const struct v3d *v3d, enum v3d_step step);
+
+/* Takes one step, after all earlier ones. On a broken board a step may never return, so announce it and
  * drain the UART first. A failure says what was wanted and what was found. */
 MUST_USE bool v3d_take_step(struct v3d *v3d, enum v3d_step step, struct error *error);
 
