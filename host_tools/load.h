@@ -1,0 +1,20 @@
+/* Makes tests of the user's files, by their extension: .amber, .job, .comp, .spv and .suite. */
+#ifndef HOST_TOOLS_LOAD_H
+#define HOST_TOOLS_LOAD_H
+
+#include "harness/test.h"
+#include "host_tools/shader.h"
+
+typedef LIST_OF(struct test) test_list;
+
+/* Adds the file's test to `tests`, or all the tests of a suite. It adds a test even for a file that cannot be read
+ * (ERROR_IO), is malformed or is not for this GPU: that test's `problem` gives file, place and cause. A .comp or .spv
+ * file gives a test with one kernel and nothing else. The tests live in the builder's arena, which the caller guards.
+ */
+void load_tests(const char *path, struct shader_builder *builder, test_list *tests);
+
+/* The tests of all the files, or the built-in suite if there are none, ready to run: a bare kernel is a problem here.
+ */
+test_list load_runnable_tests(const string_list *paths, struct arena *arena);
+
+#endif
