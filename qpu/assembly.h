@@ -12,6 +12,9 @@ enum {
 /* One line, without its end, in aligned columns. */
 void qpu_format(enum qpu_version version, const struct qpu_instruction *instruction, char text[QPU_TEXT_BYTES]);
 
+/* The same as Mesa prints it, which leaves out rotate and ucb and has two misnomers. */
+void qpu_format_as_mesa(enum qpu_version version, const struct qpu_instruction *instruction, char text[QPU_TEXT_BYTES]);
+
 /* Decodes and formats. An undefined word gives `.word 0x…`, which the assembler takes, and false. */
 bool qpu_disassemble(enum qpu_version version, uint64_t word, char text[QPU_TEXT_BYTES]);
 

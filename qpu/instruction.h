@@ -156,9 +156,9 @@ struct qpu_instruction {
     struct qpu_alu alus[QPU_ALUS];
     uint16_t signals; /* enum qpu_signal */
     struct qpu_destination signal_destination;
-    uint8_t rotation;    /* with QPU_SIGNAL_ROTATE: 1 to 15 lanes, or 0 to take the count from r5 */
-    bool idle_immediate; /* set by the decoder if an imm signal names no real input; the encoder ignores it */
-    bool is_branch;      /* then only `branch` counts; the decoder leaves the rest zero */
+    uint8_t rotation;  /* with QPU_SIGNAL_ROTATE: 1 to 15 lanes, or 0 to take the count from r5; more is untested */
+    bool misuses_port; /* the decoder met a word that breaks R2; the encoder ignores this */
+    bool is_branch;    /* then only `branch` counts; the decoder leaves the rest zero */
     struct qpu_branch branch;
 };
 
