@@ -6,7 +6,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # No contraction: constant folding and the model must round alike on every CPU.
-add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -fsigned-char
+                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 set(QPURIG_SOURCE_WARNINGS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 
 if(QPURIG_SANITIZE)

@@ -1,0 +1,156 @@
+#include "boot/machine.h"
+
+#include "boot/cpu.h"
+#include "boot/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    SEMIHOST_COMMAND_LINE = 0x15,
+    SEMIHOST_EXIT = 0x20,
+    SEMIHOST_APPLICATION_EXIT = 0x20026,
+    PI_TIMER_HERTZ = 54000000,
+    LINE_BYTES = 1024,
+    STATUS_BAILED_OUT = 2,
+};
+
+struct machine machine;
+
+static bool line_is_open;
+
+static struct bus_ram uncached_ram(uint32_t start, uint32_t size)
+{
+    return (struct bus_ram){ .bytes = memory_at(start), .physical = (uintptr_t)memory_at(start), .size = size };
+}
+
+static void open_devices(const struct board *board)
+{
+    const uint32_t hertz = cpu_ticks_per_second();
+    machine.board = board;
+    machine.watchdog = (struct watchdog){ .bus = &machine.bus, .power_manager = board->power_manager };
+    machine.silicon = (struct silicon){
+        .timer = { .read_ticks = cpu_ticks, .hertz = hertz ? hertz : PI_TIMER_HERTZ },
+        .barrier = cpu_barrier,
+        .watchdog = &machine.watchdog,
+    };
+    machine.bus = silicon_bus(&machine.silicon, uncached_ram(LAYOUT_GPU, LAYOUT_HEAP - LAYOUT_GPU));
+    machine.mailbox = (struct mailbox){
+        .bus = &machine.bus,
+        .base = board->mailbox,
+        .alias = board->mailbox_alias,
+        .ram = uncached_ram(LAYOUT_MAILBOX, LAYOUT_GPU - LAYOUT_MAILBOX),
+    };
+    uart_open(&machine.uart, &machine.bus, board, &board->uarts[0]);
+}
+
+/* Every answer is optional here. The bring-up ladder is what reports a broken mailbox. */
+static void ask_boot_firmware(void)
+{
+    struct error ignored;
+    uint32_t value = 0;
+    if (!mailbox_call(&machine.mailbox, MAILBOX_FIRMWARE_REVISION, &value, 1, sizeof value, NULL, &ignored))
+        return;
+    machine.firmware_revision = value;
+    machine.emulated = board_is_emulated(machine.silicon.timer.hertz, value);
+    value = 0;
+    if (mailbox_call(&machine.mailbox, MAILBOX_BOARD_REVISION, &value, 1, sizeof value, NULL, &ignored))
+        machine.board_revision = value;
+    if (!machine.board->uarts[0].keeps_settings &&
+        mailbox_get(&machine.mailbox, MAILBOX_GET_CLOCK_RATE, MAILBOX_CLOCK_UART, &value, &ignored) && value) {
+        machine.uart.hertz = value;
+        uart_set_baud(&machine.uart, UART_DEFAULT_BAUD);
+    }
+    uint32_t words[MACHINE_COMMAND_LINE_BYTES / 4 - 1] = { 0 };
+    if (mailbox_call(&machine.mailbox, MAILBOX_COMMAND_LINE, words, COUNT_OF(words), 0, &value, &ignored))
+        memcpy(machine.command_line, words, min_u32(value, sizeof words));
+}
+
+/* `virt` has no mailbox, and QEMU 7's leaves the command line out. This one starts with the image's path. */
+static void ask_qemu_for_command_line(void)
+{
+    uintptr_t arguments[] = { (uintptr_t)machine.command_line, sizeof machine.command_line };
+    cpu_semihost(SEMIHOST_COMMAND_LINE, arguments);
+}
+
+void machine_start(void)
+{
+    open_devices(memory_start());
+    machine.emulated = machine.board->only_emulated;
+    if (machine.board->mailbox)
+        ask_boot_firmware();
+    if (machine.emulated && !machine.command_line[0])
+        ask_qemu_for_command_line();
+    machine.carriage_returns = !machine.emulated;
+}
+
+void machine_write(const char *text, size_t length)
+{
+    watchdog_feed(&machine.watchdog);
+    for (size_t index = 0; index < length; index++) {
+        line_is_open = text[index] != '\n';
+        if (!line_is_open && machine.carriage_returns)
+            uart_put(&machine.uart, '\r');
+        uart_put(&machine.uart, (uint8_t)text[index]);
+    }
+}
+
+static void write_formatted(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
+
+static void write_formatted(const char *format, va_list arguments)
+{
+    char line[LINE_BYTES];
+    vsnprintf(line, sizeof line, format, arguments);
+    machine_write(line, strlen(line));
+}
+
+void machine_printf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_formatted(format, arguments);
+    va_end(arguments);
+}
+
+void machine_begin_crash(void)
+{
+    static bool crashed;
+    if (crashed || !machine.uart.bus)
+        cpu_halt();
+    crashed = true;
+    if (line_is_open)
+        machine_write("\n", 1);
+}
+
+void machine_bail_out(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    machine_printf("Bail out! ");
+    write_formatted(format, arguments);
+    machine_write("\n", 1);
+    va_end(arguments);
+    if (machine.emulated)
+        machine_exit(STATUS_BAILED_OUT);
+    if (machine.watchdog.armed)
+        machine_reboot();
+    cpu_halt();
+}
+
+void machine_exit(uint32_t status)
+{
+    uintptr_t arguments[] = { SEMIHOST_APPLICATION_EXIT, status };
+    uart_drain(&machine.uart);
+    cpu_semihost(SEMIHOST_EXIT, arguments);
+    machine_reboot();
+}
+
+void machine_reboot(void)
+{
+    uart_drain(&machine.uart);
+    if (machine.board->power_manager)
+        watchdog_reboot(&machine.watchdog);
+    else
+        cpu_reset_through_psci();
+    cpu_halt();
+}

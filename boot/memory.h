@@ -1,0 +1,17 @@
+/* The firmware's address space, as boot/layout.h lays it out. */
+#ifndef BOOT_MEMORY_H
+#define BOOT_MEMORY_H
+
+#include "boot/layout.h"
+#include "hal/board.h"
+
+/* Finds the board by its CPU, maps its RAM and peripherals, and turns the MMU on. Halts on an unknown CPU, which has
+ * no known UART to say so on. Must come before any call to the C library. */
+const struct board *memory_start(void);
+
+/* The address of one of the layout's offsets. */
+uint8_t *memory_at(uint32_t offset);
+
+bool memory_is_below_stack(uintptr_t address);
+
+#endif

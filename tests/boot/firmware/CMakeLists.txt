@@ -1,0 +1,8 @@
+add_library(trial OBJECT trial.c)
+target_link_libraries(trial PUBLIC boot)
+set(folder ${QPURIG_IMAGE_FOLDER}/tests/boot)
+file(MAKE_DIRECTORY ${folder})
+qpurig_image(trial_pi trial 0 ${folder}/trial-${CMAKE_SYSTEM_PROCESSOR}.img)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    qpurig_image(trial_virt trial 0x40000000 ${folder}/trial-virt.img)
+endif()
