@@ -27,7 +27,10 @@ const struct board boards[] = {
         .cpu_part = CORTEX_A76,
         .has_gpu = true,
         .version = QPU_V71,
-        .peripherals = { { .start = 0x1000000000, .end = 0x1080000000 }, { .start = 0x1c00000000, .end = 0x1c00400000 } },
+        .peripherals = {
+            { .start = 0x1000000000, .end = 0x1080000000 },
+            { .start = 0x1c00000000, .end = 0x1c00400000 }, /* RP1 */
+        },
         .uarts = {
             { .name = "debug", .base = 0x107d001000, .hertz = 44000000, .keeps_settings = true },
             { .name = "header", .base = 0x1c00030000, .hertz = 50000000, .keeps_settings = true },
