@@ -11,7 +11,7 @@ struct ir_numbering;
 struct ir_builder {
     struct ir_program program;
     struct arena *arena;
-    uint32_t line; /* given to each new instruction */
+    uint32_t line; /* given to each new instruction that names none */
     uint8_t flags; /* given to each instruction of `ir_emit` */
     struct ir_numbering *numbering;
 };
@@ -19,15 +19,18 @@ struct ir_builder {
 /* `expected` is a guess at the number of instructions. */
 void ir_builder_start(struct ir_builder *builder, struct ir_module *module, uint32_t expected, struct arena *arena);
 
-/* Any instruction; `maximum` and `low_zeros` are ignored, except on a LOOP_PHI, where the caller vouches for them.
- * Control instructions are added as they are, and open and close scopes. Accesses are never merged here, but a
- * constant term of the offset moves into `immediate`. */
+/* Any instruction; `maximum` and `low_zeros` are ignored, except on a LOOP_PHI, where the caller vouches for them
+ * (a `maximum` of 0 there says nothing). Control instructions are added as they are, and open and close scopes.
+ * Accesses are never merged here, but a constant term of the offset moves into `immediate`. */
 ir_value ir_add(struct ir_builder *builder, const struct ir_instruction *instruction);
 
 /* An instruction that has operands alone; the unused ones are IR_NONE. */
 ir_value ir_emit(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c);
 
 ir_value ir_constant(struct ir_builder *builder, uint32_t bits);
+
+/* The negation of a Boolean. */
+ir_value ir_not(struct ir_builder *builder, ir_value boolean);
 
 /* Closes a LOOP_PHI, once `next` has been built. */
 void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next);

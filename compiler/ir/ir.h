@@ -101,7 +101,8 @@ enum ir_op {
     IR_LOG2,
     IR_SIN_PI, /* sin(pi a), for a in [-0.5, 0.5] only */
 
-    /* Memory: at byte a + `immediate` (mod 2^32) of `object`. Loads zero-extend; `detail` is the size, 1, 2 or 4. */
+    /* Memory: at byte a + `immediate` (mod 2^32) of `object`. Loads zero-extend; `detail` is the size, 1, 2 or 4.
+     * At a constant offset, a is the constant 0. */
     IR_LOAD,
     IR_STORE,   /* of b */
     IR_ATOMIC,  /* `detail` is an ir_atomic, b the operand, c the comparand; gives the old word */
@@ -239,6 +240,21 @@ static inline bool ir_op_is(unsigned op, unsigned properties)
 static inline const struct ir_instruction *ir_at(const struct ir_program *program, ir_value value)
 {
     return &program->instructions.items[value];
+}
+
+static inline bool ir_is_phi(unsigned op)
+{
+    return op == IR_PHI || op == IR_LOOP_PHI || op == IR_EXIT;
+}
+
+static inline bool ir_has_result(unsigned op)
+{
+    return ir_op_is(op, IR_IS_PURE | IR_IS_CROSS_LANE) || op == IR_LOAD || op == IR_ATOMIC || ir_is_phi(op);
+}
+
+static inline bool ir_is_constant(const struct ir_program *program, ir_value value, uint32_t bits)
+{
+    return ir_at(program, value)->op == IR_CONSTANT && ir_at(program, value)->immediate == bits;
 }
 
 static inline uint32_t ir_invocations(const struct ir_module *module)

@@ -1,0 +1,1 @@
+qpurig_library(compiler USES qpu base m)
