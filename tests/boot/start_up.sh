@@ -25,6 +25,11 @@ printf '\010' | dd of="$work/low.img" bs=1 seek=10 conv=notrunc status=none
 boot 42 "${semihosting[@]}" -kernel "$work/low.img"
 runs_to_its_end
 
+# The resident page takes the program back to EL2 and starts another image.
+boot 42 "${semihosting[@]}" -kernel "$image" -initrd "$image"
+shows 'hands over$'
+runs_to_its_end
+
 # crash KIND PATTERN...
 crash() {
     boot 2 "${semihosting[@]}" -kernel "$image" -append "crash=$1"

@@ -16,6 +16,7 @@ _Static_assert(sizeof(enum memory_kind) == sizeof(int), "enums are the host's");
 enum {
     MEBIBYTE = 1024 * 1024,
     UNMAPPED = 0x1234,
+    IMAGE_MAGIC_OFFSET = 56,
     STATUS_DONE = 42,
 };
 
@@ -81,9 +82,22 @@ static void crash_if_asked(void)
     machine_printf("\n");
 }
 
+static void start_the_initrd_if_it_is_an_image(void)
+{
+    uint8_t *initrd = memory_at(LAYOUT_SUITE);
+    if (memcmp(initrd + IMAGE_MAGIC_OFFSET, "ARM\x64", 4) != 0)
+        return;
+    memcpy(memory_at(LAYOUT_HEAP), initrd, MEBIBYTE);
+    memset(initrd, 0, MEBIBYTE);
+    machine_printf("%s hands over\n", cpu_architecture);
+    cpu_start_image((uintptr_t)memory_at(LAYOUT_HEAP), MEBIBYTE, (uintptr_t)memory_at(LAYOUT_IMAGE),
+                    (uintptr_t)memory_at(LAYOUT_HEAP_END));
+}
+
 void firmware_main(void)
 {
     machine_start();
+    start_the_initrd_if_it_is_an_image();
     machine_printf("%s on %s, %s\n", cpu_architecture, machine.board->name, machine.emulated ? "emulated" : "silicon");
     machine_printf("initrd %.16s\n", (const char *)memory_at(LAYOUT_SUITE));
     try_the_library();
