@@ -6,7 +6,8 @@
 #include "qpu/instruction.h"
 
 enum {
-    QPU_TEXT_BYTES = 160 /* holds any instruction */
+    QPU_TEXT_BYTES = 160, /* holds any instruction */
+    QPU_MAX_ASSEMBLED_WORDS = 1 << 20,
 };
 
 /* One line, without its end, in aligned columns. */

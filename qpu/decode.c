@@ -215,6 +215,11 @@ static bool decode_branch(uint64_t word, struct qpu_branch *branch, struct error
     return true;
 }
 
+bool qpu_is_branch(uint64_t word)
+{
+    return word >> QPU_AT_BRANCH_TAG == QPU_BRANCH_TAG;
+}
+
 bool qpu_decode(enum qpu_version version, uint64_t word, struct qpu_instruction *instruction, struct error *error)
 {
     memset(instruction, 0, sizeof *instruction);
@@ -222,7 +227,7 @@ bool qpu_decode(enum qpu_version version, uint64_t word, struct qpu_instruction 
         struct decoder decoder = { .version = version, .word = word, .instruction = instruction, .error = error };
         return decode_alus(&decoder);
     }
-    if (word >> QPU_AT_BRANCH_TAG != QPU_BRANCH_TAG)
+    if (!qpu_is_branch(word))
         return error_set(error, ERROR_INVALID, "the word is neither an ALU instruction nor a branch");
     instruction->is_branch = true;
     return decode_branch(word, &instruction->branch, error);

@@ -21,6 +21,9 @@ MUST_USE bool qpu_encode(enum qpu_version version, const struct qpu_instruction 
 MUST_USE bool qpu_decode(enum qpu_version version, uint64_t word, struct qpu_instruction *instruction,
                          struct error *error);
 
+/* Whether the word has the format of a branch. */
+bool qpu_is_branch(uint64_t word);
+
 /* Whether one instruction can carry just these signals, with or without a small immediate among its inputs. */
 bool qpu_signals_encode(enum qpu_version version, uint32_t signals, bool with_immediate);
 

@@ -244,6 +244,12 @@ static inline uint32_t qpu_read_register(struct qpu_input input)
 /* How many words the instruction takes from the uniform stream. More than one breaks R4. */
 uint32_t qpu_uniforms_taken(const struct qpu_instruction *instruction);
 
+/* The offset of a relative branch from one instruction to another, both given by index. */
+static inline int32_t qpu_branch_offset(uint32_t branch, uint32_t target)
+{
+    return (int32_t)(8 * (target - branch - (1 + QPU_BRANCH_DELAY_SLOTS)));
+}
+
 /* The number of the small immediate with these bits, or -1. */
 static inline int qpu_small_immediate(uint32_t bits)
 {

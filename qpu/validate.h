@@ -1,4 +1,7 @@
-/* Checks a program against the static rules of docs/hardware/qpu-rules.md, along every path, in linear time. */
+/* Checks a program against the static rules of docs/hardware/qpu-rules.md, along every path, in linear time.
+ *
+ * R11, R46, R47 and the addresses of R44 need run time, and so are the model's. So is R10, but a read of a register
+ * that no path writes gives a warning. R14 and R33 only cost time. */
 #ifndef QPU_VALIDATE_H
 #define QPU_VALIDATE_H
 
