@@ -9,7 +9,6 @@ struct encoder {
     uint32_t sources[QPU_ALUS][2]; /* of real inputs: muxes on 4.2, read addresses on 7.1 */
     uint32_t ports[2];             /* 4.2 */
     uint32_t signals;              /* with the imm signals */
-    const struct qpu_alu *culprit; /* if one ALU alone is at fault */
 };
 
 enum {
@@ -52,7 +51,7 @@ static void exchange_inputs(struct qpu_alu *alu)
 }
 
 /* Makes the ALU one that the tables hold, with no modifier on an operand that it lacks. */
-static inline void respell(enum qpu_version version, uint32_t unit, struct qpu_alu *alu)
+static void respell(enum qpu_version version, uint32_t unit, struct qpu_alu *alu)
 {
     if (alu->op == QPU_OP_MOV && unit == QPU_ADD_ALU && version == QPU_V42) {
         alu->op = QPU_OP_OR;
@@ -70,7 +69,7 @@ static inline void respell(enum qpu_version version, uint32_t unit, struct qpu_a
         exchange_inputs(alu);
 }
 
-static inline const char *find_key(enum qpu_version version, uint32_t unit, const struct qpu_alu *alu, uint32_t *key)
+static const char *find_key(enum qpu_version version, uint32_t unit, const struct qpu_alu *alu, uint32_t *key)
 {
     const struct qpu_form *form = &qpu_forms[qpu_version_index(version)][unit][alu->op];
     if (!form->base) {
@@ -97,7 +96,7 @@ bool qpu_alu_encodes(enum qpu_version version, enum qpu_unit unit, const struct 
     return !find_key(version, unit, &spelt, &key);
 }
 
-static inline const char *check_input(struct qpu_input input)
+static const char *check_input(struct qpu_input input)
 {
     static const uint8_t limits[] = { [QPU_INPUT_RF] = QPU_RF_REGISTERS,
                                       [QPU_INPUT_ACCUMULATOR] = QPU_ACCUMULATORS,
@@ -105,7 +104,7 @@ static inline const char *check_input(struct qpu_input input)
     return input.index < limits[input.kind] ? NULL : "an input is out of range";
 }
 
-static inline const char *assign_mux(struct encoder *encoder, struct qpu_input input, uint32_t *mux)
+static const char *assign_mux(struct encoder *encoder, struct qpu_input input, uint32_t *mux)
 {
     uint32_t *ports = encoder->ports;
     if (input.kind == QPU_INPUT_ACCUMULATOR) {
@@ -124,7 +123,7 @@ static inline const char *assign_mux(struct encoder *encoder, struct qpu_input i
     return NULL;
 }
 
-static inline const char *assign_ports(struct encoder *encoder, const struct qpu_instruction *instruction)
+static const char *assign_ports(struct encoder *encoder, const struct qpu_instruction *instruction)
 {
     const struct qpu_alu *add = &encoder->alus[QPU_ADD_ALU];
     encoder->ports[0] = encoder->ports[1] = FREE_PORT;
@@ -138,8 +137,10 @@ static inline const char *assign_ports(struct encoder *encoder, const struct qpu
     if (descending && add->inputs[1].kind == QPU_INPUT_RF)
         encoder->ports[0] = add->inputs[1].index;
 
+#pragma GCC unroll 2
     for (uint32_t unit = 0; unit < QPU_ALUS; unit++) {
-        for (uint32_t i = 0; i < encoder->input_counts[unit]; i++) {
+#pragma GCC unroll 2
+        for (uint32_t i = 0; i < 2 && i < encoder->input_counts[unit]; i++) {
             const struct qpu_input input = encoder->alus[unit].inputs[i];
             const char *cause = check_input(input);
             if (cause || (cause = assign_mux(encoder, input, &encoder->sources[unit][i])))
@@ -157,10 +158,12 @@ static inline const char *assign_ports(struct encoder *encoder, const struct qpu
     return NULL;
 }
 
-static inline const char *assign_read_addresses(struct encoder *encoder)
+static const char *assign_read_addresses(struct encoder *encoder)
 {
+#pragma GCC unroll 2
     for (uint32_t unit = 0; unit < QPU_ALUS; unit++) {
-        for (uint32_t i = 0; i < encoder->input_counts[unit]; i++) {
+#pragma GCC unroll 2
+        for (uint32_t i = 0; i < 2 && i < encoder->input_counts[unit]; i++) {
             const struct qpu_input input = encoder->alus[unit].inputs[i];
             const char *cause = check_input(input);
             if (cause)
@@ -179,7 +182,7 @@ static inline const char *assign_read_addresses(struct encoder *encoder)
 }
 
 /* The order of the inputs tells fadd from faddnf and fmin from fmax. */
-static inline void order_inputs(struct encoder *encoder)
+static void order_inputs(struct encoder *encoder)
 {
     struct qpu_alu *add = &encoder->alus[QPU_ADD_ALU];
     const bool descending = qpu_op_is_second_of_pair(add->op);
@@ -198,7 +201,7 @@ static inline void order_inputs(struct encoder *encoder)
         encoder->signals ^= add_immediates;
 }
 
-static inline const char *check_destination(enum qpu_version version, struct qpu_destination destination)
+static const char *check_destination(enum qpu_version version, struct qpu_destination destination)
 {
     if (destination.index > ADDRESS_MASK)
         return "a destination is out of range";
@@ -220,7 +223,7 @@ static const char *hide_op_in_destination(struct qpu_alu *alu)
     return NULL;
 }
 
-static inline const char *encode_conditions(const struct qpu_alu *add, const struct qpu_alu *mul, uint32_t *field)
+static const char *encode_conditions(const struct qpu_alu *add, const struct qpu_alu *mul, uint32_t *field)
 {
     const uint32_t add_if = add->condition - 1u, mul_if = mul->condition - 1u;
     if ((add->condition && add->flags) || (mul->condition && mul->flags))
@@ -243,8 +246,8 @@ static inline const char *encode_conditions(const struct qpu_alu *add, const str
     return NULL;
 }
 
-static inline const char *encode_signals(const struct encoder *encoder, const struct qpu_instruction *instruction,
-                                         uint64_t *word)
+static const char *encode_signals(const struct encoder *encoder, const struct qpu_instruction *instruction,
+                                  uint64_t *word)
 {
     const int code = encoder->signals ? signal_code(encoder->version, encoder->signals) : 0;
     if (code < 0) {
@@ -268,7 +271,7 @@ static inline const char *encode_signals(const struct encoder *encoder, const st
     return cause;
 }
 
-static inline uint32_t encode_sources(const struct encoder *encoder, const uint32_t keys[QPU_ALUS])
+static uint32_t encode_sources(const struct encoder *encoder, const uint32_t keys[QPU_ALUS])
 {
     const uint32_t *add = encoder->sources[QPU_ADD_ALU], *mul = encoder->sources[QPU_MUL_ALU];
     const uint32_t add_selector = keys[QPU_ADD_ALU] & ADDRESS_MASK, mul_selector = keys[QPU_MUL_ALU] & ADDRESS_MASK;
@@ -282,10 +285,14 @@ static inline uint32_t encode_sources(const struct encoder *encoder, const uint3
            (add_selector | add[1]) << QPU_AT_RADDR_B;
 }
 
-static const char *encode_alus(struct encoder *encoder, const struct qpu_instruction *instruction, uint64_t *result)
+/* Sets `culprit` if one ALU alone is at fault. */
+static const char *encode_alus(enum qpu_version version, const struct qpu_instruction *instruction, uint64_t *result,
+                               const struct qpu_alu **culprit)
 {
-    const enum qpu_version version = encoder->version;
+    struct encoder state, *encoder = &state;
+    encoder->version = version;
     encoder->signals = instruction->signals;
+#pragma GCC unroll 2
     for (uint32_t unit = 0; unit < QPU_ALUS; unit++) {
         encoder->alus[unit] = instruction->alus[unit];
         respell(version, unit, &encoder->alus[unit]);
@@ -299,12 +306,13 @@ static const char *encode_alus(struct encoder *encoder, const struct qpu_instruc
 
     uint64_t word = 0;
     uint32_t keys[QPU_ALUS];
+#pragma GCC unroll 2
     for (uint32_t unit = 0; unit < QPU_ALUS; unit++) {
         struct qpu_alu *alu = &encoder->alus[unit];
         if ((cause = find_key(version, unit, alu, &keys[unit])) ||
             (cause = check_destination(version, alu->destination)) ||
             (alu->op >= QPU_OP_LDVPMV_IN && (cause = hide_op_in_destination(alu)))) {
-            encoder->culprit = &instruction->alus[unit];
+            *culprit = &instruction->alus[unit];
             return cause;
         }
         word |= (uint64_t)alu->destination.magic << (QPU_AT_MAGIC + unit) | (uint64_t)alu->destination.index
@@ -336,28 +344,30 @@ static const char *encode_branch(const struct qpu_branch *branch, uint64_t *word
     return NULL;
 }
 
-static const char *encode(struct encoder *encoder, enum qpu_version version, const struct qpu_instruction *instruction,
-                          uint64_t *word)
+/* Flattened, and with the version a constant, the encoder's state can stay in registers. */
+__attribute__((flatten)) static const char *encode(enum qpu_version version, const struct qpu_instruction *instruction,
+                                                   uint64_t *word, const struct qpu_alu **culprit)
 {
-    encoder->version = version;
-    encoder->culprit = NULL;
-    return instruction->is_branch ? encode_branch(&instruction->branch, word) : encode_alus(encoder, instruction, word);
+    if (instruction->is_branch)
+        return encode_branch(&instruction->branch, word);
+    return version == QPU_V42 ? encode_alus(QPU_V42, instruction, word, culprit)
+                              : encode_alus(QPU_V71, instruction, word, culprit);
 }
 
 bool qpu_try_encode(enum qpu_version version, const struct qpu_instruction *instruction, uint64_t *word)
 {
-    struct encoder encoder;
-    return !encode(&encoder, version, instruction, word);
+    const struct qpu_alu *culprit;
+    return !encode(version, instruction, word, &culprit);
 }
 
 bool qpu_encode(enum qpu_version version, const struct qpu_instruction *instruction, uint64_t *word,
                 struct error *error)
 {
-    struct encoder encoder;
-    const char *cause = encode(&encoder, version, instruction, word);
+    const struct qpu_alu *culprit = NULL;
+    const char *cause = encode(version, instruction, word, &culprit);
     if (!cause)
         return true;
-    if (encoder.culprit)
-        return error_set(error, ERROR_INVALID, "%s: %s", qpu_ops[encoder.culprit->op].name, cause);
+    if (culprit)
+        return error_set(error, ERROR_INVALID, "%s: %s", qpu_ops[culprit->op].name, cause);
     return error_set(error, ERROR_INVALID, "%s", cause);
 }
