@@ -40,9 +40,9 @@ static uint8_t source_of(const struct decoder *decoder, uint32_t unit, uint32_t 
 static bool decode_modifier(struct qpu_field layout, uint32_t codes, uint8_t *modifier)
 {
     const uint32_t wanted = QPU_CODE_EXISTS | ((codes >> layout.shift) & layout.mask);
-    for (uint8_t candidate = 0; candidate < QPU_MODIFIERS; candidate++) {
+    for (uint32_t candidate = 0; candidate < QPU_MODIFIERS; candidate++) {
         if (qpu_modifier_codes[layout.codes][candidate] == wanted) {
-            *modifier = candidate;
+            *modifier = (uint8_t)candidate;
             return true;
         }
     }
@@ -60,13 +60,13 @@ static bool decode_op(const struct decoder *decoder, uint32_t unit, struct qpu_a
     const uint32_t keys_by_inputs[3] = { bare | (muxed ? b << 3 | a : b), bare | (muxed ? b << 3 : b), bare };
 
     const struct qpu_form *forms = qpu_forms[qpu_version_index(decoder->version)][unit];
-    for (uint8_t op = 0; op < QPU_OP_COUNT; op++) {
+    for (uint32_t op = 0; op < QPU_OP_COUNT; op++) {
         const struct qpu_form *form = &forms[op];
         const uint32_t codes = keys_by_inputs[qpu_ops[op].inputs] - form->base;
         if (!(codes & ~(uint32_t)form->field_bits) && decode_modifier(form->fields[0], codes, &alu->destination.pack) &&
             decode_modifier(form->fields[1], codes, &alu->inputs[0].unpack) &&
             decode_modifier(form->fields[2], codes, &alu->inputs[1].unpack)) {
-            alu->op = op;
+            alu->op = (uint8_t)op;
             return true;
         }
     }

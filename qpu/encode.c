@@ -140,7 +140,9 @@ static const char *assign_ports(struct encoder *encoder, const struct qpu_instru
 #pragma GCC unroll 2
     for (uint32_t unit = 0; unit < QPU_ALUS; unit++) {
 #pragma GCC unroll 2
-        for (uint32_t i = 0; i < 2 && i < encoder->input_counts[unit]; i++) {
+        for (uint32_t i = 0; i < 2; i++) {
+            if (i == encoder->input_counts[unit])
+                break;
             const struct qpu_input input = encoder->alus[unit].inputs[i];
             const char *cause = check_input(input);
             if (cause || (cause = assign_mux(encoder, input, &encoder->sources[unit][i])))
@@ -163,7 +165,9 @@ static const char *assign_read_addresses(struct encoder *encoder)
 #pragma GCC unroll 2
     for (uint32_t unit = 0; unit < QPU_ALUS; unit++) {
 #pragma GCC unroll 2
-        for (uint32_t i = 0; i < 2 && i < encoder->input_counts[unit]; i++) {
+        for (uint32_t i = 0; i < 2; i++) {
+            if (i == encoder->input_counts[unit])
+                break;
             const struct qpu_input input = encoder->alus[unit].inputs[i];
             const char *cause = check_input(input);
             if (cause)

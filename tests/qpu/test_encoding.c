@@ -41,7 +41,7 @@ static void each_op_encodes_just_where_its_row_says(void **state)
 {
     (void)state;
     for (uint32_t v = 0; v < COUNT_OF(versions); v++) {
-        for (uint8_t op = 0; op < QPU_OP_COUNT; op++) {
+        for (uint32_t op = 0; op < QPU_OP_COUNT; op++) {
             check_op(versions[v], QPU_ADD_ALU, op);
             check_op(versions[v], QPU_MUL_ALU, op);
         }
