@@ -60,12 +60,14 @@ struct ra_operand {
     uint8_t allowed; /* index of the set that its registers must lie in */
     uint8_t tie;     /* of a result: the index of the use whose register it must have; or RA_NO_TIE */
     uint8_t number;  /* in the allocated program: its first register */
+    uint8_t part;    /* of a move, swap, spill or fill: which of the value's registers it carries */
 };
 
 enum ra_kind {
     RA_CLIENT,
-    /* Only allocators make these. Each operand names the value of the input program that it holds. */
-    RA_MOVE,          /* one result, one use, one register each */
+    /* Only allocators make these. Each operand names the value of the input program that it holds: on the way to a
+     * phi, that is the source. All but the last work on single registers. */
+    RA_MOVE,          /* one result, one use */
     RA_SWAP,          /* two results, two uses: the uses' registers exchange their contents */
     RA_SPILL,         /* one use, to `slot` */
     RA_FILL,          /* one result, from `slot` */

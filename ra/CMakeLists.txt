@@ -1,0 +1,1 @@
+qpurig_library(ra USES base)

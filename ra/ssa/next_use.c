@@ -1,0 +1,89 @@
+/* Which value to evict: the one whose next use is furthest, weighted by how little its eviction costs. */
+#include "ra/ssa/spiller.h"
+
+enum {
+    LOOP_EXIT = 1 << 22, /* the length of an edge that leaves a loop */
+    NEVER = 1 << 26,     /* for a value that goes to memory in any case */
+    PHI_HOPS = 4,
+    /* An eviction costs a store and a fill, a fill alone, or one instruction. */
+    WEIGHT_DIRTY = 2,
+    WEIGHT_CLEAN = 4,
+    WEIGHT_RECOMPUTED = 32,
+};
+
+static bool is_resident(const struct spiller *spiller, uint32_t value, uint32_t header)
+{
+    return spiller->values[value].residence & spiller_depth_bit(spiller, header);
+}
+
+/* A phi needs no register for its source: the true use is that of its result. */
+static uint32_t key_of_use(const struct spiller *spiller, uint32_t value, const struct ra_use *use)
+{
+    const struct ra_analysis *analysis = spiller->analysis;
+    uint32_t laps = 0;
+    for (uint32_t hop = 0; hop < PHI_HOPS && use->phi != RA_NO_VALUE; hop++) {
+        const struct ra_life *phi = &analysis->lives[use->phi];
+        if (phi->use_count == 0)
+            return NEVER;
+        if (spiller->web[use->phi] != spiller->web[value])
+            break;
+        if (phi->position < use->position) {
+            if (phi->block <= spiller->block && !is_resident(spiller, use->phi, phi->block))
+                return NEVER;
+            laps += use->position - phi->position;
+        }
+        use = &analysis->uses[phi->first_use];
+    }
+    return use->position + laps;
+}
+
+static uint32_t find_key(const struct spiller *spiller, uint32_t value)
+{
+    const struct ra_analysis *analysis = spiller->analysis;
+    const struct ra_use *next = ra_use_from(analysis, value, spiller->position + 1);
+    uint32_t exits = 0;
+    for (uint32_t loop = analysis->blocks[spiller->block].loop; loop != RA_NONE; loop = analysis->blocks[loop].outer) {
+        const uint32_t start = analysis->blocks[loop].start, end = ra_loop_end(analysis, loop);
+        if (next && next->position <= end)
+            break;
+        if (analysis->lives[value].block < loop) {
+            const struct ra_use *again = ra_use_from(analysis, value, start);
+            if (again && again->position <= end)
+                return is_resident(spiller, value, loop) ? exits + end + again->position - start : NEVER;
+        }
+        exits = min_u32(exits + LOOP_EXIT, NEVER / 2);
+    }
+    return next ? exits + key_of_use(spiller, value, next) : NEVER;
+}
+
+uint32_t spiller_score(struct spiller *spiller, uint32_t value)
+{
+    struct spill_value *state = &spiller->values[value];
+    if (state->key_block != spiller->block + 1) {
+        state->key = find_key(spiller, value);
+        state->key_block = spiller->block + 1;
+    }
+    const struct ra_life *life = &spiller->analysis->lives[value];
+    const uint32_t loop = spiller->analysis->blocks[spiller->block].loop;
+    const uint32_t distance = min_u32(state->key - spiller->position, NEVER);
+    if (life->recomputable)
+        return distance * WEIGHT_RECOMPUTED;
+    const bool clean = state->evicted_in || state->born_in_memory || (loop != RA_NONE && life->block < loop);
+    return distance * (clean ? WEIGHT_CLEAN : WEIGHT_DIRTY);
+}
+
+uint32_t spiller_victim(struct spiller *spiller, uint32_t moment)
+{
+    uint32_t victim = RA_NO_VALUE, best = 0;
+    for (uint32_t h = 0; h < spiller->held_count; h++) {
+        const uint32_t value = spiller->held[h];
+        if (spiller->values[value].pinned_until >= moment || !spiller_can_evict(spiller, value))
+            continue;
+        const uint32_t score = spiller_score(spiller, value);
+        if (score >= best) {
+            best = score;
+            victim = value;
+        }
+    }
+    return victim;
+}
