@@ -266,6 +266,18 @@ ir_value ir_not(struct ir_builder *builder, ir_value boolean)
     return emit_with_constant(builder, IR_XOR, boolean, 1);
 }
 
+void ir_flatten_if(struct ir_builder *builder, ir_value at_if, ir_value at_else)
+{
+    follow_scopes(builder, IR_END_IF);
+    builder->program.instructions.items[at_if] = (struct ir_instruction){ .op = IR_NOP };
+    builder->program.instructions.items[at_else] = (struct ir_instruction){ .op = IR_NOP };
+}
+
+bool ir_is_in_scope(const struct ir_builder *builder, ir_value value, uint32_t depth)
+{
+    return is_in_scope(builder->numbering, (struct slot){ .value = value, .depth = (uint16_t)depth });
+}
+
 void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next)
 {
     builder->program.instructions.items[loop_phi].operands[1] = next;

@@ -32,6 +32,12 @@ ir_value ir_constant(struct ir_builder *builder, uint32_t bits);
 /* The negation of a Boolean. */
 ir_value ir_not(struct ir_builder *builder, ir_value boolean);
 
+/* In place of END_IF: takes the open IF and its ELSE away, so that both arms always run. */
+void ir_flatten_if(struct ir_builder *builder, ir_value at_if, ir_value at_else);
+
+/* Whether a value that was made `depth` constructs deep may still be used. */
+bool ir_is_in_scope(const struct ir_builder *builder, ir_value value, uint32_t depth);
+
 /* Closes a LOOP_PHI, once `next` has been built. */
 void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next);
 

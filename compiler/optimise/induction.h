@@ -1,0 +1,37 @@
+/* What can be told of a loop's rounds before it runs. */
+#ifndef COMPILER_OPTIMISE_INDUCTION_H
+#define COMPILER_OPTIMISE_INDUCTION_H
+
+#include "compiler/optimise/rewrite.h"
+
+enum {
+    MAX_FACTS = 24
+};
+
+/* Conditions of the source, each known not to be 0 or to be 0. */
+struct facts {
+    uint32_t count;
+    ir_value values[MAX_FACTS];
+    bool holds[MAX_FACTS];
+};
+
+/* What is true of a round after which `loop` goes round again. */
+void facts_of_going_on(struct facts *facts, const struct outline *source, ir_value loop);
+
+bool facts_decide(const struct facts *facts, ir_value condition, bool *holds);
+
+/* What `value` is, behind the phis and selections that the facts decide. That may be made in an inner arm. */
+ir_value facts_resolve(const struct facts *facts, const struct outline *source, ir_value value);
+
+/* A range that holds for the source's loop phi in every round. The values before its loop have been mapped. */
+struct ir_range induction_range(struct rewriter *rewriter, const struct facts *going_on, ir_value phi);
+
+struct trip_count {
+    uint32_t least, most; /* rounds; `most` is 0 if it is not known or is over the limit */
+};
+
+/* Follows the loop's test for up to `limit` rounds. With `is_mapped`, the values before the loop are read from the new
+ * program, where unrolling may have made them constant. */
+struct trip_count induction_trip_count(struct rewriter *rewriter, ir_value loop, uint32_t limit, bool is_mapped);
+
+#endif

@@ -1,0 +1,42 @@
+/* The passes. Each reads `source`, whose uses are counted, and builds the next program. */
+#ifndef COMPILER_OPTIMISE_PASSES_H
+#define COMPILER_OPTIMISE_PASSES_H
+
+#include "compiler/optimise/outline.h"
+
+struct pass {
+    struct outline source;
+    struct ir_module *module;
+    unsigned allowed, applied; /* enum optimisation */
+    bool loops_are_rotated;
+    uint32_t growth_left;       /* what unrolling may still add, in ALU operations */
+    struct arena *module_arena; /* for new objects */
+    struct arena *arena;        /* for `result` */
+    struct arena *scratch;      /* given back after the pass */
+    struct ir_program result;
+};
+
+/* Each returns false if it found nothing to do and has built nothing. */
+
+/* Turns the words of local objects that are accessed at constant offsets alone into values, and local objects that
+ * only ever hold constants into tables. */
+bool promote_locals(struct pass *pass);
+
+/* The same, and also small objects with varying offsets, through chains of selections. */
+bool promote_indexed_locals(struct pass *pass);
+
+/* Moves the test of a loop from its top to its end, and lets counters step whether or not the lane leaves. */
+bool rotate_loops(struct pass *pass);
+
+bool unroll_loops(struct pass *pass);
+
+/* Takes the value of a load from an earlier load or store of the same place. */
+bool forward_memory(struct pass *pass);
+
+/* Expands the ops that the hardware lacks, and reshapes the offsets of accesses. */
+bool shape_arithmetic(struct pass *pass);
+
+/* Copies the live code as it is, but for moving it out of loops and into arms. */
+bool place_code(struct pass *pass);
+
+#endif

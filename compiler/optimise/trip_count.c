@@ -1,0 +1,167 @@
+/* Counts a loop's rounds by running the few instructions that its test depends on, on intervals. */
+#include "compiler/ir/fold.h"
+#include "compiler/optimise/induction.h"
+
+enum {
+    MAX_NODES = 32,
+    UNKNOWN_NODE = 0,
+};
+
+/* Unsigned, with both ends included. */
+struct interval {
+    uint32_t low, high;
+};
+
+struct node {
+    ir_value value;
+    uint8_t op; /* IR_NOP for one whose interval is the same in every round */
+    uint8_t inputs[3];
+    struct interval now, next;
+};
+
+/* Each node follows its inputs, except that a phi's next value may come later. */
+struct slice {
+    struct rewriter *rewriter;
+    ir_value loop;
+    bool is_mapped;
+    uint32_t count;
+    struct node nodes[MAX_NODES];
+};
+
+static const struct interval any_word = { 0, UINT32_MAX }, either = { 0, 1 };
+
+static struct interval interval_of(const struct ir_instruction *maker)
+{
+    if (maker->op == IR_UNDEFINED)
+        return any_word;
+    return (struct interval){ maker->op == IR_CONSTANT ? maker->immediate : 0, maker->maximum };
+}
+
+static struct interval interval_before(const struct slice *slice, ir_value value)
+{
+    struct rewriter *rewriter = slice->rewriter;
+    if (!slice->is_mapped)
+        return interval_of(&rewriter->source.code[value]);
+    value = mapped(rewriter, value);
+    return interval_of(ir_at(&rewriter->builder.program, value));
+}
+
+static uint8_t add_node(struct slice *slice, ir_value value, unsigned depth)
+{
+    const struct outline *source = &slice->rewriter->source;
+    const struct ir_instruction *maker = &source->code[value];
+    for (uint32_t i = 0; i < slice->count; i++)
+        if (slice->nodes[i].value == value)
+            return (uint8_t)i;
+    struct node node = { .value = value, .now = interval_of(maker) };
+    if (outline_precedes(source, value, slice->loop)) {
+        node.now = interval_before(slice, value);
+    } else if (maker->op == IR_LOOP_PHI) {
+        node.op = IR_LOOP_PHI;
+        node.now = interval_before(slice, maker->operands[0]);
+    } else if (maker->op >= IR_ADD && maker->op <= IR_SIN_PI && depth > 0) {
+        node.op = maker->op;
+        /* The later operand first: a test that rotation put last must not be crowded out. */
+        for (unsigned i = ir_ops[maker->op].operand_count; i-- > 0;)
+            node.inputs[i] = add_node(slice, maker->operands[i], depth - 1);
+    }
+    if (slice->count == MAX_NODES)
+        return UNKNOWN_NODE;
+    slice->nodes[slice->count] = node;
+    return (uint8_t)slice->count++;
+}
+
+static struct interval compare(struct interval a, struct interval b)
+{
+    return (struct interval){ a.high < b.low, a.low < b.high };
+}
+
+static struct interval unless_wrapped(uint64_t low, uint64_t high)
+{
+    return low >> 32 == high >> 32 ? (struct interval){ (uint32_t)low, (uint32_t)high } : any_word;
+}
+
+static struct interval biased(struct interval a)
+{
+    return unless_wrapped(a.low + UINT64_C(0x80000000), a.high + UINT64_C(0x80000000));
+}
+
+static struct interval evaluate(enum ir_op op, struct interval a, struct interval b, struct interval c)
+{
+    const bool exact_b = ir_ops[op].operand_count < 2 || b.low == b.high;
+    if (op == IR_SELECT)
+        return a.low ? b : a.high == 0 ? c : (struct interval){ min_u32(b.low, c.low), max_u32(b.high, c.high) };
+    if (a.low == a.high && exact_b) {
+        const uint32_t bits = ir_fold(op, a.low, b.low, 0);
+        return (struct interval){ bits, bits };
+    }
+    const bool booleans = a.high <= 1 && b.high <= 1;
+    switch (op) {
+    case IR_ADD:
+        return unless_wrapped((uint64_t)a.low + b.low, (uint64_t)a.high + b.high);
+    case IR_SHIFT_LEFT:
+        return exact_b ? unless_wrapped((uint64_t)a.low << (b.low & 31), (uint64_t)a.high << (b.low & 31)) : any_word;
+    case IR_SHIFT_RIGHT:
+        return exact_b ? (struct interval){ a.low >> (b.low & 31), a.high >> (b.low & 31) } : any_word;
+    case IR_AND:
+        return (struct interval){ booleans ? a.low & b.low : 0, min_u32(a.high, b.high) };
+    case IR_OR:
+        return booleans ? (struct interval){ a.low | b.low, a.high | b.high } : any_word;
+    case IR_XOR:
+        return booleans ? either : any_word;
+    case IR_EQUAL:
+        return (struct interval){ 0, a.low <= b.high && b.low <= a.high };
+    case IR_LESS_UNSIGNED:
+        return compare(a, b);
+    case IR_LESS_SIGNED:
+        return compare(biased(a), biased(b));
+    default:
+        return op >= IR_FLOAT_EQUAL && op <= IR_FLOAT_LESS_EQUAL ? either : any_word;
+    }
+}
+
+/* Runs one round, and says whether any phi changed. */
+static bool run_round(struct slice *slice, uint8_t test, struct interval *again)
+{
+    struct node *nodes = slice->nodes, *end = nodes + slice->count;
+    bool moved = false;
+    for (struct node *node = nodes; node < end; node++)
+        if (node->op != IR_NOP && node->op != IR_LOOP_PHI)
+            node->now =
+                evaluate(node->op, nodes[node->inputs[0]].now, nodes[node->inputs[1]].now, nodes[node->inputs[2]].now);
+    *again = nodes[test].now;
+    for (struct node *node = nodes; node < end; node++)
+        node->next = node->op == IR_LOOP_PHI ? nodes[node->inputs[0]].now : node->now;
+    for (struct node *node = nodes; node < end; node++) {
+        moved |= node->now.low != node->next.low || node->now.high != node->next.high;
+        node->now = node->next;
+    }
+    return moved;
+}
+
+struct trip_count induction_trip_count(struct rewriter *rewriter, ir_value loop, uint32_t limit, bool is_mapped)
+{
+    enum {
+        DEPTH = 5,
+        UNCERTAIN_ROUNDS = 64, /* a loop that may leave at any time is of no interest for longer */
+    };
+    const struct outline *source = &rewriter->source;
+    struct slice slice = { .rewriter = rewriter, .loop = loop, .is_mapped = is_mapped, .count = 1 };
+    slice.nodes[UNKNOWN_NODE].now = any_word;
+    const uint8_t test = add_node(&slice, source->code[outline_partner(source, loop)].operands[0], DEPTH);
+    for (uint32_t i = 0; i < slice.count; i++)
+        if (slice.nodes[i].op == IR_LOOP_PHI)
+            slice.nodes[i].inputs[0] = add_node(&slice, source->code[slice.nodes[i].value].operands[1], DEPTH);
+    struct trip_count trips = { 0 };
+    for (uint32_t round = 1; round <= limit && (trips.least == 0 || round <= UNCERTAIN_ROUNDS); round++) {
+        struct interval again;
+        const bool moved = run_round(&slice, test, &again);
+        if (again.low == 0 && trips.least == 0)
+            trips.least = round;
+        if (again.high == 0)
+            trips.most = round;
+        if (again.high == 0 || !moved)
+            break;
+    }
+    return trips;
+}
