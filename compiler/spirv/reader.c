@@ -1,0 +1,124 @@
+#include "compiler/spirv/reader.h"
+
+#include "base/bitset.h"
+#include "compiler/spirv/flow.h"
+#include "compiler/spirv/module.h"
+#include "compiler/spirv/scopes.h"
+#include "compiler/spirv/variables.h"
+
+enum {
+    LAST_MINOR_VERSION = 6,
+    MAX_READINGS = 4, /* a valid module needs at most two */
+};
+
+static bool check_header(const uint32_t *words, size_t word_count, struct error *error)
+{
+    if (word_count < HEADER_WORDS)
+        return error_set(error, ERROR_INVALID, "the module has %u words, too few for a header", (uint32_t)word_count);
+    if (words[0] == __builtin_bswap32(SpvMagicNumber))
+        return error_set(error, ERROR_UNSUPPORTED, "the module is big-endian, which is not supported");
+    if (words[0] != SpvMagicNumber)
+        return error_set(error, ERROR_INVALID, "word 0 is 0x%08x, not SPIR-V's magic number", words[0]);
+    if (word_count > SPIRV_MAX_MODULE_WORDS)
+        return error_set(error, ERROR_TOO_LARGE, "the module has %llu words; the limit is %u",
+                         (unsigned long long)word_count, SPIRV_MAX_MODULE_WORDS);
+    const uint32_t major = words[1] >> 16;
+    const uint32_t minor = (words[1] >> 8) & 0xff;
+    if (major != 1 || minor > LAST_MINOR_VERSION)
+        return error_set(error, major == 1 ? ERROR_UNSUPPORTED : ERROR_INVALID,
+                         "word 1 gives SPIR-V version %u.%u; 1.0 to 1.%u are supported", major, minor,
+                         LAST_MINOR_VERSION);
+    if (words[HEADER_BOUND] == 0)
+        return error_set(error, ERROR_INVALID, "word 3 bounds the ids at 0");
+    if (words[HEADER_BOUND] > SPIRV_MAX_IDS)
+        return error_set(error, ERROR_TOO_LARGE, "word 3 bounds the ids at %u; the limit is %u", words[HEADER_BOUND],
+                         SPIRV_MAX_IDS);
+    return true;
+}
+
+/* Saturates. */
+static uint64_t count_invocations(const struct ir_module *module)
+{
+    uint64_t product;
+    const uint64_t plane = (uint64_t)module->workgroup_size[0] * module->workgroup_size[1];
+    return __builtin_mul_overflow(plane, module->workgroup_size[2], &product) ? UINT64_MAX : product;
+}
+
+/* Names every limit that is broken, so that a user need not meet them one by one. */
+static void check_gpu_limits(struct reader *reader)
+{
+    const struct {
+        uint64_t needed;
+        uint32_t limit;
+        const char *noun;
+    } demands[] = {
+        { count_invocations(reader->module), KERNEL_MAX_INVOCATIONS, "invocations in a workgroup" },
+        { reader->shared_bytes, KERNEL_MAX_SHARED_BYTES, "bytes of shared memory" },
+        { reader->push_bytes, KERNEL_MAX_PUSH_BYTES, "bytes of push constants" },
+        { reader->storage_buffers, KERNEL_MAX_STORAGE_BUFFERS, "storage buffers" },
+    };
+    struct text broken = { .arena = reader->scratch };
+    for (size_t i = 0; i < COUNT_OF(demands); i++)
+        if (demands[i].needed > demands[i].limit)
+            text_printf(&broken, "%s%llu %s (the GPU's limit is %u)", broken.bytes.count ? " and " : "",
+                        (unsigned long long)demands[i].needed, demands[i].noun, demands[i].limit);
+    reader->offset = 0;
+    if (broken.bytes.count)
+        spirv_fail(reader, ERROR_GPU_LIMIT, "the kernel needs %s", text_string(&broken));
+}
+
+static void read_once(struct reader_input *input, struct arena *arena, struct arena *scratch,
+                      struct ir_program *program)
+{
+    struct reader *reader = ARENA_NEW(scratch, struct reader);
+    reader->input = input;
+    reader->arena = arena;
+    reader->scratch = scratch;
+    reader->bound = input->words[HEADER_BOUND];
+    reader->ids = ARENA_ARRAY(scratch, struct definition, reader->bound);
+    reader->module = ARENA_NEW(arena, struct ir_module);
+    spirv_add_object(reader, (struct ir_object){ 0 });
+    ir_builder_start(&reader->builder, reader->module, input->word_count / 4, arena);
+    reader->zero = integer(reader, 0);
+
+    spirv_scan_module(reader);
+    if (count_invocations(reader->module) > UINT16_MAX) /* too many even to look for the other needs */
+        check_gpu_limits(reader);
+    spirv_start_globals(reader);
+    spirv_inline_entry(reader);
+    check_gpu_limits(reader);
+    reader->module->push_bytes = round_up((uint32_t)reader->push_bytes, WORD_BYTES);
+    *program = reader->builder.program;
+}
+
+static bool read_or_fail(struct reader_input *input, struct arena *arena, struct arena *scratch,
+                         struct ir_program *program)
+{
+    if (setjmp(input->failure))
+        return false;
+    read_once(input, arena, scratch, program);
+    return true;
+}
+
+bool spirv_read(const uint32_t *words, size_t word_count, const struct compile_options *options, struct arena *arena,
+                struct ir_program *program, struct error *error)
+{
+    if (!check_header(words, word_count, error))
+        return false;
+    struct reader_input input = {
+        .words = words,
+        .word_count = (uint32_t)word_count,
+        .options = options,
+        .error = error,
+        .escaping = bitset_new(arena, words[HEADER_BOUND]),
+    };
+    for (uint32_t reading = 0; reading < MAX_READINGS; reading++) {
+        struct arena *scratch = arena_child(arena);
+        input.read_again = false;
+        const bool read = read_or_fail(&input, arena, scratch, program);
+        arena_destroy(scratch);
+        if (!read || !input.read_again)
+            return read;
+    }
+    return error_set(error, ERROR_INVALID, "values are used where their definitions do not reach");
+}

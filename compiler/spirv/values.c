@@ -1,0 +1,102 @@
+#include "compiler/spirv/values.h"
+
+#include "base/bitset.h"
+#include "compiler/spirv/constants.h"
+#include "compiler/spirv/scopes.h"
+
+ir_value *spirv_new_words(struct reader *reader, const struct type *type)
+{
+    if (type->words > SPIRV_MAX_VALUE_WORDS)
+        spirv_fail(reader, ERROR_TOO_LARGE, "a value holds %u scalars; the limit is %u", type->words,
+                   SPIRV_MAX_VALUE_WORDS);
+    spend(reader, type->words);
+    return ARENA_UNINITIALISED(reader->scratch, ir_value, type->words);
+}
+
+void spirv_keep_words(struct reader *reader, uint32_t id, const ir_value *words, uint32_t count)
+{
+    struct definition *kept = &reader->ids[id];
+    kept->scope = reader->scope;
+    kept->object = 0;
+    if (bitset_has(reader->input->escaping, id)) {
+        kept->object = spirv_add_local(reader, count, NULL);
+        spirv_store_locals(reader, kept->object, count, words);
+    }
+}
+
+const ir_value *spirv_recall_words(struct reader *reader, uint32_t id, uint32_t count)
+{
+    uint32_t object = reader->ids[id].object;
+    if (!object) { /* this reading will be thrown away, so any words will do */
+        bitset_add(reader->input->escaping, id);
+        reader->input->read_again = true;
+        object = spirv_add_local(reader, count, NULL);
+    }
+    return spirv_load_locals(reader, object, count);
+}
+
+void spirv_define_value(struct reader *reader, uint32_t id, const struct type *type, const ir_value *words)
+{
+    struct definition *value = define(reader, id, DEFINED_VALUE);
+    if (type->kind == TYPE_POINTER)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "variable pointers are not supported");
+    value->type = type;
+    value->words = words;
+    spirv_keep_words(reader, id, words, type->words);
+}
+
+static bool is_floating(struct reader *reader, const struct definition *value)
+{
+    spend(reader, value->type->words);
+    for (uint32_t i = 0; i < value->type->words; i++)
+        if (!ir_op_is(ir_at(&reader->builder.program, value->words[i])->op, IR_IS_FLOATING))
+            return false;
+    return true;
+}
+
+struct value spirv_value(struct reader *reader, uint32_t id)
+{
+    struct definition *found = definition(reader, id);
+    if (found->kind == DEFINED_VALUE) {
+        if (!is_open(reader, found->scope) && !is_floating(reader, found))
+            return (struct value){ found->type, spirv_recall_words(reader, id, found->type->words) };
+    } else if (found->kind != DEFINED_CONSTANT) {
+        INVALID(reader, "%%%u is %s", id, found->kind == DEFINED_NOT ? "used before it is defined" : "not a value");
+    } else if (!found->words) {
+        ir_value *words = spirv_new_words(reader, found->type);
+        for (uint32_t i = 0; i < found->type->words; i++)
+            words[i] = integer(reader, constant_word(found, i));
+        found->words = words;
+    }
+    return (struct value){ found->type, found->words };
+}
+
+void spirv_require_vector(struct reader *reader, const struct type *type, enum type_kind scalar, uint32_t count)
+{
+    static const char *const nouns[] = { [TYPE_BOOL] = "Boolean", [TYPE_INTEGER] = "integer", [TYPE_FLOAT] = "float" };
+    if (!is_scalar_or_vector(type) || type->scalar != scalar || type->words != count)
+        INVALID(reader, "an operand or the result has the wrong type: wanted %u %s%s", count, nouns[scalar],
+                count == 1 ? "" : "s");
+    if (type->bytes != WORD_BYTES)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "%u-bit arithmetic is not supported", 8u * type->bytes);
+}
+
+void spirv_require_alike(struct reader *reader, const struct type *found, const struct type *wanted)
+{
+    if (found->kind != wanted->kind || found->scalar != wanted->scalar || found->words != wanted->words ||
+        found->bytes != wanted->bytes)
+        INVALID(reader, "two types that must be the same differ");
+}
+
+const ir_value *spirv_vector_operand(struct reader *reader, uint32_t index, enum type_kind scalar, uint32_t count)
+{
+    const struct value value = operand(reader, index);
+    spirv_require_vector(reader, value.type, scalar, count);
+    return value.words;
+}
+
+void spirv_set_scalar_result(struct reader *reader, enum type_kind scalar, ir_value value)
+{
+    spirv_require_vector(reader, result_type(reader), scalar, 1);
+    set_result(reader, arena_copy(reader->scratch, &value, 1, sizeof value));
+}

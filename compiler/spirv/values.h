@@ -1,0 +1,59 @@
+/* The values of ids.
+ *
+ * SPIR-V may use a value wherever its definition dominates; the IR, only inside the construct that makes it. Few
+ * modules have such a use. One that does is read twice: the first reading notes the ids, and the second passes them
+ * through local objects. */
+#ifndef COMPILER_SPIRV_VALUES_H
+#define COMPILER_SPIRV_VALUES_H
+
+#include "compiler/spirv/emit.h"
+#include "compiler/spirv/types.h"
+
+struct value {
+    const struct type *type;
+    const ir_value *words;
+};
+
+struct value spirv_value(struct reader *reader, uint32_t id);
+
+/* The value named by word `index` of the instruction in hand. */
+static inline struct value operand(struct reader *reader, uint32_t index)
+{
+    return spirv_value(reader, word(reader, index));
+}
+
+/* The same, which must be a scalar or vector of `count` 32-bit scalars of this kind. */
+const ir_value *spirv_vector_operand(struct reader *reader, uint32_t index, enum type_kind scalar, uint32_t count);
+
+static inline ir_value scalar_operand(struct reader *reader, uint32_t index, enum type_kind scalar)
+{
+    return spirv_vector_operand(reader, index, scalar, 1)[0];
+}
+
+/* Fails unless the type is a scalar or vector of `count` 32-bit scalars of this kind. */
+void spirv_require_vector(struct reader *reader, const struct type *type, enum type_kind scalar, uint32_t count);
+
+/* Fails unless the two types are of one kind and size. */
+void spirv_require_alike(struct reader *reader, const struct type *found, const struct type *wanted);
+
+/* Room for a value of this type. */
+ir_value *spirv_new_words(struct reader *reader, const struct type *type);
+
+/* `words` must last, and stay as they are. */
+void spirv_define_value(struct reader *reader, uint32_t id, const struct type *type, const ir_value *words);
+
+/* Defines the result of the instruction in hand. */
+static inline void set_result(struct reader *reader, const ir_value *words)
+{
+    const struct type *type = result_type(reader);
+    spirv_define_value(reader, word(reader, 2), type, words);
+}
+
+/* The same, for a result that must be one 32-bit scalar of this kind. */
+void spirv_set_scalar_result(struct reader *reader, enum type_kind scalar, ir_value value);
+
+/* For the two halves of passing the `count` words of a value or pointer out of their scope. */
+void spirv_keep_words(struct reader *reader, uint32_t id, const ir_value *words, uint32_t count);
+const ir_value *spirv_recall_words(struct reader *reader, uint32_t id, uint32_t count);
+
+#endif
