@@ -68,7 +68,7 @@ static void use_top(struct run *run, struct thread *thread, const struct qpu_alu
 static void flag_as_value(struct flag flag, uint32_t bits, struct value *result)
 {
     EACH_LANE(lane)
-    result->bits[lane] = flag.set & lane_bits[lane] ? bits : 0;
+        result->bits[lane] = flag.set & lane_bits[lane] ? bits : 0;
     result->state = VALUE_DEFINED;
     value_spoil(result, flag.undefined, bits, flag.origin);
 }
@@ -109,7 +109,7 @@ static void evaluate_with_state(struct run *run, struct thread *thread, const st
         break;
     case QPU_OP_EIDX:
         EACH_LANE(lane)
-        result->bits[lane] = lane;
+            result->bits[lane] = lane;
         result->state = VALUE_DEFINED;
         break;
     case QPU_OP_LR:

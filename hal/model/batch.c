@@ -79,8 +79,7 @@ static void write_payload(const struct run *run, struct thread *thread)
     uint32_t member = QPU_LANES * supergroup->started / run->invocations;
     uint32_t index = QPU_LANES * supergroup->started % run->invocations;
     uint32_t x = 0, y = 0, z = 0;
-    EACH_LANE(lane)
-    {
+    EACH_LANE(lane) {
         const uint64_t workgroup = supergroup->first_workgroup + member;
         if (lane == 0 || index == 0) {
             x = ((uint32_t)(workgroup % run->counts[0]) + run->first_ids[0]) & 0xffff;
@@ -88,11 +87,11 @@ static void write_payload(const struct run *run, struct thread *thread)
             z = ((uint32_t)(workgroup / run->counts[0] / run->counts[1]) + run->first_ids[2]) & 0xffff;
         }
         const bool live = member < supergroup->workgroups;
-        const uint32_t kept = live || run->other_guesses ? UINT32_MAX : 0;
+        const uint32_t junk = live || run->other_guesses ? 0 : UINT32_MAX;
         thread->live |= live ? lane_bits[lane] : 0;
         thread->workgroups[lane] = (uint32_t)workgroup;
-        ids->bits[lane] = (x | y << 16) & kept;
-        indices->bits[lane] = (z | shared_slot(run, workgroup) << 16 | index << (16 + run->slot_bits)) & kept;
+        ids->bits[lane] = x | y << 16 | junk;
+        indices->bits[lane] = z | shared_slot(run, workgroup) << 16 | index << (16 + run->slot_bits) | junk;
         if (++index == run->invocations) {
             index = 0;
             member++;

@@ -13,14 +13,12 @@ static void permute_by(const struct thread *thread, enum qpu_op op, const struct
 {
     const uint32_t holder_bits = op == QPU_OP_ROT ? 0 : op == QPU_OP_ROTQ ? 12 : 15;
     uint32_t sources[QPU_LANES];
-    EACH_LANE(lane)
-    {
+    EACH_LANE(lane) {
         const uint32_t by = b->bits[lane & holder_bits];
         sources[lane] = op == QPU_OP_ROTQ ? within_quad(lane, by) : (op == QPU_OP_ROT ? lane + by : by) % QPU_LANES;
     }
     value_permute(result, a, sources);
-    EACH_LANE(lane)
-    {
+    EACH_LANE(lane) {
         const uint32_t holder = lane & holder_bits;
         if (value_undefined(b)[holder])
             value_spoil(result, 1u << lane, UINT32_MAX, b->origins[holder]);
@@ -33,8 +31,7 @@ static void differentiate(enum qpu_op op, const struct value *a, struct value *r
 {
     const uint32_t step = op == QPU_OP_FDX ? 1 : 2;
     uint32_t near_lanes[QPU_LANES], far_lanes[QPU_LANES];
-    EACH_LANE(lane)
-    {
+    EACH_LANE(lane) {
         near_lanes[lane] = lane & ~step;
         far_lanes[lane] = lane | step;
     }
@@ -70,7 +67,7 @@ static void broadcast_first(const struct flag *voting, const struct value *a, st
     const uint32_t first = lowest_bit(voting->set | 1u << (QPU_LANES - 1));
     uint32_t sources[QPU_LANES];
     EACH_LANE(lane)
-    sources[lane] = first;
+        sources[lane] = first;
     value_permute(result, a, sources);
     if (!voting->set || voting->undefined & ((2u << first) - 1))
         value_spoil(result, ALL_LANES, UINT32_MAX, voting->origin);
@@ -87,7 +84,7 @@ static void all_equal(enum qpu_op op, const struct flag *voting, const struct va
     const uint32_t sure = voting->set & ~voting->undefined, unsure = value_undefined_lanes(a, UINT32_MAX);
     uint32_t different = 0;
     EACH_LANE(lane)
-    different |= are_equal(op, a->bits[lane], a->bits[first]) ? 0 : lane_bits[lane];
+        different |= are_equal(op, a->bits[lane], a->bits[first]) ? 0 : lane_bits[lane];
     value_splat(result, (different & voting->set) == 0);
     if (unsure & sure)
         value_spoil(result, ALL_LANES, 1, a->origins[lowest_bit(unsure & sure)]);
@@ -103,7 +100,7 @@ static void find_first(const struct thread *thread, enum qpu_condition condition
     const uint32_t first = flag.set & -flag.set, sure = flag.set & ~flag.undefined, first_sure = sure & -sure;
     const uint32_t up_to_sure = (2 * first_sure - 1) & ALL_LANES, rivals = flag.undefined & up_to_sure;
     EACH_LANE(lane)
-    result->bits[lane] = (first >> lane) & 1;
+        result->bits[lane] = (first >> lane) & 1;
     result->state = VALUE_DEFINED;
     value_spoil(result, rivals ? rivals | first_sure : 0, UINT32_MAX, flag.origin);
     value_spoil(result, ALL_LANES & ~first, ~1u, origin_of(CAUSE_UNKNOWN_RESULT, 0, thread->pc));
@@ -139,6 +136,8 @@ void cross_lane_evaluate(struct run *run, struct thread *thread, const struct qp
 
 static uint32_t rotation_count(struct run *run, struct thread *thread, const struct step *step)
 {
+    if (step->instruction.rotation >= QPU_LANES)
+        thread_object(run, thread, RULE_OPEN, "R1", "the count of the rotation is untried");
     if (step->instruction.rotation)
         return step->instruction.rotation;
     const struct value *count = thread_read(run, thread, QPU_REGISTER_R5);
@@ -166,7 +165,7 @@ void cross_lane_rotate(struct run *run, struct thread *thread, const struct step
     const uint32_t count = rotation_count(run, thread, step);
     uint32_t sources[QPU_LANES];
     EACH_LANE(lane)
-    sources[lane] = from_rf ? within_quad(lane, -count) : (lane - count) % QPU_LANES;
+        sources[lane] = from_rf ? within_quad(lane, -count) : (lane - count) % QPU_LANES;
     struct value unrotated;
     value_copy(&unrotated, result);
     value_permute(result, &unrotated, sources);

@@ -21,7 +21,7 @@ static uint32_t lanes_above(const uint32_t *a, const uint32_t *b, uint32_t bias)
 {
     uint32_t lanes = 0;
     EACH_LANE(lane)
-    lanes |= lane_bits[lane] & -(uint32_t)((a[lane] ^ bias) > (b[lane] ^ bias));
+        lanes |= lane_bits[lane] & -(uint32_t)((a[lane] ^ bias) > (b[lane] ^ bias));
     return lanes;
 }
 
@@ -30,8 +30,7 @@ static uint32_t compare_floats(enum flag_kind kind, const uint32_t *a, const uin
 {
     const uint32_t if_less = kind == FLAG_Z ? 0 : UINT32_MAX, if_equal = kind == FLAG_N ? 0 : UINT32_MAX;
     uint32_t lanes = 0;
-    EACH_LANE(lane)
-    {
+    EACH_LANE(lane) {
         const int32_t left = float_order(a[lane]) - ((int32_t)a[lane] >> 31); /* now -0 equals +0 */
         const int32_t right = float_order(b[lane]) - ((int32_t)b[lane] >> 31);
         const uint32_t holds = (-(uint32_t)(left < right) & if_less) | (-(uint32_t)(left == right) & if_equal);
@@ -65,7 +64,7 @@ static uint32_t lanes_of_undefined_zero(const struct value *value)
         return 0;
     uint32_t proof[QPU_LANES];
     EACH_LANE(lane)
-    proof[lane] = value->bits[lane] & ~value->undefined[lane];
+        proof[lane] = value->bits[lane] & ~value->undefined[lane];
     return lanes_with(value->undefined, UINT32_MAX) & ~lanes_with(proof, UINT32_MAX);
 }
 

@@ -34,5 +34,5 @@ void guess_otherwise(enum qpu_op op, const struct value *a, const struct value *
     if (lane_ops[op].guessed)
         lane_ops[op].guessed(guessed, a->bits, b->bits);
     EACH_LANE(lane)
-    result->bits[lane] = other_result(op, a->bits[lane], result->bits[lane], guessed[lane]);
+        result->bits[lane] = other_result(op, a->bits[lane], result->bits[lane], guessed[lane]);
 }

@@ -8,8 +8,7 @@
 #define LANEWISE(name, expression)                                                                                     \
     static void name(uint32_t *restrict result, const uint32_t *restrict first, const uint32_t *restrict second)       \
     {                                                                                                                  \
-        EACH_LANE(lane)                                                                                                \
-        {                                                                                                              \
+        EACH_LANE(lane) {                                                                                              \
             const uint32_t a = first[lane], b = second[lane];                                                          \
             (void)a;                                                                                                   \
             (void)b;                                                                                                   \
@@ -251,20 +250,19 @@ void lane_op_spread(const struct lane_op *op, const struct value *a, const struc
         break;
     case SPREAD_AND:
         EACH_LANE(i)
-        undefined[i] = (in_a[i] | in_b[i]) & (a->bits[i] | in_a[i]) & (b->bits[i] | in_b[i]);
+            undefined[i] = (in_a[i] | in_b[i]) & (a->bits[i] | in_a[i]) & (b->bits[i] | in_b[i]);
         break;
     case SPREAD_OR:
         EACH_LANE(i)
-        undefined[i] = (in_a[i] | in_b[i]) & (~a->bits[i] | in_a[i]) & (~b->bits[i] | in_b[i]);
+            undefined[i] = (in_a[i] | in_b[i]) & (~a->bits[i] | in_a[i]) & (~b->bits[i] | in_b[i]);
         break;
     case SPREAD_SHIFTED:
         op->compute(undefined, in_a, b->bits);
         EACH_LANE(i)
-        undefined[i] |= all_if(in_b[i] & 31);
+            undefined[i] |= all_if(in_b[i] & 31);
         break;
     case SPREAD_PRODUCT:
-        EACH_LANE(i)
-        {
+        EACH_LANE(i) {
             const uint32_t either = (in_a[i] | in_b[i]) & LOW_24;
             undefined[i] =
                 (either | -either) & all_if((a->bits[i] | in_a[i]) & LOW_24) & all_if((b->bits[i] | in_b[i]) & LOW_24);
@@ -274,7 +272,7 @@ void lane_op_spread(const struct lane_op *op, const struct value *a, const struc
         plain_spreads[op->spread](undefined, in_a, in_b);
     }
     EACH_LANE(i)
-    origins[i] = from_b[i] ^ ((from_a[i] ^ from_b[i]) & all_if(in_a[i]));
+        origins[i] = from_b[i] ^ ((from_a[i] ^ from_b[i]) & all_if(in_a[i]));
     memcpy(result->undefined, undefined, sizeof undefined);
     memcpy(result->origins, origins, sizeof origins);
     value_close(result);

@@ -175,7 +175,7 @@ static void extend_narrow(const struct lookup *lookup, struct value *result)
     const uint32_t kept = lookup->element_bits, sign = lookup->type.is_signed ? kept / 2 + 1 : 0;
     if (!lookup->run->other_guesses)
         EACH_LANE(lane)
-    result->bits[lane] = ((result->bits[lane] & kept) ^ sign) - sign;
+            result->bits[lane] = ((result->bits[lane] & kept) ^ sign) - sign;
     value_spoil(result, lookup->lanes, ~kept, origin_of(CAUSE_NARROW_LOAD, 0, lookup->thread->pc));
 }
 
@@ -267,8 +267,7 @@ static void atomic(struct lookup *lookup, uint64_t done_at)
     const struct thread *thread = lookup->thread;
     const uint32_t count = thread->tmu.data_count, order = model->config.seed ? random_below(&model->random, 16) : 0;
     struct value *result = add_result(lookup, done_at);
-    EACH_LANE(turn)
-    {
+    EACH_LANE(turn) {
         const uint32_t lane = turn ^ order, address = lookup->addresses[lane];
         if (!(lookup->lanes & lane_bits[lane]))
             continue;
@@ -356,7 +355,7 @@ static bool check_addresses(struct lookup *lookup, const struct value *addresses
         return false;
     const uint32_t rounding = run->other_guesses ? low_bits : 0;
     EACH_LANE(lane)
-    lookup->addresses[lane] = (addresses->bits[lane] + rounding) & ~low_bits;
+        lookup->addresses[lane] = (addresses->bits[lane] + rounding) & ~low_bits;
     if (lookup->type.words == 1 || !run->model->stepping->vectors_wrap)
         return true;
     for (uint32_t rest = lookup->lanes; rest; rest &= rest - 1) {

@@ -7,8 +7,7 @@ const uint32_t no_bits[QPU_LANES] = { 0 };
 void value_fill_blank(struct value *value)
 {
     const uint32_t origin = value->origins[0];
-    EACH_LANE(lane)
-    {
+    EACH_LANE(lane) {
         value->bits[lane] = 0x4badf00d; /* an ordinary float, so that the host does not slow down on it */
         value->undefined[lane] = UINT32_MAX;
         value->origins[lane] = origin;
@@ -31,7 +30,7 @@ void value_close(struct value *value)
 {
     uint32_t any = 0;
     EACH_LANE(lane)
-    any |= value->undefined[lane];
+        any |= value->undefined[lane];
     value->state = any ? VALUE_PARTIAL : VALUE_DEFINED;
 }
 
@@ -52,14 +51,14 @@ uint32_t lanes_with(const uint32_t words[QPU_LANES], uint32_t bits)
 {
     uint32_t lanes = 0;
     EACH_LANE(lane)
-    lanes |= lane_bits[lane] & -(uint32_t)((words[lane] & bits) != 0);
+        lanes |= lane_bits[lane] & -(uint32_t)((words[lane] & bits) != 0);
     return lanes;
 }
 
 static void blend(uint32_t *restrict to, const uint32_t *restrict from, uint32_t lanes, uint32_t bits)
 {
     EACH_LANE(lane)
-    to[lane] ^= (to[lane] ^ from[lane]) & bits & -(uint32_t)((lanes & lane_bits[lane]) != 0);
+        to[lane] ^= (to[lane] ^ from[lane]) & bits & -(uint32_t)((lanes & lane_bits[lane]) != 0);
 }
 
 void value_merge(struct value *to, const struct value *from, const struct flag *condition, uint32_t bits)
@@ -87,12 +86,11 @@ void value_merge(struct value *to, const struct value *from, const struct flag *
 void value_permute(struct value *to, const struct value *from, const uint32_t sources[QPU_LANES])
 {
     EACH_LANE(lane)
-    to->bits[lane] = from->bits[sources[lane]];
+        to->bits[lane] = from->bits[sources[lane]];
     to->state = VALUE_DEFINED;
     if (from->state == VALUE_DEFINED)
         return;
-    EACH_LANE(lane)
-    {
+    EACH_LANE(lane) {
         to->undefined[lane] = from->undefined[sources[lane]];
         to->origins[lane] = from->origins[sources[lane]];
     }
@@ -103,6 +101,6 @@ bool value_is_same_in_all_lanes(const struct value *value)
 {
     uint32_t differences = 0;
     EACH_LANE(lane)
-    differences |= value->bits[lane] ^ value->bits[0];
+        differences |= value->bits[lane] ^ value->bits[0];
     return differences == 0;
 }

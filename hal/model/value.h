@@ -89,7 +89,7 @@ static inline void value_blank(struct value *value, uint32_t origin)
 static inline void value_splat(struct value *value, uint32_t bits)
 {
     EACH_LANE(lane)
-    value->bits[lane] = bits;
+        value->bits[lane] = bits;
     value->state = VALUE_DEFINED;
 }
 

@@ -18,7 +18,7 @@ static void broadcast(const struct run *run, struct thread *thread, uint32_t sou
 {
     uint32_t sources[QPU_LANES];
     EACH_LANE(lane)
-    sources[lane] = lane & source_bits;
+        sources[lane] = lane & source_bits;
     struct value spread;
     value_permute(&spread, value, sources);
     write_register(thread, qpu_implicit_writes[qpu_version_index(run->version)].broadcast, QPU_ALWAYS, UINT32_MAX,
