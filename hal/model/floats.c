@@ -103,7 +103,9 @@ uint32_t sfu_exp2(uint32_t bits)
     if (x >= 128 || x < -160)
         return x > 0 ? FLOAT_INFINITY : 0;
     const int whole = (int)(x + 200.5f) - 200;
-    return float_to_bits((float)ldexp(polynomial(series, COUNT_OF(series), ((double)x - whole) * LN_2), whole));
+    const double half_scale = (double)bits_to_float((uint32_t)(127 + whole / 2) << 23);
+    const double scale = half_scale * (double)bits_to_float((uint32_t)(127 + whole - whole / 2) << 23);
+    return float_to_bits((float)(polynomial(series, COUNT_OF(series), ((double)x - whole) * LN_2) * scale));
 }
 
 uint32_t sfu_log2(uint32_t bits)

@@ -41,8 +41,10 @@ enum trait {
 /* An instruction, decoded the first time that it is reached. */
 struct step {
     struct qpu_instruction instruction;
-    uint8_t sources[QPU_ALUS][2]; /* a register, or FIRST_IMMEDIATE + a small immediate's number */
-    uint8_t accumulators_written; /* a bit each */
+    uint8_t sources[QPU_ALUS][2];              /* a register, or FIRST_IMMEDIATE + a small immediate's number */
+    uint8_t accumulators_written;              /* a bit each */
+    uint8_t plain_targets[QPU_ALUS];           /* the register that the ALU overwrites whole, or QPU_NO_REGISTER */
+    const struct lane_op *plain_ops[QPU_ALUS]; /* if the op alone gives the result, and no flag is written */
     uint32_t traits;
     uint32_t forbidden;       /* what must not be in the thread's history */
     uint64_t rf_read;         /* a bit each */

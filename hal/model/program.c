@@ -81,6 +81,22 @@ static bool cancels_itself(const struct qpu_alu *alu, const uint8_t sources[2])
     return (alu->op == QPU_OP_SUB || alu->op == QPU_OP_XOR) && sources[0] == sources[1];
 }
 
+/* Most halves of an instruction need few of the checks in alu.c and writes.c. */
+static void choose_short_cuts(const struct run *run, struct step *step, enum qpu_unit unit)
+{
+    const struct qpu_alu *alu = &step->instruction.alus[unit];
+    const struct lane_op *op = &lane_ops[alu->op];
+    const struct qpu_destination destination = alu->destination;
+    if (op->compute && !op->guessed && !op->unknown_bits && op->spread != SPREAD_PRODUCT && !run->other_guesses &&
+        !alu->flags && !alu->inputs[0].unpack && !alu->inputs[1].unpack &&
+        !(step->instruction.signals & QPU_SIGNAL_ROTATE))
+        step->plain_ops[unit] = op;
+    const uint32_t target = qpu_written_register(run->version, destination);
+    const bool whole =
+        !alu->condition && !destination.pack && (!destination.magic || destination.index <= QPU_MAGIC_R4);
+    step->plain_targets[unit] = (uint8_t)(whole && target != QPU_REGISTER_RF0 ? target : QPU_NO_REGISTER);
+}
+
 static void survey_alu(struct survey *survey, enum qpu_unit unit)
 {
     struct step *step = survey->step;
@@ -103,6 +119,7 @@ static void survey_alu(struct survey *survey, enum qpu_unit unit)
     if (cancels_itself(alu, sources))
         sources[0] = sources[1] = FIRST_IMMEDIATE;
 
+    choose_short_cuts(survey->run, step, unit);
     const uint64_t before = survey->rf_written;
     survey_destination(survey, alu->destination);
     if (survey->rf_written != before)

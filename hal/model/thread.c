@@ -34,6 +34,26 @@ static void write_signals(struct run *run, struct thread *thread, const struct q
     }
 }
 
+static inline void evaluate(struct run *run, struct thread *thread, const struct step *step, enum qpu_unit unit,
+                            struct value *result, struct flag *flag)
+{
+    if (step->plain_ops[unit])
+        lane_op_apply(step->plain_ops[unit], thread_read(run, thread, step->sources[unit][0]),
+                      thread_read(run, thread, step->sources[unit][1]), result);
+    else
+        alu_evaluate(run, thread, step, unit, result, flag);
+}
+
+static inline void write_result(struct run *run, struct thread *thread, const struct step *step, enum qpu_unit unit,
+                                const struct value *result)
+{
+    const struct qpu_alu *alu = &step->instruction.alus[unit];
+    if (step->plain_targets[unit] != QPU_NO_REGISTER)
+        value_copy(&thread->registers[step->plain_targets[unit]], result);
+    else
+        write_destination(run, thread, alu->destination, alu->condition, result);
+}
+
 /* All reads come before all writes. */
 static inline void issue_alus(struct run *run, struct thread *thread, const struct step *step)
 {
@@ -43,16 +63,16 @@ static inline void issue_alus(struct run *run, struct thread *thread, const stru
     struct loaded loaded;
     struct flag flag;
     if (add->op != QPU_OP_NOP)
-        alu_evaluate(run, thread, step, QPU_ADD_ALU, &sum, &flag);
+        evaluate(run, thread, step, QPU_ADD_ALU, &sum, &flag);
     if (mul->op != QPU_OP_NOP)
-        alu_evaluate(run, thread, step, QPU_MUL_ALU, &product, &flag);
+        evaluate(run, thread, step, QPU_MUL_ALU, &product, &flag);
     if (loads)
         load_signals(run, thread, loads, &loaded);
 
     if (add->op != QPU_OP_NOP)
-        write_destination(run, thread, add->destination, add->condition, &sum);
+        write_result(run, thread, step, QPU_ADD_ALU, &sum);
     if (mul->op != QPU_OP_NOP)
-        write_destination(run, thread, mul->destination, mul->condition, &product);
+        write_result(run, thread, step, QPU_MUL_ALU, &product);
     if (loads)
         write_signals(run, thread, &step->instruction, &loaded);
     if (add->flags | mul->flags)
