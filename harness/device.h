@@ -25,6 +25,8 @@ struct device {
     struct arena *arena;
 };
 
+bool options_choose_model(const struct options *options, const struct platform *platform);
+
 /* Each leaves the device as it was if it is already open in this way, and touches no register. */
 MUST_USE bool device_open_silicon(struct device *device, struct tap *tap, struct error *error);
 

@@ -5,11 +5,12 @@
 #include "harness/device.h"
 #include "harness/suite.h"
 
-/* 22 KiB large: keep it off the firmware's stack. */
+/* 30 KiB large: keep it off the firmware's stack. */
 struct harness {
     struct arena *arena;
     struct tap tap;
     struct device silicon, model; /* each is brought up when first needed; see `harness_device` */
+    struct device reference;      /* the model of the option `against-model` */
 };
 
 /* Touches no hardware, prints nothing and allocates nothing. `platform` must outlive the harness, which takes all its

@@ -16,6 +16,10 @@ struct file_contents {
 /* Reads standard input if `path` is NULL or "-". Fails with ERROR_IO, or with ERROR_TOO_LARGE past FILE_MAX_BYTES. */
 MUST_USE bool file_read(const char *path, struct arena *arena, struct file_contents *contents, struct error *error);
 
+/* The same for the rest of an open file, which errors call `name`. */
+MUST_USE bool file_read_descriptor(int descriptor, const char *name, struct arena *arena,
+                                   struct file_contents *contents, struct error *error);
+
 /* Drops a UTF-8 byte-order mark and turns each CRLF or CR into a newline, in place. Fails with ERROR_INVALID on a zero
  * byte, as in UTF-16 and binary files. */
 MUST_USE bool file_make_text(const char *path, struct file_contents *contents, struct error *error);

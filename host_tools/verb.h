@@ -10,6 +10,11 @@ enum exit_status {
     STATUS_TROUBLE = 2, /* bad usage, an unreadable file or a lost board */
 };
 
+enum {
+    COMMAND_HEAP_BYTES = 1 << 30, /* for the files, the suite and the report */
+    HARNESS_HEAP_BYTES = 512 << 20, /* for compiling and running one test on the host */
+};
+
 /* A flag that is no option of the harness. */
 struct flag {
     const char *name;

@@ -1,0 +1,23 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(serialport REQUIRED IMPORTED_TARGET libserialport)
+
+# All but main.c is a library, for tests and fuzzers.
+qpurig_library(host_tools USES harness PkgConfig::serialport)
+get_target_property(sources host_tools SOURCES)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+set_target_properties(host_tools PROPERTIES SOURCES "${sources}")
+target_compile_definitions(host_tools PUBLIC _GNU_SOURCE)
+
+add_executable(qpurig main.c)
+target_compile_options(qpurig PRIVATE ${QPURIG_SOURCE_WARNINGS})
+target_link_libraries(qpurig PRIVATE host_tools)
+set_target_properties(qpurig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(${PROJECT_SOURCE_DIR}/kernels/BuiltIn.cmake)
+list(TRANSFORM QPURIG_BUILT_IN_TESTS PREPEND ${PROJECT_SOURCE_DIR}/kernels/ OUTPUT_VARIABLE built_in_files)
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/builtin.suite
+                   COMMAND qpurig pack -o ${PROJECT_BINARY_DIR}/builtin.suite ${QPURIG_BUILT_IN_TESTS}
+                   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/kernels
+                   DEPENDS qpurig ${built_in_files}
+                   COMMENT "Packing the built-in suite" VERBATIM)
+add_custom_target(builtin_suite ALL DEPENDS ${PROJECT_BINARY_DIR}/builtin.suite)

@@ -1,0 +1,6 @@
+#include "host_tools/command.h"
+
+int main(int count, char **arguments)
+{
+    return (int)command_main(count, arguments);
+}

@@ -1,0 +1,46 @@
+#include "host_tools/verb.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const char *flag_value(const struct invocation *invocation, const char *name)
+{
+    for (uint32_t i = invocation->flags.count; i-- > 0;)
+        if (!strcmp(invocation->flags.items[i].name, name))
+            return invocation->flags.items[i].value;
+    return NULL;
+}
+
+static void print_complaint(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
+static void print_complaint(const char *format, va_list arguments)
+{
+    fflush(stdout);
+    fputs("qpurig: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_complaint(format, arguments);
+    va_end(arguments);
+}
+
+enum exit_status complain_of_usage(const struct verb *verb, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_complaint(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "Usage: qpurig %s %s\nSee 'qpurig %s --help'.\n", verb->name, verb->usage, verb->name);
+    return STATUS_TROUBLE;
+}
+
+enum exit_status complain_of(const struct error *error)
+{
+    complain("%s", error->message);
+    const bool trouble = error->kind == ERROR_IO || error->kind == ERROR_TIMEOUT || error->kind == ERROR_DEVICE;
+    return trouble ? STATUS_TROUBLE : STATUS_FAILED;
+}
