@@ -4,16 +4,26 @@ enum {
     MODEL_RAM_ADDRESS = 0x10000000,
     MODEL_LEAST_BYTES = 8 << 20, /* so that one model serves most tests */
     MODEL_MOST_BYTES = 256 << 20,
+    WATCH_INTERVAL_US = 1000, /* of the bus's time: to read the real clock at every poll would slow the model */
 };
 
 static uint32_t watched_read32(void *context, uint64_t address)
 {
-    return bus_read32(((struct device *)context)->inner, address);
+    const struct device *device = context;
+    const struct platform *platform = device->tap->platform;
+    const uint32_t value = bus_read32(device->inner, address);
+    if (platform->trace)
+        platform->trace(platform->context, false, address, value);
+    return value;
 }
 
 static void watched_write32(void *context, uint64_t address, uint32_t value)
 {
-    bus_write32(((struct device *)context)->inner, address, value);
+    const struct device *device = context;
+    const struct platform *platform = device->tap->platform;
+    if (platform->trace)
+        platform->trace(platform->context, true, address, value);
+    bus_write32(device->inner, address, value);
 }
 
 static uint64_t watched_now_us(void *context)
@@ -23,9 +33,15 @@ static uint64_t watched_now_us(void *context)
 
 static void watched_delay_us(void *context, uint32_t microseconds)
 {
-    const struct device *device = context;
-    tap_keep_alive(device->tap);
+    struct device *device = context;
     bus_delay_us(device->inner, microseconds);
+    device->unwatched_us += microseconds;
+    if (device->unwatched_us < WATCH_INTERVAL_US)
+        return;
+    const struct platform *platform = device->tap->platform;
+    device->unwatched_us = 0;
+    device->late = device->deadline_us && platform->now_us(platform->context) >= device->deadline_us;
+    tap_keep_alive(device->tap);
 }
 
 static void watched_barrier(void *context)
@@ -36,13 +52,10 @@ static void watched_barrier(void *context)
 static bool watched_check(void *context, struct error *error)
 {
     struct device *device = context;
-    const struct platform *platform = device->tap->platform;
-    if (!bus_check(device->inner, error))
-        return false;
-    if (!device->deadline_us || platform->now_us(platform->context) < device->deadline_us)
-        return true;
-    device->deadline_us = 0;
-    return error_set(error, ERROR_TIMEOUT, "the GPU was still busy");
+    const bool late = device->late;
+    device->late = false;
+    return bus_check(device->inner, error) &&
+           (!late || error_set(error, ERROR_TIMEOUT, "timeout: the dispatch has not ended, and the test's time is up"));
 }
 
 static bool open_driver(struct device *device, struct tap *tap, const struct bus *inner, enum qpu_version version,

@@ -20,6 +20,8 @@ struct device {
     const struct bus *inner;
     struct tap *tap;
     uint64_t deadline_us; /* 0 for none */
+    uint32_t unwatched_us;
+    bool late;
 
     struct model_config config;
     struct arena *arena;

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 enum {
-    DEFAULT_TIMEOUT_MS = 10000,
     SCALARS_IN_A_LINE = 8,
 };
 
@@ -47,7 +46,8 @@ static bool dispatch(struct execution *execution, const struct v3d_dispatch *wor
 {
     struct device *device = execution->device;
     struct figures *figures = &execution->outcome->figures;
-    const uint32_t timeout_ms = execution->options->timeout_ms ? execution->options->timeout_ms : DEFAULT_TIMEOUT_MS;
+    const uint32_t timeout_ms =
+        execution->options->timeout_ms ? execution->options->timeout_ms : OPTIONS_DEFAULT_TIMEOUT_MS;
     const uint64_t limit_us = UINT64_C(1000) * timeout_ms;
     const uint64_t left_us = figures->run_us < limit_us ? limit_us - figures->run_us : 0;
     struct v3d_measurement measurement = { 0 };
@@ -63,8 +63,6 @@ static bool dispatch(struct execution *execution, const struct v3d_dispatch *wor
         add_model_counts(execution, kernel);
     else
         figures->cycles += measurement.counters[V3D_COUNTER_CYCLES];
-    if (!done && error->kind == ERROR_TIMEOUT)
-        error_prefix(error, "timeout (the limit is %g s)", timeout_ms / 1000.0);
     return done;
 }
 
@@ -152,19 +150,14 @@ static bool carry_out(struct execution *execution, const struct test_command *co
 static bool carry_out_all(struct execution *execution, struct error *error)
 {
     const struct test *test = execution->test;
-    for (uint32_t at = 0; at < test->commands.count;) {
-        const struct test_command *first = &test->commands.items[at];
-        const bool repeats = first->kind == COMMAND_REPEAT;
-        const uint32_t rounds = repeats ? first->count : 1, length = repeats ? first->length : 1;
-        for (uint32_t step = 0; step < rounds * length; step++) {
-            const struct test_command *command = first + repeats + step % length;
-            if (carry_out(execution, command, error))
-                continue;
-            if (repeats)
-                error_prefix(error, "round %u of %u", step / length + 1, rounds);
-            return error_prefix(error, "%s:%u", test->path, command->line);
-        }
-        at += repeats + length;
+    struct test_cursor cursor = { 0 };
+    while (test_next_command(test, &cursor)) {
+        const struct test_command *command = &test->commands.items[cursor.command];
+        if (carry_out(execution, command, error))
+            continue;
+        if (cursor.rounds)
+            error_prefix(error, "round %u of %u", cursor.round, cursor.rounds);
+        return error_prefix(error, "%s:%u", test->path, command->line);
     }
     return true;
 }

@@ -139,7 +139,8 @@ static void warn_of_unknown_names(const struct suite_run *run, const string_list
     }
 }
 
-static void run_all(const struct suite_run *run)
+/* Returns false if it was interrupted. */
+static bool run_all(const struct suite_run *run)
 {
     struct tap *tap = &run->harness->tap;
     uint32_t chosen = 0;
@@ -152,11 +153,14 @@ static void run_all(const struct suite_run *run)
     for (uint32_t i = 0; i < run->suite.test_count; i++) {
         if (!is_chosen(run, i))
             continue;
+        if (tap->platform->interrupted && tap->platform->interrupted(tap->platform->context))
+            return false;
         if (tap->number < run->options.resume_after)
             tap->number++;
         else
             run_one(run, i);
     }
+    return true;
 }
 
 bool harness_run(struct harness *harness, const void *bytes, size_t available, const setting_list *overrides)
@@ -167,9 +171,10 @@ bool harness_run(struct harness *harness, const void *bytes, size_t available, c
 
     struct suite_run run = { .harness = harness, .bytes = bytes, .available = available, .overrides = overrides };
     struct outcome opening;
+    bool whole = true;
     outcome_start(&opening, tap->platform, &run.options);
     if (arena_guard(harness->arena, open_suite, &run, &opening.error)) {
-        run_all(&run);
+        whole = run_all(&run);
     } else {
         opening.verdict = VERDICT_FAIL;
         tap_plan(tap, 1);
@@ -178,6 +183,10 @@ bool harness_run(struct harness *harness, const void *bytes, size_t available, c
     device_close(&harness->model);
     device_close(&harness->reference);
     arena_destroy(run.arena);
+    if (!whole) {
+        tap_bail_out(tap, "interrupted");
+        return false;
+    }
     tap_comment(tap, "done: %u passed, %u failed, %u skipped", tap->totals[VERDICT_PASS], tap->totals[VERDICT_FAIL],
                 tap->totals[VERDICT_SKIP]);
     return tap->totals[VERDICT_FAIL] == 0;

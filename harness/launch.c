@@ -111,15 +111,16 @@ static bool uniform_value(struct preparation *preparation, const struct kernel_u
         *value = launch->run->workgroups[uniform->index];
         return true;
     case UNIFORM_PUSH_ADDRESS:
-        request = (struct region_request){ "push", MODEL_REGION_READ_ONLY, KERNEL_MAX_PUSH_BYTES,
-                                           preparation->push_words };
+        request =
+            (struct region_request){ "push", MODEL_REGION_READ_ONLY, KERNEL_MAX_PUSH_BYTES, preparation->push_words };
         return region_address(preparation, request, &preparation->push, value, error);
     case UNIFORM_SHARED_ADDRESS:
         request = (struct region_request){ "shared", MODEL_REGION_SHARED, shared_bytes(kernel, launch->run), NULL };
         return region_address(preparation, request, &preparation->shared, value, error);
     case UNIFORM_SCRATCH_ADDRESS:
         request = (struct region_request){ "spill", MODEL_REGION_SCRATCH,
-                                           scratch_bytes(kernel, launch->identity->qpus), NULL };
+                                           scratch_bytes(kernel, max_u32(launch->identity->qpus, launch->scratch_qpus)),
+                                           NULL };
         return region_address(preparation, request, &preparation->scratch, value, error);
     case UNIFORM_TABLE_ADDRESS:
         request = (struct region_request){ "other", MODEL_REGION_READ_ONLY, UINT64_C(4) * kernel->table_count,

@@ -20,6 +20,7 @@ struct launch {
     const struct kernel *kernel;
     const struct v3d_region *buffers; /* one for each of the test's */
     const struct v3d_identity *identity;
+    uint32_t scratch_qpus; /* if more than the identity's, scratch memory has room for this many */
 };
 
 /* A run of no workgroups does nothing, and cannot be prepared. */

@@ -129,7 +129,7 @@ static bool assign_device(const struct assignment *assignment)
 static bool assign_timeout(const struct assignment *assignment)
 {
     double seconds;
-    if (!read_real(assignment->value, &seconds) || seconds < 0.001 || seconds > 86400)
+    if (!read_real(assignment->value, &seconds) || seconds < 0.001 || seconds * 1000 > OPTIONS_MAX_TIMEOUT_MS)
         return false;
     assignment->options->timeout_ms = (uint32_t)lround(seconds * 1000);
     return true;

@@ -14,6 +14,11 @@ struct setting {
 typedef LIST_OF(struct setting) setting_list;
 typedef LIST_OF(const char *) string_list;
 
+enum {
+    OPTIONS_DEFAULT_TIMEOUT_MS = 10000,
+    OPTIONS_MAX_TIMEOUT_MS = 86400000,
+};
+
 enum device_choice {
     DEVICE_DEFAULT, /* silicon on a board, else the model */
     DEVICE_SILICON,

@@ -13,9 +13,16 @@ struct platform {
 
     uint64_t (*now_us)(void *context);
 
-    /* May be NULL. Called before each test, compile and dispatch, and at every poll of the GPU: feed a watchdog here.
+    /* May be NULL. Called before each test, compile and dispatch, and often during a job: feed a watchdog here.
      */
     void (*keep_alive)(void *context);
+
+    /* May be NULL. Asked before each test; if it says yes, the report ends with `Bail out!`. */
+    bool (*interrupted)(void *context);
+
+    /* May be NULL, and may change at any time. Sees each of the driver's register accesses: before a write, after a
+     * read. */
+    void (*trace)(void *context, bool write, uint64_t address, uint32_t value);
 
     const char *board;         /* for the banner */
     enum qpu_version version;  /* of the board's GPU; the default of the `v3d` option */

@@ -129,7 +129,8 @@ static bool compile_and_execute(const struct run *run, struct error *error)
     struct v3d *v3d = &execution.device->v3d;
     struct error ignored;
     outcome->clock_hertz = v3d->clock_hertz;
-    outcome->knows_throttling = mailbox_call(&v3d->mailbox, MAILBOX_THROTTLING, &outcome->throttling, 1, 4, NULL, &ignored);
+    outcome->knows_throttling =
+        mailbox_call(&v3d->mailbox, MAILBOX_THROTTLING, &outcome->throttling, 1, 4, NULL, &ignored);
     if (run->options.against_model && !run->quiet)
         run_on_reference(run, &execution);
     return passed;

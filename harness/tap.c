@@ -94,6 +94,13 @@ void tap_comment(struct tap *tap, const char *format, ...)
     send(tap);
 }
 
+void tap_bail_out(struct tap *tap, const char *reason)
+{
+    add(tap, "Bail out! ");
+    add_escaped(tap, reason, "");
+    send(tap);
+}
+
 void tap_result(struct tap *tap, enum verdict verdict, const char *name, const char *reason)
 {
     tap->totals[verdict]++;

@@ -129,6 +129,30 @@ bool test_check(const struct test *test, struct error *error)
            check_limit(steps, "commands, repeats included", TEST_MAX_STEPS, error);
 }
 
+bool test_next_command(const struct test *test, struct test_cursor *cursor)
+{
+    for (;;) {
+        if (cursor->rounds && cursor->next == cursor->end) {
+            if (cursor->round++ < cursor->rounds)
+                cursor->next = cursor->first;
+            else
+                cursor->round = cursor->rounds = 0;
+        }
+        if (cursor->next == test->commands.count)
+            return false;
+        cursor->command = cursor->next++;
+        const struct test_command *command = &test->commands.items[cursor->command];
+        if (command->kind != COMMAND_REPEAT)
+            return true;
+        cursor->first = cursor->next;
+        cursor->end = cursor->first + command->length;
+        cursor->rounds = command->length ? command->count : 0;
+        cursor->round = cursor->rounds != 0;
+        if (!cursor->rounds)
+            cursor->next = cursor->end;
+    }
+}
+
 void test_buffer_fill(const struct test_buffer *buffer, uint8_t *memory)
 {
     uint32_t filled = buffer->initial.size;

@@ -119,6 +119,16 @@ struct test {
  * relies on it. The modules' contents are the compiler's to judge. */
 MUST_USE bool test_check(const struct test *test, struct error *error);
 
+/* A place in the order in which a test's commands take effect. Start it zeroed. */
+struct test_cursor {
+    uint32_t command;       /* never a repeat */
+    uint32_t round, rounds; /* counted from 1; both are 0 outside a repeat */
+    uint32_t next, first, end;
+};
+
+/* Returns false after the last command. */
+bool test_next_command(const struct test *test, struct test_cursor *cursor);
+
 /* Writes the buffer's first contents to zeroed `memory`. */
 void test_buffer_fill(const struct test_buffer *buffer, uint8_t *memory);
 

@@ -131,7 +131,8 @@ static bool run_verb(void *context, struct error *error)
     if (!options_apply(&invocation->options, &invocation->settings, invocation->arena, error))
         command->status = complain_of_usage(verb, "--%s", error->message);
     else if (invocation->operands.count < verb->min_operands)
-        command->status = complain_of_usage(verb, "%s needs %s", verb->name, verb->min_operands > 1 ? "more files" : "a file");
+        command->status =
+            complain_of_usage(verb, "%s needs %s", verb->name, verb->min_operands > 1 ? "more files" : "a file");
     else if (invocation->operands.count > verb->max_operands)
         command->status = complain_of_usage(verb, "'%s' is more than %s takes",
                                             invocation->operands.items[verb->max_operands], verb->name);

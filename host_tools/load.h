@@ -17,4 +17,11 @@ void load_tests(const char *path, struct shader_builder *builder, test_list *tes
  */
 test_list load_runnable_tests(const string_list *paths, struct arena *arena);
 
+/* Fails with the test's problem, or if there is nothing in it to compile. */
+MUST_USE bool test_has_kernels(const struct test *test, struct error *error);
+
+/* The options under which to compile the test on the host: its own, then `settings`; V3D 4.2 unless they say. */
+MUST_USE bool test_options(const struct test *test, const setting_list *settings, struct arena *arena,
+                           struct options *options, struct error *error);
+
 #endif

@@ -44,3 +44,9 @@ enum exit_status complain_of(const struct error *error)
     const bool trouble = error->kind == ERROR_IO || error->kind == ERROR_TIMEOUT || error->kind == ERROR_DEVICE;
     return trouble ? STATUS_TROUBLE : STATUS_FAILED;
 }
+
+void complain_of_warnings(const struct test *test)
+{
+    for (uint32_t i = 0; i < test->warnings.count; i++)
+        complain("warning: %s", test->warnings.items[i]);
+}

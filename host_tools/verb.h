@@ -2,7 +2,7 @@
 #ifndef HOST_TOOLS_VERB_H
 #define HOST_TOOLS_VERB_H
 
-#include "harness/options.h"
+#include "harness/test.h"
 
 enum exit_status {
     STATUS_PASSED = 0,  /* all passed or was skipped */
@@ -11,7 +11,7 @@ enum exit_status {
 };
 
 enum {
-    COMMAND_HEAP_BYTES = 1 << 30, /* for the files, the suite and the report */
+    COMMAND_HEAP_BYTES = 1 << 30,   /* for the files, the suite and the report */
     HARNESS_HEAP_BYTES = 512 << 20, /* for compiling and running one test on the host */
 };
 
@@ -58,6 +58,15 @@ enum exit_status complain_of_usage(const struct verb *verb, const char *format, 
 
 /* Complains, and returns STATUS_TROUBLE for ERROR_IO, ERROR_TIMEOUT and ERROR_DEVICE, else STATUS_FAILED. */
 enum exit_status complain_of(const struct error *error);
+
+/* Prints the test's warnings, for the verbs that have no report to put them in. */
+void complain_of_warnings(const struct test *test);
+
+/* What goes before the cause when a file is not compiled: "invalid" for malformed input, else "refused". */
+static inline const char *refusal_word(enum error_kind kind)
+{
+    return kind == ERROR_INVALID ? "invalid" : "refused";
+}
 
 static inline enum exit_status worse_status(enum exit_status a, enum exit_status b)
 {

@@ -1,0 +1,37 @@
+/* Reads a TAP report back, line by line, wherever it came from. */
+#ifndef HOST_TOOLS_RESULTS_H
+#define HOST_TOOLS_RESULTS_H
+
+#include "harness/options.h"
+#include "harness/tap.h"
+
+struct result {
+    enum verdict verdict;
+    const char *name;
+    setting_list figures; /* the outermost keys of its YAML block, with their text unescaped */
+    const char *log;      /* its lines, from the end of the result before it */
+    uint64_t elapsed_us;  /* on the host's clock, since that result */
+};
+
+/* Start one as `{ .arena = arena }`; the caller guards the arena. */
+struct results {
+    struct arena *arena;
+    LIST_OF(struct result) list;
+    uint32_t totals[VERDICT_COUNT];
+    bool in_block;
+    struct text log;
+    uint64_t latest_us;
+};
+
+void results_add_line(struct results *results, const char *line, uint64_t now_us);
+
+/* Adds the failure of a test that the report never came to. */
+void results_add_missing(struct results *results, const char *name, const char *message);
+
+/* The text under an outermost key of the result's block, or "". */
+const char *result_figure(const struct result *result, const char *key);
+
+/* Whether it is a test's, and not that of a rung of the bring-up ladder. */
+bool result_is_test(const struct result *result);
+
+#endif

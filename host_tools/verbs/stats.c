@@ -1,0 +1,152 @@
+#include "host_tools/host.h"
+#include "host_tools/load.h"
+#include "host_tools/tables.h"
+#include "host_tools/verb.h"
+
+#include <stdio.h>
+
+enum {
+    LEAST_TIMINGS = 2,
+    MOST_TIMINGS = 15,
+    TIMING_BUDGET_US = 200000, /* no further timing starts once this is spent */
+    FIGURE_COLUMNS = 11,
+};
+
+struct measurement {
+    const struct test *test;
+    uint32_t index;
+    struct compile_options options;
+    struct arena *heap, *arena; /* each compile takes a new child of the heap */
+    struct kernel kernel;       /* only its numbers outlast the compile */
+    uint64_t least_us;
+};
+
+static bool compile_guarded(void *context, struct error *error)
+{
+    struct measurement *measurement = context;
+    measurement->arena = arena_child(measurement->heap);
+    return test_compile(measurement->test, measurement->index, &measurement->options, measurement->arena,
+                        &measurement->kernel, error);
+}
+
+static bool compile_once(struct measurement *measurement, struct error *error)
+{
+    measurement->arena = NULL;
+    const bool compiled = arena_guard(measurement->heap, compile_guarded, measurement, error);
+    arena_destroy(measurement->arena);
+    return compiled;
+}
+
+/* One compile with the checkers on, then the timed ones without. */
+static bool measure(struct measurement *measurement, struct error *error)
+{
+    measurement->options.check = true;
+    if (!compile_once(measurement, error))
+        return false;
+    measurement->options.check = false;
+    measurement->least_us = UINT64_MAX;
+    uint64_t spent_us = 0;
+    for (uint32_t i = 0; i < LEAST_TIMINGS || (i < MOST_TIMINGS && spent_us < TIMING_BUDGET_US); i++) {
+        const uint64_t start_us = host_cpu_us();
+        if (!compile_once(measurement, error))
+            return false;
+        const uint64_t took_us = host_cpu_us() - start_us;
+        spent_us += took_us;
+        measurement->least_us = took_us < measurement->least_us ? took_us : measurement->least_us;
+    }
+    return true;
+}
+
+static void print_figures(const char *name, const struct measurement *measurement, struct arena *arena)
+{
+    const struct kernel *kernel = &measurement->kernel;
+    const struct kernel_statistics *counts = &kernel->statistics;
+    struct text cell = { .arena = arena };
+    tsv_add_cell(&cell, name);
+    printf("%s\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%llu\tok\n", text_string(&cell), kernel->code_count,
+           kernel->threads, counts->loops, kernel->uniform_count, counts->max_temps, counts->spills, counts->fills,
+           counts->sfu_stalls, counts->nops, kernel->scratch_bytes, (unsigned long long)measurement->least_us);
+}
+
+static enum exit_status print_refusal(const char *name, enum error_kind kind, const char *message, struct arena *arena)
+{
+    struct text row = { .arena = arena };
+    tsv_add_cell(&row, name);
+    for (uint32_t i = 0; i <= FIGURE_COLUMNS; i++)
+        text_printf(&row, "\t");
+    text_printf(&row, "%s: ", refusal_word(kind));
+    tsv_add_cell(&row, message);
+    puts(text_string(&row));
+    return STATUS_FAILED;
+}
+
+static enum exit_status print_test(const struct invocation *invocation, const struct test *test, struct arena *heap)
+{
+    struct arena *arena = invocation->arena;
+    struct options options;
+    struct error error;
+    complain_of_warnings(test);
+    if (test->problem_kind == ERROR_IO) {
+        complain("%s", test->problem);
+        return STATUS_TROUBLE;
+    }
+    if (!test_has_kernels(test, &error) || !test_options(test, &invocation->settings, arena, &options, &error))
+        return print_refusal(test->name, error.kind, error.message, arena);
+    enum exit_status status = STATUS_PASSED;
+    for (uint32_t i = 0; i < test->kernels.count; i++) {
+        struct measurement measurement = { .test = test, .index = i, .options = options.compile, .heap = heap };
+        if (measure(&measurement, &error))
+            print_figures(test->kernels.items[i].name, &measurement, arena);
+        else
+            status = print_refusal(test->kernels.items[i].name, error.kind, error.message, arena);
+        fflush(stdout);
+    }
+    return status;
+}
+
+struct table {
+    const struct invocation *invocation;
+    struct arena *heap;
+    enum exit_status status;
+};
+
+static bool print_table(void *context, struct error *error)
+{
+    (void)error;
+    struct table *table = context;
+    const struct invocation *invocation = table->invocation;
+    puts("kernel\tinst\tthreads\tloops\tuniforms\tmax_temps\tspills\tfills\tsfu_stalls\tnops\tscratch_bytes\tcompile_us"
+         "\tstatus");
+    for (uint32_t file = 0; file < invocation->operands.count; file++) {
+        struct shader_builder builder = { .arena = arena_child(invocation->arena) };
+        test_list tests = { 0 };
+        load_tests(invocation->operands.items[file], &builder, &tests);
+        for (uint32_t i = 0; i < tests.count; i++)
+            table->status = worse_status(table->status, print_test(invocation, &tests.items[i], table->heap));
+        arena_destroy(builder.arena);
+    }
+    return true;
+}
+
+static enum exit_status stats(const struct invocation *invocation)
+{
+    struct table table = { .invocation = invocation, .heap = arena_create(HARNESS_HEAP_BYTES) };
+    struct error error = { .message = "out of memory" };
+    if (!table.heap || !arena_guard(invocation->arena, print_table, &table, &error))
+        table.status = complain_of(&error);
+    arena_destroy(table.heap);
+    return table.status;
+}
+
+const struct verb verb_stats = {
+    .name = "stats",
+    .usage = "[OPTIONS] FILE...",
+    .summary = "compile only, and print each kernel's figures as TSV",
+    .description =
+        "Compiles the kernels of .amber, .comp, .spv and .suite files, and prints a row of static figures for each.\n"
+        "compile_us is the least CPU time of several compiles with the checkers off.\n",
+    .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE,
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
+    .run = stats,
+};
