@@ -34,7 +34,7 @@ static uint32_t compare_floats(enum flag_kind kind, const uint32_t *a, const uin
         const int32_t left = float_order(a[lane]) - ((int32_t)a[lane] >> 31); /* now -0 equals +0 */
         const int32_t right = float_order(b[lane]) - ((int32_t)b[lane] >> 31);
         const uint32_t holds = (-(uint32_t)(left < right) & if_less) | (-(uint32_t)(left == right) & if_equal);
-        lanes |= lane_bits[lane] & holds & ((uint32_t)(is_nan(a[lane]) | is_nan(b[lane])) - 1);
+        lanes |= lane_bits[lane] & holds & (((uint32_t)is_nan(a[lane]) | (uint32_t)is_nan(b[lane])) - 1);
     }
     return lanes;
 }
