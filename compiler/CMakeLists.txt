@@ -1,4 +1,4 @@
-qpurig_library(compiler USES qpu base m)
+qpurig_library(compiler USES ra qpu base m)
 
 include(spirv/Headers.cmake)
 qpurig_use_spirv_headers(compiler)

@@ -1,0 +1,92 @@
+/* Decides which IFs stay branches, and which arms of the others are worth a branch round them. */
+#include "compiler/lower/lowering.h"
+
+/* In ALU operations. A branch costs up to four slots, and keeps the code on its two sides from pairing. */
+enum {
+    COST_OF_LOAD = 4,
+    COST_OF_STORE = 2,
+    COST_OF_LOOP = 16,
+    COST_OF_CROSS_LANE = 8,
+    CHEAPEST_BRANCHED_IF = 10,
+    CHEAPEST_SKIPPED_ARM = 20,
+};
+
+struct arm {
+    uint32_t cost;
+    bool needs_a_lane; /* it branches or loads on uniform values, which mean nothing unless a lane is active */
+};
+
+struct open_construct {
+    ir_value start;
+    struct arm outer, then;
+};
+
+static void add_instruction(const struct lowering *lowering, ir_value value, struct arm *arm)
+{
+    const struct ir_instruction *instruction = ir_at(lowering->program, value);
+    if (instruction->op == IR_BARRIER) {
+        arm->needs_a_lane = true;
+    } else if (instruction->op == IR_LOAD || instruction->op == IR_ATOMIC) {
+        arm->cost += COST_OF_LOAD;
+        arm->needs_a_lane |= !lowering->varying[value] && !is_always_in_range(lowering->program, instruction);
+    } else if (instruction->op == IR_STORE) {
+        arm->cost += COST_OF_STORE;
+    } else if (ir_op_is(instruction->op, IR_IS_CROSS_LANE)) {
+        arm->cost += COST_OF_CROSS_LANE;
+    } else if (!ir_op_is(instruction->op, IR_IS_FLOATING)) {
+        arm->cost++;
+    }
+}
+
+static bool is_worth_skipping(struct arm arm)
+{
+    return arm.needs_a_lane || arm.cost >= CHEAPEST_SKIPPED_ARM;
+}
+
+static uint8_t shape_of_if(bool varying, struct arm then, struct arm otherwise)
+{
+    if (varying)
+        return (uint8_t)((is_worth_skipping(then) ? SHAPE_SKIP_THEN : 0) |
+                         (is_worth_skipping(otherwise) ? SHAPE_SKIP_ELSE : 0));
+    const bool branch =
+        then.needs_a_lane || otherwise.needs_a_lane || then.cost + otherwise.cost >= CHEAPEST_BRANCHED_IF;
+    return branch ? SHAPE_BRANCH : 0;
+}
+
+const struct construct *choose_shapes(const struct lowering *lowering)
+{
+    const uint32_t count = lowering->program->instructions.count;
+    struct construct *constructs = ARENA_UNINITIALISED(lowering->scratch, struct construct, count);
+    struct open_construct *open = ARENA_UNINITIALISED(lowering->scratch, struct open_construct, IR_MAX_NESTING + 1);
+    struct arm arm = { 0 };
+    for (ir_value value = 1; value < count; value++) {
+        switch (ir_at(lowering->program, value)->op) {
+        case IR_IF:
+        case IR_LOOP:
+            *++open = (struct open_construct){ .start = value, .outer = arm };
+            arm = (struct arm){ 0 };
+            break;
+        case IR_ELSE:
+            open->then = arm;
+            arm = (struct arm){ 0 };
+            break;
+        case IR_END_IF: {
+            const uint8_t shape = shape_of_if(lowering->varying[open->start], open->then, arm);
+            constructs[open->start] = (struct construct){ value, shape };
+            arm.cost += open->outer.cost + open->then.cost + 1;
+            arm.needs_a_lane = open->outer.needs_a_lane || shape == SHAPE_BRANCH;
+            open--;
+            break;
+        }
+        case IR_END_LOOP:
+            constructs[open->start] = (struct construct){ .end = value };
+            arm.cost += open->outer.cost + (lowering->varying[value] ? 0 : COST_OF_LOOP);
+            arm.needs_a_lane |= open->outer.needs_a_lane || !lowering->varying[value];
+            open--;
+            break;
+        default:
+            add_instruction(lowering, value, &arm);
+        }
+    }
+    return constructs;
+}

@@ -1,0 +1,51 @@
+/* All that the back end needs to know of a V3D version, beyond the instruction tables of qpu/. */
+#ifndef COMPILER_TARGET_H
+#define COMPILER_TARGET_H
+
+#include "qpu/instruction.h"
+
+/* The units outside the ALUs that an instruction can address. */
+enum peripheral {
+    PERIPHERAL_TMU_WRITE = 1,
+    PERIPHERAL_TMU_READ = 2, /* ldtmu */
+    PERIPHERAL_TMU_WAIT = 4,
+    PERIPHERAL_SFU = 8,
+    PERIPHERAL_SYNC = 16,
+};
+
+/* Registers are numbered as in qpu/instruction.h. */
+struct target {
+    enum qpu_version version;
+    uint8_t accumulators;          /* those that can hold a value per lane */
+    uint8_t read_ports;            /* different file registers and small immediates in one instruction */
+    uint8_t uniform_register;      /* what ldunif and a broadcast write */
+    uint8_t payload_group;         /* workgroup x and y */
+    uint8_t payload_index;         /* workgroup z, shared-memory slot and local index */
+    uint8_t spill_base;            /* neither a payload nor implicitly written */
+    uint8_t entry_temporary;       /* free at the entry under any register cap */
+    uint8_t exclusive_peripherals; /* an instruction may address only one of these (R5, R6) */
+    bool vectors_wrap;             /* a vector lookup stays inside 16 aligned bytes (R44) */
+    bool sfu_in_switch_slots;      /* R26 */
+    bool has_shuffle;              /* and ballot and rot; otherwise there is only the rotate signal */
+};
+
+/* NULL for a version that we do not know. */
+const struct target *target_for(enum qpu_version version);
+
+static inline uint32_t target_file_registers(uint32_t threads)
+{
+    return 2 * QPU_RF_REGISTERS / threads;
+}
+
+/* The result words that a thread may have outstanding, and the register writes of one lookup (R39, R42). */
+static inline uint32_t target_queue_words(uint32_t threads)
+{
+    return 16 / threads;
+}
+
+/* The cost model's guess at the slots from a lookup's launch to its result. */
+enum {
+    TARGET_LOOKUP_LATENCY = 65
+};
+
+#endif
