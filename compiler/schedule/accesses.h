@@ -1,0 +1,31 @@
+/* What the planning passes need to know of memory accesses. */
+#ifndef COMPILER_SCHEDULE_ACCESSES_H
+#define COMPILER_SCHEDULE_ACCESSES_H
+
+#include "compiler/schedule/plan.h"
+
+enum {
+    MAX_PLAN_OPERANDS = MAX_VECTOR_WORDS + 2
+};
+
+static inline bool orders_memory(const struct ir_instruction *instruction)
+{
+    return ir_op_is(instruction->op, IR_IS_MEMORY | IR_IS_EFFECT);
+}
+
+/* Accesses of different classes never overlap. Class 0 is memory that nothing writes; the others are below the
+ * number of objects plus one. */
+uint32_t alias_class(const struct ir_program *program, const struct ir_instruction *access);
+
+/* Whether two accesses, with their whole vectors, or fences or barriers, must keep their order. */
+bool must_keep_order(const struct plan *plan, ir_value first, ir_value second);
+
+uint32_t vector_words(const struct plan *plan, ir_value access);
+
+/* The different operands that need a register, of an instruction or a whole vector. Returns their number. */
+uint32_t plan_operands(const struct plan *plan, ir_value value, ir_value operands[MAX_PLAN_OPERANDS]);
+
+/* Joins the accesses of `plan->order` into vectors, and takes their further words out of it. */
+void join_vectors(struct plan *plan, const struct plan_options *options, struct arena *scratch, unsigned *applied);
+
+#endif

@@ -1,0 +1,337 @@
+/* No one heuristic suits all code, so a few orders are tried and the one that would spill least is kept.
+ *
+ * Each comes from the same walk. It takes some instructions as roots, in source order, and puts before each whatever
+ * it needs and has not had. Meanwhile any instruction that is ready, and frees as many registers as it takes, runs at
+ * once. With only the effects as roots that is a depth-first order, which finishes one half of a butterfly network
+ * before it starts the other. With most instructions as roots it is the source order with loads sunk to their uses. */
+#include "compiler/schedule/order.h"
+
+#include "compiler/schedule/accesses.h"
+
+#define NO_NODE UINT32_MAX
+
+struct node {
+    ir_value value;
+    uint32_t first_input, first_predecessor; /* its lists end where the next node's begin */
+    uint32_t first_result, result_count;
+    uint32_t waiting; /* predecessors that have not run */
+    bool done, root;
+};
+
+/* A value that the block makes or reads. */
+struct local {
+    ir_value value;
+    uint32_t maker; /* a node, or NO_NODE */
+    uint32_t use_count, uses_left;
+    bool live_out;
+};
+
+/* For each key, a list of nodes. */
+struct inverse {
+    uint32_t *starts, *nodes;
+};
+
+struct graph {
+    struct arena *arena;
+    struct node *nodes;
+    uint32_t count, live_in;
+    LIST_OF(struct local) locals;
+    index_list inputs, predecessors;
+    struct inverse users, successors;
+};
+
+struct outcome {
+    uint32_t *nodes, *pressures;
+    uint32_t count, peak;
+};
+
+static uint32_t local_of(struct graph *graph, const struct orderer *orderer, ir_value value, uint32_t end)
+{
+    if (!orderer->local_names[value]) {
+        LIST_PUSH(graph->arena, &graph->locals,
+                  (struct local){ .value = value, .maker = NO_NODE, .live_out = orderer->last_use[value] >= end });
+        orderer->local_names[value] = graph->locals.count;
+    }
+    return orderer->local_names[value] - 1;
+}
+
+/* The accesses of one alias class so far: its last write, and a chain of the reads since. */
+struct history {
+    uint32_t class, last_write, last_read;
+};
+
+struct histories {
+    LIST_OF(struct history) classes;
+    uint32_t *earlier_read; /* by node */
+    uint32_t last_fence;
+};
+
+static void follow(struct graph *graph, uint32_t predecessor)
+{
+    if (predecessor != NO_NODE)
+        LIST_PUSH(graph->arena, &graph->predecessors, predecessor);
+}
+
+static void follow_all(struct graph *graph, const struct histories *histories, const struct history *history)
+{
+    follow(graph, history->last_write);
+    for (uint32_t read = history->last_read; read != NO_NODE; read = histories->earlier_read[read])
+        follow(graph, read);
+}
+
+static void add_memory_edges(struct graph *graph, struct histories *histories, const struct ir_program *program,
+                             uint32_t node)
+{
+    enum {
+        MAX_CLASSES = 32
+    }; /* an access to one more counts as a fence, which bounds the search */
+    const struct ir_instruction *instruction = ir_at(program, graph->nodes[node].value);
+    const bool ordinary = ir_op_is(instruction->op, IR_IS_MEMORY) && !(instruction->flags & IR_VOLATILE);
+    const uint32_t class = ordinary ? alias_class(program, instruction) : 0;
+    if (ordinary && class == 0)
+        return;
+    follow(graph, histories->last_fence);
+    uint32_t index = 0;
+    while (index < histories->classes.count && histories->classes.items[index].class != class)
+        index++;
+    if (!ordinary || index == MAX_CLASSES) {
+        for (uint32_t i = 0; i < histories->classes.count; i++)
+            follow_all(graph, histories, &histories->classes.items[i]);
+        histories->classes.count = 0;
+        histories->last_fence = node;
+        return;
+    }
+    if (index == histories->classes.count)
+        LIST_PUSH(graph->arena, &histories->classes, (struct history){ class, NO_NODE, NO_NODE });
+    struct history *history = &histories->classes.items[index];
+    if (instruction->op == IR_LOAD) {
+        follow(graph, history->last_write);
+        histories->earlier_read[node] = history->last_read;
+        history->last_read = node;
+    } else {
+        follow_all(graph, histories, history);
+        *history = (struct history){ class, node, NO_NODE };
+    }
+}
+
+static struct inverse invert(const struct graph *graph, const index_list *keys, uint32_t key_count, bool by_input)
+{
+    const struct inverse inverse = { ARENA_ARRAY(graph->arena, uint32_t, key_count + 1),
+                                     ARENA_UNINITIALISED(graph->arena, uint32_t, keys->count) };
+    for (uint32_t i = 0; i < keys->count; i++)
+        inverse.starts[keys->items[i]]++;
+    for (uint32_t key = 0; key < key_count; key++)
+        inverse.starts[key + 1] += inverse.starts[key];
+    for (uint32_t node = graph->count, i = keys->count; node-- > 0;)
+        while (i > (by_input ? graph->nodes[node].first_input : graph->nodes[node].first_predecessor))
+            inverse.nodes[--inverse.starts[keys->items[--i]]] = node;
+    return inverse;
+}
+
+static void build_graph(struct graph *graph, const struct orderer *orderer, struct block_span block)
+{
+    const struct plan *plan = orderer->plan;
+    struct histories histories = { .earlier_read = ARENA_UNINITIALISED(graph->arena, uint32_t, graph->count),
+                                   .last_fence = NO_NODE };
+    graph->nodes = ARENA_UNINITIALISED(graph->arena, struct node, graph->count + 1);
+    LIST_RESERVE(graph->arena, &graph->locals, graph->count + block.live_in);
+    LIST_RESERVE(graph->arena, &graph->inputs, 2 * graph->count);
+    LIST_RESERVE(graph->arena, &graph->predecessors, 2 * graph->count);
+    for (uint32_t index = 0; index < graph->count; index++) {
+        const ir_value value = plan->order.items[block.begin + index];
+        const struct ir_instruction *instruction = ir_at(plan->program, value);
+        struct node *node = &graph->nodes[index];
+        *node = (struct node){ .value = value,
+                               .first_input = graph->inputs.count,
+                               .first_predecessor = graph->predecessors.count };
+        if (orders_memory(instruction))
+            add_memory_edges(graph, &histories, plan->program, index);
+        ir_value operands[MAX_PLAN_OPERANDS];
+        for (uint32_t i = 0, count = plan_operands(plan, value, operands); i < count; i++) {
+            const uint32_t local = local_of(graph, orderer, operands[i], block.end);
+            graph->locals.items[local].use_count++;
+            LIST_PUSH(graph->arena, &graph->inputs, local);
+            follow(graph, graph->locals.items[local].maker);
+        }
+        node->first_result = graph->locals.count;
+        for (ir_value word = value; word && ir_has_result(instruction->op); word = plan->next_word[word]) {
+            const uint32_t local = local_of(graph, orderer, word, block.end);
+            graph->locals.items[local].maker = index;
+            node->result_count += graph->locals.items[local].live_out || instruction->op != IR_ATOMIC;
+        }
+    }
+    graph->nodes[graph->count] =
+        (struct node){ .first_input = graph->inputs.count, .first_predecessor = graph->predecessors.count };
+    for (uint32_t local = 0; local < graph->locals.count; local++) {
+        const struct local *entry = &graph->locals.items[local];
+        orderer->local_names[entry->value] = 0;
+        if (entry->maker != NO_NODE && entry->use_count && !graph->nodes[entry->maker].result_count)
+            graph->nodes[entry->maker].result_count = 1;
+    }
+    graph->users = invert(graph, &graph->inputs, graph->locals.count, true);
+    graph->successors = invert(graph, &graph->predecessors, graph->count, false);
+}
+
+static bool is_last_use(const struct local *local)
+{
+    return local->uses_left == 1 && !local->live_out;
+}
+
+static uint32_t registers_freed(const struct graph *graph, uint32_t node)
+{
+    uint32_t freed = 0;
+    for (uint32_t i = graph->nodes[node].first_input; i < graph->nodes[node + 1].first_input; i++)
+        freed += is_last_use(&graph->locals.items[graph->inputs.items[i]]);
+    return freed;
+}
+
+static void restart(struct graph *graph, struct outcome *outcome)
+{
+    for (uint32_t node = 0; node < graph->count; node++) {
+        graph->nodes[node].done = false;
+        graph->nodes[node].waiting = graph->nodes[node + 1].first_predecessor - graph->nodes[node].first_predecessor;
+    }
+    for (uint32_t local = 0; local < graph->locals.count; local++)
+        graph->locals.items[local].uses_left = graph->locals.items[local].use_count;
+    outcome->count = outcome->peak = 0;
+}
+
+/* Runs a node, and lists those that this may have made ready or cheap. */
+static void run(struct graph *graph, uint32_t node, struct outcome *outcome, index_list *candidates)
+{
+    uint32_t pressure = outcome->count ? outcome->pressures[outcome->count - 1] : graph->live_in;
+    graph->nodes[node].done = true;
+    for (uint32_t i = graph->successors.starts[node + 1]; i-- > graph->successors.starts[node];)
+        if (--graph->nodes[graph->successors.nodes[i]].waiting == 0)
+            LIST_PUSH(graph->arena, candidates, graph->successors.nodes[i]);
+    for (uint32_t i = graph->nodes[node].first_input; i < graph->nodes[node + 1].first_input; i++) {
+        const uint32_t index = graph->inputs.items[i];
+        struct local *local = &graph->locals.items[index];
+        pressure -= is_last_use(local);
+        local->uses_left--;
+        for (uint32_t k = graph->users.starts[index]; is_last_use(local) && k < graph->users.starts[index + 1]; k++)
+            if (!graph->nodes[graph->users.nodes[k]].done)
+                LIST_PUSH(graph->arena, candidates, graph->users.nodes[k]);
+    }
+    pressure += graph->nodes[node].result_count;
+    outcome->nodes[outcome->count] = node;
+    outcome->pressures[outcome->count++] = pressure;
+    outcome->peak = max_u32(outcome->peak, pressure);
+}
+
+static void run_with_followers(struct graph *graph, uint32_t node, struct outcome *outcome, index_list *candidates)
+{
+    run(graph, node, outcome, candidates);
+    while (candidates->count) {
+        const uint32_t candidate = candidates->items[--candidates->count];
+        const struct node *entry = &graph->nodes[candidate];
+        if (!entry->done && !entry->waiting && registers_freed(graph, candidate) >= entry->result_count)
+            run(graph, candidate, outcome, candidates);
+    }
+}
+
+/* The first predecessor, in source order, that has not run. `cursor` skips those that are known to have. */
+static uint32_t first_needed(const struct graph *graph, uint32_t node, uint32_t *cursor)
+{
+    const uint32_t end = graph->nodes[node + 1].first_predecessor;
+    while (graph->nodes[graph->predecessors.items[*cursor]].done)
+        ++*cursor;
+    uint32_t first = graph->predecessors.items[*cursor];
+    for (uint32_t i = *cursor + 1; i < min_u32(end, *cursor + MAX_PLAN_OPERANDS); i++)
+        if (!graph->nodes[graph->predecessors.items[i]].done)
+            first = min_u32(first, graph->predecessors.items[i]);
+    return first;
+}
+
+static void walk(struct graph *graph, struct outcome *outcome)
+{
+    struct visit {
+        uint32_t node, cursor;
+    } *stack = ARENA_UNINITIALISED(graph->arena, struct visit, graph->count);
+    index_list candidates = { 0 };
+    restart(graph, outcome);
+    for (uint32_t turn = 0; turn < 2 * graph->count; turn++) {
+        const uint32_t root = turn < graph->count ? turn : turn - graph->count;
+        if (graph->nodes[root].done || (turn < graph->count && !graph->nodes[root].root))
+            continue;
+        uint32_t depth = 0;
+        stack[depth++] = (struct visit){ root, graph->nodes[root].first_predecessor };
+        while (depth) {
+            struct visit *top = &stack[depth - 1];
+            if (graph->nodes[top->node].done) {
+                depth--;
+            } else if (graph->nodes[top->node].waiting) {
+                const uint32_t needed = first_needed(graph, top->node, &top->cursor);
+                stack[depth++] = (struct visit){ needed, graph->nodes[needed].first_predecessor };
+            } else {
+                run_with_followers(graph, top->node, outcome, &candidates);
+            }
+        }
+    }
+}
+
+static bool is_final(const struct graph *graph, const struct ir_program *program, uint32_t node)
+{
+    return ir_op_is(ir_at(program, graph->nodes[node].value)->op, IR_IS_EFFECT) ||
+           graph->successors.starts[node] == graph->successors.starts[node + 1];
+}
+
+/* Keeps the source order, and makes a root of all but the chains that would only start a life by running. */
+static void walk_in_source_order(struct graph *graph, const struct ir_program *program, struct outcome *outcome)
+{
+    index_list unused = { 0 };
+    restart(graph, outcome);
+    for (uint32_t node = 0; node < graph->count; node++) {
+        bool root = is_final(graph, program, node) || registers_freed(graph, node) > 1;
+        for (uint32_t i = graph->nodes[node].first_input; i < graph->nodes[node + 1].first_input; i++) {
+            const struct local *local = &graph->locals.items[graph->inputs.items[i]];
+            root |= is_last_use(local) && (local->maker == NO_NODE || graph->nodes[local->maker].root);
+        }
+        graph->nodes[node].root = root;
+        run(graph, node, outcome, &unused);
+        unused.count = 0;
+    }
+}
+
+/* Grows with the spills that the order would need; if there would be none, with its peak. */
+static uint64_t cost_of(const struct outcome *outcome, uint32_t registers)
+{
+    uint64_t excess = 0;
+    for (uint32_t i = 0; i < outcome->count && outcome->peak > registers; i++)
+        excess += outcome->pressures[i] > registers ? outcome->pressures[i] - registers : 0;
+    return excess * registers + min_u32(outcome->peak, registers);
+}
+
+static void keep_better(struct outcome *best, struct outcome *other, uint32_t registers, bool always)
+{
+    if (!always && cost_of(other, registers) >= cost_of(best, registers))
+        return;
+    const struct outcome worse = *best;
+    *best = *other;
+    *other = worse;
+}
+
+void order_block(const struct orderer *orderer, struct block_span block, struct arena *scratch)
+{
+    struct plan *plan = orderer->plan;
+    const struct plan_options *options = orderer->options;
+    struct graph graph = { .arena = scratch, .count = block.end - block.begin, .live_in = block.live_in };
+    struct outcome outcomes[2];
+    for (size_t i = 0; i < COUNT_OF(outcomes); i++)
+        outcomes[i] = (struct outcome){ .nodes = ARENA_UNINITIALISED(scratch, uint32_t, graph.count),
+                                        .pressures = ARENA_UNINITIALISED(scratch, uint32_t, graph.count) };
+    struct outcome *best = &outcomes[0], *other = &outcomes[1];
+    build_graph(&graph, orderer, block);
+    walk_in_source_order(&graph, plan->program, best);
+    walk(&graph, other);
+    keep_better(best, other, options->registers, !(options->allowed & PLAN_EARLY_LOADS));
+    for (uint32_t node = 0; node < graph.count; node++)
+        graph.nodes[node].root = is_final(&graph, plan->program, node);
+    walk(&graph, other);
+    keep_better(best, other, options->registers, !(options->allowed & PLAN_SOURCE_ORDER));
+
+    for (uint32_t i = 0; i < graph.count; i++) {
+        plan->order.items[block.begin + i] = graph.nodes[best->nodes[i]].value;
+        plan->pressures[block.begin + i] = best->pressures[i];
+    }
+}

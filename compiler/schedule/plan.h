@@ -1,0 +1,55 @@
+/* The order in which a lowered program's instructions are selected, and how its accesses are grouped.
+ *
+ * A block is a run of instructions between two control instructions. Nothing leaves its block. */
+#ifndef COMPILER_SCHEDULE_PLAN_H
+#define COMPILER_SCHEDULE_PLAN_H
+
+#include "compiler/ir/ir.h"
+#include "compiler/vir/vir.h"
+
+enum {
+    MAX_VECTOR_WORDS = 4
+};
+
+struct plan {
+    const struct ir_program *program;
+    /* The live instructions but the floating ones. A vector access stands here as its first word alone. */
+    index_list order;
+    ir_value *next_word; /* by access: the next word of its vector, or IR_NONE */
+    uint32_t *pressures; /* by position in `order`: the values that are live after it */
+    uint32_t peak;
+};
+
+/* What the strategy ladder can turn off. */
+enum planning {
+    PLAN_HOISTING = 1,      /* a lookup moves up to join a batch */
+    PLAN_SORTING = 2,       /* loads from the second uniform stream are joined by their offsets */
+    PLAN_PIPELINING = 4,    /* a batch has more than one lookup */
+    PLAN_EARLY_LOADS = 8,   /* loads stay where the source has them, unless registers run short */
+    PLAN_SOURCE_ORDER = 16, /* so does everything else */
+    PLAN_EVERYTHING = 31,
+};
+
+struct plan_options {
+    const struct target *target;
+    uint32_t registers; /* the most that the allocator may get, accumulators included */
+    unsigned allowed;   /* enum planning */
+};
+
+/* Drops dead code, joins accesses into vectors and orders each block for low pressure.
+ * Adds to `applied` what changed anything. */
+void plan_program(const struct ir_program *program, const struct plan_options *options, struct arena *arena,
+                  struct plan *plan, unsigned *applied);
+
+struct batch_options {
+    uint32_t queue_words;
+    uint32_t file_registers;
+    unsigned allowed; /* enum planning */
+};
+
+/* A copy of the plan's order with lookups moved up into batches, as far as the registers allow. Sets `roles` to an
+ * enum batch_role per value. */
+index_list plan_batches(const struct plan *plan, const struct batch_options *options, struct arena *arena,
+                        const uint8_t **roles, unsigned *applied);
+
+#endif

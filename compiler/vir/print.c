@@ -1,0 +1,87 @@
+/* VIR as text, for `compile --dump vir`. */
+#include "compiler/vir/vir.h"
+
+void vir_print_uniform(struct kernel_uniform uniform, struct text *text)
+{
+    static const struct {
+        const char *name;
+        bool indexed;
+    } kinds[] = {
+        [UNIFORM_BUFFER_ADDRESS] = { "buffer", true },    [UNIFORM_BUFFER_BYTES] = { "buffer_bytes", true },
+        [UNIFORM_PUSH_WORD] = { "push_word", true },      [UNIFORM_PUSH_ADDRESS] = { "push", false },
+        [UNIFORM_GROUP_COUNT] = { "group_count", true },  [UNIFORM_SHARED_ADDRESS] = { "shared", false },
+        [UNIFORM_SCRATCH_ADDRESS] = { "scratch", false }, [UNIFORM_TABLE_ADDRESS] = { "table", false },
+    };
+    if (uniform.kind == UNIFORM_CONSTANT) {
+        text_printf(text, "%#x", uniform.addend);
+        return;
+    }
+    const bool known = (size_t)uniform.kind < COUNT_OF(kinds);
+    text_printf(text, "%s", known ? kinds[uniform.kind].name : "scratch_words");
+    if (known && kinds[uniform.kind].indexed)
+        text_printf(text, "[%u]", uniform.index);
+    if (uniform.addend)
+        text_printf(text, "+%#x", uniform.addend);
+}
+
+static void print_operands(const struct vir_program *program, const struct vir_operand *operands, uint32_t count,
+                           struct text *text)
+{
+    static const char *const unpacks[QPU_UNPACK_COUNT] = { "", ".abs", ".l", ".h" };
+    const char *separator = " ";
+    for (uint32_t i = 0; i < count; i++) {
+        if (operands[i].kind == VIR_ABSENT)
+            continue;
+        text_printf(text, "%s", separator);
+        if (operands[i].kind == VIR_UNIFORM)
+            vir_print_uniform(program->uniforms.items[operands[i].index], text);
+        else
+            text_printf(text, "v%u", operands[i].index);
+        text_printf(text, "%s", unpacks[operands[i].unpack]);
+        separator = ", ";
+    }
+}
+
+static void print_instruction(const struct vir_program *program, const struct vir_instruction *instruction,
+                              struct text *text)
+{
+    static const char *const kinds[] = {
+        [VIR_MULTIPLY] = "multiply", [VIR_CONSTANT] = "constant",   [VIR_LOOKUP] = "lookup",
+        [VIR_STREAM] = "stream",     [VIR_FENCE] = "fence",         [VIR_BARRIER] = "barrier",
+        [VIR_ROTATE] = "rotate",     [VIR_BROADCAST] = "broadcast",
+    };
+    static const char *const conditions[] = { "", ".ifa", ".ifb", ".ifna", ".ifnb" };
+    static const char *const flags[] = { "",      ".pushz", ".pushn", ".pushc", ".andz", ".andnz", ".nornz", ".norz",
+                                         ".andn", ".andnn", ".nornn", ".norn",  ".andc", ".andnc", ".nornc", ".norc" };
+    text_printf(text, "   ");
+    for (uint32_t i = 0; i < instruction->result_count; i++)
+        text_printf(text, " v%u%s", instruction->result + i, i + 1 < instruction->result_count ? "," : " =");
+    text_printf(text, " %s", instruction->kind == VIR_ALU ? qpu_ops[instruction->op].name : kinds[instruction->kind]);
+    if (instruction->kind == VIR_LOOKUP)
+        text_printf(text, ".%02x", instruction->op);
+    text_printf(text, "%s%s", conditions[instruction->condition], flags[instruction->flags]);
+    print_operands(program, instruction->operands, VIR_MAX_OPERANDS, text);
+    if (instruction->result_count && program->values.items[instruction->result].hint != QPU_NO_REGISTER)
+        text_printf(text, "  # r%u", program->values.items[instruction->result].hint - (unsigned)QPU_REGISTER_R0);
+    text_printf(text, "\n");
+}
+
+void vir_print(const struct vir_program *program, struct text *text)
+{
+    for (uint32_t index = 0; index < program->blocks.count; index++) {
+        const struct vir_block *block = &program->blocks.items[index];
+        text_printf(text, "block%u:\n", index);
+        for (uint32_t i = 0; i < block->phis.count; i++) {
+            text_printf(text, "    v%u = phi", block->phis.items[i].result);
+            print_operands(program, block->phis.items[i].sources, 2, text);
+            text_printf(text, "\n");
+        }
+        for (uint32_t i = 0; i < block->instructions.count; i++)
+            print_instruction(program, &block->instructions.items[i], text);
+        if (block->successor_count == 2)
+            text_printf(text, "    branch.any%s block%u, block%u\n", block->inverted ? "na" : "a", block->successors[0],
+                        block->successors[1]);
+        else if (block->successor_count == 1)
+            text_printf(text, "    jump block%u\n", block->successors[0]);
+    }
+}

@@ -1,0 +1,186 @@
+/* VIR: QPU operations on virtual registers, in SSA form over the blocks that really run.
+ *
+ * It leaves three things to the packer, which alone can do them well. A uniform is an operand, and gets into the
+ * uniform register when a signal is free. A lookup is one instruction from its address to its results, so no spill can
+ * land inside it. So is a 32-bit multiply. The flags are explicit: whatever writes or reads them keeps its order. */
+#ifndef COMPILER_VIR_VIR_H
+#define COMPILER_VIR_VIR_H
+
+#include "base/text.h"
+#include "compiler/kernel.h"
+#include "compiler/target.h"
+
+enum vir_operand_kind {
+    VIR_ABSENT,
+    VIR_VALUE,
+    VIR_UNIFORM,
+    VIR_REGISTER, /* after allocation, in place of VIR_VALUE */
+};
+
+struct vir_operand {
+    uint8_t kind;   /* enum vir_operand_kind */
+    uint8_t unpack; /* enum qpu_unpack */
+    uint32_t index;
+};
+
+enum vir_kind {
+    VIR_ALU,      /* `op` on operands 0 and 1; under a condition, the other lanes get operand VIR_OLD */
+    VIR_MULTIPLY, /* multop and umul24 */
+    VIR_CONSTANT, /* the uniform operand 0 */
+    VIR_LOOKUP,   /* at VIR_OFFSET, if present, plus the uniform VIR_ADDRESS, with the data from VIR_DATA on */
+    VIR_STREAM,   /* consecutive words through unifa, addressed as a lookup */
+    VIR_FENCE,
+    VIR_BARRIER,
+    VIR_ROTATE,    /* lane i gets operand 0 from lane i - operand 1, through the rotate signal */
+    VIR_BROADCAST, /* lane 0 of operand 0 */
+    /* Only the allocator makes these. */
+    VIR_SPILL, /* operand 0 to `slot` */
+    VIR_FILL,
+    VIR_SWAP, /* two results */
+};
+
+enum {
+    VIR_OLD = 2,
+    VIR_OFFSET = 0,
+    VIR_ADDRESS = 1,
+    VIR_DATA = 2,
+    VIR_MAX_OPERANDS = 6,
+    VIR_MAX_RESULTS = 4,
+};
+
+/* A lookup's byte of the TMU's config register is VIR_PER_LANE + 8 x op + type. */
+enum {
+    VIR_PER_LANE = 0x80,
+    VIR_OP_LOAD_STORE = 15,
+    VIR_TYPE_BYTE = 5,
+    VIR_TYPE_HALF = 6,
+    VIR_TYPE_WORD = 7,
+    VIR_DEFAULT_CONFIG = 0xff,
+};
+
+static inline uint8_t vir_config(uint32_t op, uint32_t words)
+{
+    return (uint8_t)(VIR_PER_LANE + 8 * op + (words > 1 ? words : VIR_TYPE_WORD));
+}
+
+/* A batch is some lookups that are launched together and share a thread switch. */
+enum batch_role {
+    BATCH_NONE,
+    BATCH_FIRST,
+    BATCH_FURTHER,
+};
+
+/* Lookups in different memories may pass each other. */
+enum vir_memory {
+    VIR_MEMORY_ANY, /* keeps its place among all lookups */
+    VIR_MEMORY_CONSTANT,
+    VIR_MEMORY_BUFFERS,
+    VIR_MEMORY_SHARED,
+    VIR_MEMORY_ARRAYS,
+    VIR_MEMORY_SPILLS,
+    VIR_MEMORY_COUNT,
+};
+
+struct vir_instruction {
+    uint8_t kind;      /* enum vir_kind */
+    uint8_t op;        /* enum qpu_op; of a lookup, its config byte */
+    uint8_t condition; /* enum qpu_condition */
+    uint8_t flags;     /* enum qpu_flag_write */
+    uint8_t result_count;
+    uint8_t batch_role; /* enum batch_role */
+    uint8_t memory;     /* enum vir_memory */
+    /* After allocation: */
+    uint8_t dying;          /* a bit for each operand whose register nothing else reads, here or later */
+    bool accumulators_live; /* across it, so it cannot switch threads */
+    uint8_t registers[VIR_MAX_RESULTS];
+    union {
+        uint32_t result; /* the first; the others follow it */
+        uint32_t slot;
+    };
+    uint32_t line;
+    struct vir_operand operands[VIR_MAX_OPERANDS];
+};
+
+struct vir_phi {
+    uint32_t result;
+    struct vir_operand sources[2]; /* by predecessor: a value, or absent if any will do */
+};
+
+struct vir_block {
+    LIST_OF(struct vir_phi) phis;
+    LIST_OF(struct vir_instruction) instructions;
+    /* With two successors, the first is taken if flag A, or with `inverted` its negation, is set in any live lane. */
+    uint32_t predecessors[2], successors[2];
+    uint8_t predecessor_count, successor_count;
+    bool inverted;
+    uint16_t loop_depth;
+};
+
+struct vir_value {
+    uint8_t fixed; /* the payload register that it arrives in, or QPU_NO_REGISTER */
+    uint8_t hint;  /* the accumulator that would let instructions pair, or QPU_NO_REGISTER */
+    uint32_t line;
+    uint32_t name; /* the IR object that it is a value of, or 0 */
+};
+
+/* The blocks are in the order that ra/ra.h asks for. */
+struct vir_program {
+    const struct target *target;
+    struct arena *arena;
+    LIST_OF(struct vir_block) blocks;
+    LIST_OF(struct vir_value) values;
+    LIST_OF(struct kernel_uniform) uniforms; /* no two are equal */
+    uint32_t *uniform_table, uniform_table_size;
+};
+
+static inline struct vir_operand vir_value_operand(uint32_t value)
+{
+    return (struct vir_operand){ .kind = VIR_VALUE, .index = value };
+}
+
+/* The operand for a word of the uniform stream; equal words give equal operands. */
+struct vir_operand vir_uniform(struct vir_program *program, struct kernel_uniform uniform);
+
+static inline struct vir_operand vir_constant(struct vir_program *program, uint32_t bits)
+{
+    return vir_uniform(program, (struct kernel_uniform){ .kind = UNIFORM_CONSTANT, .addend = bits });
+}
+
+/* The number of the small immediate that can stand for the operand, or -1. */
+static inline int vir_small_immediate(const struct vir_program *program, struct vir_operand operand)
+{
+    if (operand.kind != VIR_UNIFORM || program->uniforms.items[operand.index].kind != UNIFORM_CONSTANT)
+        return -1;
+    return qpu_small_immediate(program->uniforms.items[operand.index].addend);
+}
+
+static inline uint32_t vir_data_count(const struct vir_instruction *lookup)
+{
+    uint32_t count = 0;
+    while (VIR_DATA + count < VIR_MAX_OPERANDS && lookup->operands[VIR_DATA + count].kind != VIR_ABSENT)
+        count++;
+    return count;
+}
+
+static inline bool vir_reads_flags(const struct vir_instruction *instruction)
+{
+    return instruction->condition != QPU_ALWAYS ||
+           (instruction->kind == VIR_ALU && (qpu_ops[instruction->op].properties & QPU_OP_READS_FLAGS));
+}
+
+/* Whether the allocator is to keep the accumulators free across it. */
+static inline bool vir_switches_threads(const struct vir_instruction *instruction)
+{
+    return instruction->kind == VIR_BARRIER || instruction->batch_role == BATCH_FIRST;
+}
+
+/* Whether the instruction's expansion passes anything through the target's uniform register. */
+bool vir_needs_uniform_register(const struct vir_program *program, const struct vir_instruction *instruction);
+
+/* Drops the instructions and phis whose results nothing uses, unless they write flags or memory. */
+void vir_remove_dead_code(struct vir_program *program, struct arena *scratch);
+
+void vir_print_uniform(struct kernel_uniform uniform, struct text *text);
+void vir_print(const struct vir_program *program, struct text *text);
+
+#endif
