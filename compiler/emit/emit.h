@@ -1,0 +1,24 @@
+/* Turns an allocated program into instruction words and a uniform stream. */
+#ifndef COMPILER_EMIT_EMIT_H
+#define COMPILER_EMIT_EMIT_H
+
+#include "compiler/vir/vir.h"
+
+struct emit_options {
+    uint32_t threads;
+    uint32_t spill_slots;
+    bool switches_at_spills;
+};
+
+/* Fills in the code, uniforms, scratch size and counts of `kernel`, whose `array_bytes` is set, from `arena`. Sets
+ * `lines` to the source line of each instruction. Changes `program`. Fails with ERROR_INTERNAL. */
+MUST_USE bool emit_kernel(struct vir_program *program, const struct emit_options *options, struct arena *arena,
+                          struct kernel *kernel, const uint32_t **lines, struct error *error);
+
+/* The assembly, with the uniform that each instruction takes. */
+void print_kernel(const struct kernel *kernel, struct text *text);
+
+/* Runs the rules validator on the finished code. */
+MUST_USE bool validate_kernel(const struct kernel *kernel, struct arena *scratch, struct error *error);
+
+#endif

@@ -1,0 +1,168 @@
+#include "compiler/emit/expand.h"
+
+#include "compiler/lower/lower.h"
+
+static struct operation operation_for(const struct vir_instruction *instruction, enum qpu_op op)
+{
+    const struct qpu_destination destination = instruction->result_count
+                                                   ? register_destination(instruction->registers[0])
+                                                   : qpu_magic_destination(QPU_MAGIC_DISCARD);
+    struct operation operation = alu_operation(op, destination, instruction->operands[0], instruction->operands[1]);
+    operation.alu.condition = instruction->condition;
+    operation.alu.flags = instruction->flags;
+    return operation;
+}
+
+static struct operation move_operation(struct qpu_destination destination, struct vir_operand source)
+{
+    return alu_operation(QPU_OP_MOV, destination, source, no_input);
+}
+
+static void expand_alu(struct expander *expander, struct operation operation)
+{
+    if (operation.alu.op != QPU_OP_UMUL24) {
+        pack(&expander->packer, &operation);
+        return;
+    }
+    operation.floor = max_u32(operation.floor, expander->multiplier_free);
+    const uint32_t slot = pack(&expander->packer, &operation);
+    expander->product_done = max_u32(expander->product_done, slot + 1);
+}
+
+/* Neither a switch nor another umul24 may come between the two halves (R16). */
+static void expand_multiply(struct expander *expander, const struct vir_instruction *instruction)
+{
+    struct packer *packer = &expander->packer;
+    struct operation top = operation_for(instruction, QPU_OP_MULTOP),
+                     bottom = operation_for(instruction, QPU_OP_UMUL24);
+    top.alu.destination = qpu_magic_destination(QPU_MAGIC_DISCARD);
+    top.floor = max_u32(expander->product_done, packer->section);
+    bottom.floor = pack(packer, &top) + 1;
+    expander->multiplier_free = expander->product_done = pack(packer, &bottom) + 1;
+    packer->accumulators_done = max_u32(packer->accumulators_done, expander->product_done);
+}
+
+static void expand_constant(struct expander *expander, const struct vir_instruction *instruction)
+{
+    struct operation load = signal_operation(QPU_SIGNAL_LDUNIFRF, instruction->registers[0]);
+    load.taken = instruction->operands[0].index;
+    if (vir_small_immediate(expander->program, instruction->operands[0]) < 0) {
+        pack(&expander->packer, &load);
+        return;
+    }
+    const struct operation move = operation_for(instruction, QPU_OP_MOV);
+    pack_either(&expander->packer, &move, &load);
+}
+
+static void expand_swap(struct expander *expander, const struct vir_instruction *instruction)
+{
+    const struct vir_operand a = instruction->operands[0], b = instruction->operands[1];
+    const struct operation there = move_operation(register_destination(a.index), b);
+    const struct operation back = move_operation(register_destination(b.index), a);
+    pack_alone(&expander->packer, &there, &back);
+}
+
+static void expand_broadcast(struct expander *expander, const struct vir_instruction *instruction)
+{
+    expand_alu(expander, move_operation(qpu_magic_destination(QPU_MAGIC_REP), instruction->operands[0]));
+    expand_alu(expander, move_operation(register_destination(instruction->registers[0]),
+                                        register_operand(expander->packer.target->uniform_register)));
+}
+
+/* The value goes through r0 and a count that varies through r5, each with a gap before the rotation (R15). */
+static void expand_rotation(struct expander *expander, const struct vir_instruction *instruction)
+{
+    struct packer *packer = &expander->packer;
+    const struct vir_operand count = instruction->operands[1];
+    struct operation write = move_operation(register_destination(QPU_REGISTER_R0), instruction->operands[0]);
+    struct operation rotation =
+        move_operation(register_destination(instruction->registers[0]), register_operand(QPU_REGISTER_R0));
+    rotation.floor = pack(packer, &write) + 2;
+    if (count.kind == VIR_REGISTER) {
+        write = move_operation(qpu_magic_destination(QPU_MAGIC_REP), count);
+        rotation.floor = max_u32(rotation.floor, pack(packer, &write) + 2);
+    }
+    struct slot *slot = pack_alone(packer, &rotation, NULL);
+    slot->instruction.signals |= QPU_SIGNAL_ROTATE;
+    slot->sealed = true;
+    if (count.kind == VIR_REGISTER)
+        packer->uniform_loadable = packer->writable[QPU_REGISTER_R5] = packer->end;
+    else
+        slot->instruction.rotation = (uint8_t)expander->program->uniforms.items[count.index].addend;
+}
+
+/* Waits for the stores in another thread's time, if that costs no slot. */
+static void expand_fence(struct expander *expander, const struct vir_instruction *instruction)
+{
+    struct packer *packer = &expander->packer;
+    if (expander->stores_pending && expander->last_launch > packer->section && !instruction->accumulators_live)
+        pack_switch(packer, (struct switch_request){ .after = expander->all_written, .only_if_free = true });
+    expand_wait(expander);
+    expander->all_requested = expander->all_written = max_u32(expander->all_written, expander->all_read);
+}
+
+static void expand_barrier(struct expander *expander, const struct vir_instruction *instruction)
+{
+    struct packer *packer = &expander->packer;
+    expand_fence(expander, instruction);
+    struct operation arrival =
+        alu_operation(QPU_OP_BARRIERID, qpu_magic_destination(QPU_MAGIC_SYNCB), no_input, no_input);
+    arrival.floor = max_u32(expander->all_written, packer->section);
+    const uint32_t slot = pack(packer, &arrival);
+    pack_switch(packer, (struct switch_request){ .after = slot + 1 });
+}
+
+static void expand_instruction(struct expander *expander, const struct vir_instruction *instruction)
+{
+    static void (*const expansions[])(struct expander *, const struct vir_instruction *) = {
+        [VIR_MULTIPLY] = expand_multiply, [VIR_CONSTANT] = expand_constant,   [VIR_STREAM] = expand_stream_load,
+        [VIR_FENCE] = expand_fence,       [VIR_BARRIER] = expand_barrier,     [VIR_ROTATE] = expand_rotation,
+        [VIR_SWAP] = expand_swap,         [VIR_BROADCAST] = expand_broadcast,
+    };
+    if (instruction->kind == VIR_ALU)
+        expand_alu(expander, operation_for(instruction, (enum qpu_op)instruction->op));
+    else
+        expansions[instruction->kind](expander, instruction);
+}
+
+void expand_block(struct expander *expander, const struct vir_block *block, bool stores_pending)
+{
+    expander->stores_pending = stores_pending;
+    expander->stream_known = false;
+    for (uint32_t index = 0, end = 0; index < block->instructions.count; index++) {
+        const struct vir_instruction *instruction = &block->instructions.items[index];
+        expander->packer.line = instruction->line ? instruction->line : expander->packer.line;
+        if (instruction->kind != VIR_LOOKUP && instruction->kind != VIR_SPILL && instruction->kind != VIR_FILL)
+            expand_instruction(expander, instruction);
+        else if (index >= end)
+            end = index + expand_lookups(expander, instruction, block->instructions.count - index);
+        if (expander->stream_offset.kind == VIR_REGISTER &&
+            memchr(instruction->registers, (int)expander->stream_offset.index, instruction->result_count))
+            expander->stream_known = false;
+    }
+}
+
+void expand_spill_base(struct expander *expander)
+{
+    const struct target *target = expander->packer.target;
+    const struct qpu_destination base = register_destination(target->spill_base);
+    const struct vir_operand so_far = register_operand(target->spill_base);
+    const struct kernel_uniform words = { .kind = (enum kernel_uniform_kind)UNIFORM_SCRATCH_WORDS };
+    expand_alu(expander, alu_operation(QPU_OP_TIDX, base, no_input, no_input));
+    expand_alu(expander, alu_operation(QPU_OP_UMUL24, base, so_far, vir_uniform(expander->program, words)));
+    expand_alu(expander, alu_operation(QPU_OP_EIDX, register_destination(target->entry_temporary), no_input, no_input));
+    expand_alu(expander, alu_operation(QPU_OP_ADD, base, so_far, register_operand(target->entry_temporary)));
+    expand_alu(expander, alu_operation(QPU_OP_SHL, base, so_far, vir_constant(expander->program, 2)));
+}
+
+/* The last switch goes over the final instructions. The end itself may touch no register (R35, R36). */
+void expand_thread_end(struct expander *expander, bool single_segment)
+{
+    struct packer *packer = &expander->packer;
+    if (!single_segment)
+        pack_switch(packer, (struct switch_request){ .after = packer->end, .is_last = true });
+    const uint32_t end = packer->end;
+    expander->all_written = end;
+    expand_wait(expander);
+    pack_switch(packer, (struct switch_request){ .first_thrsw = end });
+}

@@ -1,0 +1,48 @@
+/* Looks at finished code: prints it, and has the rules validator check it. */
+#include "base/bitset.h"
+#include "compiler/emit/emit.h"
+#include "qpu/assembly.h"
+#include "qpu/encoding.h"
+#include "qpu/validate.h"
+
+void print_kernel(const struct kernel *kernel, struct text *text)
+{
+    static const char *const marks[] = { [MARK_NONE] = "", [MARK_SPILL] = " spill", [MARK_FILL] = " fill" };
+    for (uint32_t index = 0, uniform = 0; index < kernel->code_count; index++) {
+        char line[QPU_TEXT_BYTES];
+        struct qpu_instruction instruction;
+        struct error unused;
+        qpu_disassemble(kernel->version, kernel->code[index], line);
+        text_printf(text, "%-80s # %u%s", line, index, marks[kernel->marks[index]]);
+        if (qpu_decode(kernel->version, kernel->code[index], &instruction, &unused) &&
+            qpu_uniforms_taken(&instruction)) {
+            text_printf(text, ": ");
+            vir_print_uniform(kernel->uniforms[uniform++], text);
+        }
+        text_printf(text, "\n");
+    }
+}
+
+bool validate_kernel(const struct kernel *kernel, struct arena *scratch, struct error *error)
+{
+    uint32_t *words = ARENA_UNINITIALISED(scratch, uint32_t, kernel->uniform_count);
+    uint64_t *known = bitset_new(scratch, kernel->uniform_count);
+    for (uint32_t i = 0; i < kernel->uniform_count; i++) {
+        words[i] = kernel->uniforms[i].addend;
+        if (kernel->uniforms[i].kind == UNIFORM_CONSTANT)
+            bitset_add(known, i);
+    }
+    const struct qpu_program program = { .version = kernel->version,
+                                         .words = kernel->code,
+                                         .count = kernel->code_count,
+                                         .threads = kernel->threads,
+                                         .single_segment = kernel->single_segment,
+                                         .uniforms = words,
+                                         .uniform_count = kernel->uniform_count,
+                                         .known_uniforms = known };
+    if (qpu_validate(&program, scratch, NULL, error))
+        return true;
+    if (error->kind == ERROR_RULE)
+        error->kind = ERROR_INTERNAL;
+    return false;
+}

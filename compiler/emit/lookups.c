@@ -1,0 +1,208 @@
+/* Expands memory accesses.
+ *
+ * A load's launch needs no register, so it moves up as far as its address and the result queue allow, while the ldtmu
+ * stays near the use. If the two end up close all the same, a thread switch goes between them. */
+#include "compiler/emit/expand.h"
+
+enum {
+    LAUNCH_REACH = TARGET_LOOKUP_LATENCY + 8,
+    HIDDEN_DISTANCE = TARGET_LOOKUP_LATENCY * 3 / 4, /* a launch this far ahead needs no switch */
+    SLOT_BYTES = 4 * QPU_LANES,
+    UNIFA_DELAY = 4,
+};
+
+static struct operation address_write(enum qpu_magic port, struct vir_operand offset, struct vir_operand address)
+{
+    return offset.kind == VIR_ABSENT ? alu_operation(QPU_OP_MOV, qpu_magic_destination(port), address, no_input)
+                                     : alu_operation(QPU_OP_ADD, qpu_magic_destination(port), offset, address);
+}
+
+static uint32_t write_data(struct expander *expander, const struct vir_instruction *lookup, uint32_t operand,
+                           uint32_t floor)
+{
+    struct operation move =
+        alu_operation(QPU_OP_MOV, qpu_magic_destination(QPU_MAGIC_TMUD), lookup->operands[operand], no_input);
+    move.floor = floor;
+    uint32_t slot;
+    if ((lookup->dying >> operand & 1) &&
+        redirect_result(&expander->packer, lookup->operands[operand].index, &move, &slot))
+        return slot;
+    return pack(&expander->packer, &move);
+}
+
+/* The earliest slot for the lookup's first write. A plain load may pass the stores to other memories. */
+static uint32_t floor_of(const struct expander *expander, const struct vir_instruction *lookup)
+{
+    const bool plain_load =
+        lookup->result_count && (lookup->op & 0x78) == 8 * VIR_OP_LOAD_STORE && lookup->memory != VIR_MEMORY_ANY;
+    uint32_t floor = expander->all_written;
+    if (plain_load) {
+        floor =
+            lookup->memory == VIR_MEMORY_SPILLS ? expander->spilled[lookup->slot] : expander->stored[lookup->memory];
+        floor = max_u32(floor, max_u32(expander->all_requested, expander->stored[VIR_MEMORY_ANY]));
+    }
+    const uint32_t words = expander->words_requested + lookup->result_count;
+    if (lookup->result_count && words > expander->queue_words)
+        floor = max_u32(floor, expander->read_times[(words - 1 - expander->queue_words) % MAX_QUEUE_WORDS]);
+    return max_u32(floor, expander->packer.section);
+}
+
+static void launch(struct expander *expander, const struct vir_instruction *lookup, enum kernel_mark mark)
+{
+    struct packer *packer = &expander->packer;
+    uint32_t floor = floor_of(expander, lookup), first = UINT32_MAX;
+    for (uint32_t i = 0; i < vir_data_count(lookup); i++) {
+        floor = write_data(expander, lookup, VIR_DATA + i, floor) + 1;
+        first = min_u32(first, floor - 1);
+    }
+    const bool configured = lookup->op != VIR_DEFAULT_CONFIG;
+    struct operation write = address_write(configured ? QPU_MAGIC_TMUAU : QPU_MAGIC_TMUA, lookup->operands[VIR_OFFSET],
+                                           lookup->operands[VIR_ADDRESS]);
+    write.alu.condition = lookup->condition;
+    write.floor = floor;
+    write.reach = LAUNCH_REACH;
+    if (configured)
+        write.taken = vir_constant(expander->program, 0xffffff00u | lookup->op).index;
+    const uint32_t slot = pack(packer, &write);
+    packer->slots.items[slot].mark = (uint8_t)mark;
+    for (; first <= slot; first++)
+        packer->slots.items[first].in_lookup = true;
+
+    expander->all_written = max_u32(expander->all_written, slot + 1);
+    expander->last_launch = max_u32(expander->last_launch, slot + 1);
+    expander->words_requested += lookup->result_count;
+    if (lookup->result_count) {
+        expander->all_requested = slot + 1;
+    } else {
+        *(lookup->memory == VIR_MEMORY_SPILLS ? &expander->spilled[lookup->slot] : &expander->stored[lookup->memory]) =
+            slot + 1;
+        expander->stores_pending = true;
+    }
+}
+
+/* At four threads a lookup has room for only three words beside its address (R42). */
+static void store(struct expander *expander, const struct vir_instruction *lookup, enum kernel_mark mark)
+{
+    if (vir_data_count(lookup) < expander->queue_words) {
+        launch(expander, lookup, mark);
+        return;
+    }
+    struct vir_instruction half = *lookup;
+    half.op = vir_config(VIR_OP_LOAD_STORE, 2);
+    half.operands[VIR_DATA + 2] = half.operands[VIR_DATA + 3] = no_input;
+    launch(expander, &half, mark);
+    struct kernel_uniform address = expander->program->uniforms.items[lookup->operands[VIR_ADDRESS].index];
+    address.addend += 8;
+    half.operands[VIR_ADDRESS] = vir_uniform(expander->program, address);
+    half.operands[VIR_DATA] = lookup->operands[VIR_DATA + 2];
+    half.operands[VIR_DATA + 1] = lookup->operands[VIR_DATA + 3];
+    half.dying = (uint8_t)(lookup->dying >> 2);
+    launch(expander, &half, mark);
+}
+
+static struct vir_instruction spill_lookup(struct expander *expander, const struct vir_instruction *instruction)
+{
+    struct vir_instruction lookup = *instruction;
+    const struct kernel_uniform address = { UNIFORM_SCRATCH_ADDRESS, 0,
+                                            expander->first_spill_byte + SLOT_BYTES * instruction->slot };
+    lookup.op = VIR_DEFAULT_CONFIG;
+    lookup.memory = VIR_MEMORY_SPILLS;
+    lookup.dying = (uint8_t)(instruction->dying << VIR_DATA);
+    lookup.operands[VIR_DATA] = instruction->operands[0];
+    lookup.operands[VIR_OFFSET] = register_operand(expander->packer.target->spill_base);
+    lookup.operands[VIR_ADDRESS] = vir_uniform(expander->program, address);
+    return lookup;
+}
+
+/* Returns the earliest slot for the results of the lookups that were just launched. */
+static uint32_t hide_latency(struct expander *expander, const struct vir_instruction *last, uint32_t words, bool wanted)
+{
+    struct packer *packer = &expander->packer;
+    const uint32_t near_end = packer->end - min_u32(packer->end, words + 1);
+    const struct switch_request request = { .after = max_u32(expander->all_written, near_end),
+                                            .only_if_free = !wanted };
+    if (expander->all_requested + HIDDEN_DISTANCE > packer->end && !last->accumulators_live &&
+        pack_switch(packer, request))
+        return packer->section;
+    return max_u32(expander->all_requested, min_u32(near_end, expander->all_requested + TARGET_LOOKUP_LATENCY));
+}
+
+static void read_results(struct expander *expander, const struct vir_instruction *lookups, uint32_t count,
+                         uint32_t words, uint32_t floor)
+{
+    uint32_t word = expander->words_requested - words;
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t k = 0; k < lookups[i].result_count; k++) {
+            struct operation read = signal_operation(QPU_SIGNAL_LDTMU, lookups[i].registers[k]);
+            read.floor = max_u32(floor, expander->all_read);
+            expander->read_times[word++ % MAX_QUEUE_WORDS] = expander->all_read = pack(&expander->packer, &read) + 1;
+        }
+    }
+}
+
+static bool reads_result_of(const struct vir_instruction *reader, const struct vir_instruction *lookups, uint32_t count)
+{
+    for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++)
+        for (uint32_t i = 0; i < count && reader->operands[k].kind == VIR_REGISTER; i++)
+            if (memchr(lookups[i].registers, (int)reader->operands[k].index, lookups[i].result_count))
+                return true;
+    return false;
+}
+
+uint32_t expand_lookups(struct expander *expander, const struct vir_instruction *instructions, uint32_t count)
+{
+    const bool spill_code = instructions->kind != VIR_LOOKUP;
+    const struct vir_instruction first = spill_code ? spill_lookup(expander, instructions) : *instructions;
+    if (!first.result_count) {
+        store(expander, &first, spill_code ? MARK_SPILL : MARK_NONE);
+        if (spill_code && expander->switches_at_spills && !first.accumulators_live)
+            pack_switch(&expander->packer, (struct switch_request){ .after = expander->all_written });
+        return 1;
+    }
+    launch(expander, &first, spill_code ? MARK_FILL : MARK_NONE);
+    uint32_t members = 1, words = first.result_count;
+    for (; members < count && !spill_code && instructions[members].batch_role == BATCH_FURTHER; members++) {
+        const struct vir_instruction *further = &instructions[members];
+        if (words + further->result_count > expander->queue_words || reads_result_of(further, instructions, members))
+            break;
+        launch(expander, further, MARK_NONE);
+        words += further->result_count;
+    }
+    const bool wanted = first.batch_role != BATCH_NONE || (spill_code && expander->switches_at_spills);
+    read_results(expander, instructions, members, words, hide_latency(expander, &first, words, wanted));
+    return members;
+}
+
+void expand_wait(struct expander *expander)
+{
+    if (!expander->stores_pending)
+        return;
+    struct operation wait = alu_operation(QPU_OP_TMUWT, qpu_magic_destination(QPU_MAGIC_DISCARD), no_input, no_input);
+    wait.floor = max_u32(max_u32(expander->all_written, expander->all_read), expander->packer.section);
+    expander->all_written = expander->all_requested = expander->all_read = pack(&expander->packer, &wait) + 1;
+    expander->stores_pending = false;
+}
+
+void expand_stream_load(struct expander *expander, const struct vir_instruction *load)
+{
+    struct packer *packer = &expander->packer;
+    const struct vir_operand offset = load->operands[VIR_OFFSET];
+    struct kernel_uniform address = expander->program->uniforms.items[load->operands[VIR_ADDRESS].index];
+    const struct kernel_uniform *current = &expander->stream_address;
+    if (!expander->stream_known || offset.kind != expander->stream_offset.kind ||
+        offset.index != expander->stream_offset.index || address.kind != current->kind ||
+        address.index != current->index || address.addend != current->addend) {
+        struct operation write = address_write(QPU_MAGIC_UNIFA, offset, load->operands[VIR_ADDRESS]);
+        write.floor = expander->stream_writable;
+        expander->stream_readable = pack(packer, &write) + UNIFA_DELAY;
+    }
+    for (uint32_t i = 0; i < load->result_count; i++, address.addend += 4) {
+        struct operation read = signal_operation(QPU_SIGNAL_LDUNIFARF, load->registers[i]);
+        read.floor = expander->stream_readable;
+        expander->stream_writable = pack(packer, &read);
+        expander->stream_readable = expander->stream_writable + 1;
+    }
+    expander->stream_known = true;
+    expander->stream_offset = offset;
+    expander->stream_address = address;
+}

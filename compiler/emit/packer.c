@@ -1,0 +1,408 @@
+#include "compiler/emit/packer.h"
+
+#include "qpu/encoding.h"
+
+enum {
+    UNIFORM_REACH = 20
+}; /* how long a word may wait in the uniform register */
+
+struct slot *slot_at(struct packer *packer, uint32_t index)
+{
+    while (packer->slots.count <= index)
+        *LIST_ADD(packer->arena, &packer->slots) = (struct slot){ .taken = NO_UNIFORM, .held = NO_UNIFORM };
+    return &packer->slots.items[index];
+}
+
+void packer_begin_block(struct packer *packer)
+{
+    packer->begin = packer->section = packer->uniform_loadable = packer->branchable = packer->end;
+    slot_at(packer, packer->end)->resumes = false;
+}
+
+struct qpu_destination register_destination(uint32_t number)
+{
+    return number < QPU_REGISTER_R0 ? qpu_rf_destination(number) : qpu_magic_destination(number - QPU_REGISTER_R0);
+}
+
+static struct qpu_input register_input(uint32_t number, uint8_t unpack)
+{
+    struct qpu_input input =
+        number < QPU_REGISTER_R0 ? qpu_rf_input(number) : qpu_accumulator_input(number - QPU_REGISTER_R0);
+    input.unpack = unpack;
+    return input;
+}
+
+struct operation alu_operation(enum qpu_op op, struct qpu_destination destination, struct vir_operand a,
+                               struct vir_operand b)
+{
+    struct operation operation = { .alu = { .op = (uint8_t)op, .destination = destination },
+                                   .taken = NO_UNIFORM,
+                                   .reach = DEFAULT_REACH };
+    const struct vir_operand operands[2] = { a, b };
+    for (uint32_t i = 0; i < 2; i++) {
+        operation.alu.inputs[i] =
+            register_input(operands[i].kind == VIR_REGISTER ? operands[i].index : 0, operands[i].unpack);
+        if (operands[i].kind == VIR_UNIFORM) {
+            operation.uniform = operands[i].index;
+            operation.uniform_inputs |= (uint8_t)(1 << i);
+        }
+    }
+    const uint8_t magic = destination.magic ? qpu_magics[destination.index].properties : 0;
+    operation.peripheral = magic & QPU_MAGIC_IS_TMU                 ? PERIPHERAL_TMU_WRITE
+                           : magic & QPU_MAGIC_IS_SYNC              ? PERIPHERAL_SYNC
+                           : qpu_ops[op].properties & QPU_OP_IS_SFU ? PERIPHERAL_SFU
+                           : op == QPU_OP_TMUWT                     ? PERIPHERAL_TMU_WAIT
+                                                                    : 0;
+    return operation;
+}
+
+struct operation signal_operation(enum qpu_signal signal, uint32_t destination_register)
+{
+    return (struct operation){ .signal = (uint16_t)signal,
+                               .signal_destination = register_destination(destination_register),
+                               .peripheral = signal == QPU_SIGNAL_LDTMU ? PERIPHERAL_TMU_READ : 0,
+                               .taken = NO_UNIFORM,
+                               .reach = DEFAULT_REACH };
+}
+
+static uint32_t written_register(const struct packer *packer, const struct operation *operation)
+{
+    const struct qpu_destination destination =
+        operation->signal ? operation->signal_destination : operation->alu.destination;
+    return destination.magic ? qpu_written_register(packer->target->version, destination) : destination.index;
+}
+
+static uint32_t read_register(const struct operation *operation, uint32_t input)
+{
+    if (input >= qpu_ops[operation->alu.op].inputs || (operation->uniform_inputs >> input & 1))
+        return QPU_NO_REGISTER;
+    return qpu_read_register(operation->alu.inputs[input]);
+}
+
+static bool reads_flags(const struct qpu_alu *alu)
+{
+    return alu->condition != QPU_ALWAYS || (qpu_ops[alu->op].properties & QPU_OP_READS_FLAGS);
+}
+
+static bool writes_unifa(const struct operation *operation)
+{
+    return operation->alu.destination.magic && operation->alu.destination.index == QPU_MAGIC_UNIFA;
+}
+
+static bool reads_stream(const struct operation *operation)
+{
+    return operation->taken != NO_UNIFORM || operation->signal == QPU_SIGNAL_LDUNIFARF;
+}
+
+static uint32_t earliest_slot(const struct packer *packer, const struct operation *operation)
+{
+    uint32_t slot =
+        max_u32(max_u32(packer->begin, operation->floor), packer->end - min_u32(packer->end, operation->reach));
+    for (uint32_t i = 0; i < 2; i++) {
+        const uint32_t number = read_register(operation, i);
+        /* Reading the SFU's result at once stalls, which is worth it only to save a slot. */
+        if (number != QPU_NO_REGISTER)
+            slot = max_u32(slot, packer->readable[number] +
+                                     (packer->from_sfu[number] && packer->readable[number] + 1 < packer->end));
+    }
+    const uint32_t written = written_register(packer, operation);
+    if (written != QPU_NO_REGISTER)
+        slot = max_u32(slot, max_u32(packer->writable[written], written >= QPU_REGISTER_R0 ? packer->section : 0));
+    if (reads_flags(&operation->alu))
+        slot = max_u32(slot, packer->flags_readable);
+    return operation->alu.flags != QPU_FLAGS_NONE ? max_u32(slot, packer->flags_writable) : slot;
+}
+
+static bool has_immediate(const struct qpu_instruction *instruction)
+{
+    for (uint32_t unit = 0; unit < QPU_ALUS; unit++)
+        for (uint32_t i = 0; i < qpu_ops[instruction->alus[unit].op].inputs; i++)
+            if (instruction->alus[unit].inputs[i].kind == QPU_INPUT_IMMEDIATE)
+                return true;
+    return false;
+}
+
+static bool takes_signal(const struct packer *packer, const struct slot *slot, enum qpu_signal signal)
+{
+    return !slot->sealed && !(slot->instruction.signals & signal) &&
+           qpu_signals_encode(packer->target->version, slot->instruction.signals | signal,
+                              has_immediate(&slot->instruction));
+}
+
+/* Finds the first slot from which the uniform must stay in its register in order to be read at `slot`. Either it is
+ * held there already, or the slot before can load it. */
+static bool find_supply(const struct packer *packer, uint32_t slot, uint32_t uniform, uint32_t *first)
+{
+    const struct slot *slots = packer->slots.items;
+    bool found = false;
+    for (uint32_t index = slot;
+         index > packer->uniform_loadable && slot - index < UNIFORM_REACH && !slots[index].resumes; index--) {
+        if (slots[index].held != NO_UNIFORM) {
+            *first = slots[index].held == uniform ? index : *first;
+            return found || slots[index].held == uniform;
+        }
+        if (!found && !slots[index - 1].reads_stream && takes_signal(packer, &slots[index - 1], QPU_SIGNAL_LDUNIF)) {
+            *first = index;
+            found = true;
+        }
+    }
+    return found;
+}
+
+static void take_from_stream(struct packer *packer, uint32_t index, uint32_t uniform)
+{
+    packer->slots.items[index].reads_stream = true;
+    packer->slots.items[index].taken = uniform;
+    if (uniform != NO_UNIFORM)
+        packer->branchable = max_u32(packer->branchable, index + 1);
+}
+
+static void supply(struct packer *packer, uint32_t first, uint32_t slot, uint32_t uniform)
+{
+    struct slot *slots = packer->slots.items;
+    if (slots[first].held != uniform) {
+        slots[first - 1].instruction.signals |= QPU_SIGNAL_LDUNIF;
+        take_from_stream(packer, first - 1, uniform);
+    }
+    for (uint32_t index = first; index <= slot; index++)
+        slots[index].held = uniform;
+    uint32_t *writable = &packer->writable[packer->target->uniform_register];
+    *writable = max_u32(*writable, slot);
+}
+
+/* All that keeps an operation out of a slot, but for the encoding. */
+static bool has_room(const struct packer *packer, const struct slot *slot, const struct operation *operation)
+{
+    const uint8_t exclusive = packer->target->exclusive_peripherals;
+    if (slot->sealed || ((slot->peripherals & exclusive) && (operation->peripheral & exclusive)) ||
+        (slot->reads_stream && reads_stream(operation)) ||
+        (slot->in_lookup && operation->peripheral == PERIPHERAL_TMU_WRITE))
+        return false;
+    if (slot->delays_switch && operation->peripheral == PERIPHERAL_SFU && !packer->target->sfu_in_switch_slots)
+        return false;
+    return !((slot->at_switch || slot->delays_switch) && writes_unifa(operation));
+}
+
+/* Adds the ALU operation to an instruction that has at most one, which may have to change sides. */
+static bool join(enum qpu_version version, const struct qpu_instruction *instruction, const struct qpu_alu *alu,
+                 struct qpu_instruction *joined)
+{
+    const struct qpu_alu *other = &instruction->alus[instruction->alus[QPU_ADD_ALU].op == QPU_OP_NOP];
+    for (uint32_t unit = 0; unit < QPU_ALUS; unit++) {
+        uint64_t word;
+        if (!qpu_op_runs_on(version, (enum qpu_op)alu->op, (enum qpu_unit)unit) ||
+            !qpu_op_runs_on(version, (enum qpu_op)other->op, (enum qpu_unit) !unit))
+            continue;
+        *joined = *instruction;
+        joined->alus[unit] = *alu;
+        joined->alus[!unit] = *other;
+        if ((other->op == QPU_OP_NOP && !instruction->signals) || qpu_try_encode(version, joined, &word))
+            return true;
+    }
+    return false;
+}
+
+static struct qpu_alu with_inputs(const struct operation *operation, struct qpu_input input)
+{
+    struct qpu_alu alu = operation->alu;
+    for (uint32_t i = 0; i < 2; i++) {
+        input.unpack = alu.inputs[i].unpack;
+        if (operation->uniform_inputs >> i & 1)
+            alu.inputs[i] = input;
+    }
+    return alu;
+}
+
+static bool try_alu(struct packer *packer, uint32_t index, const struct operation *operation,
+                    struct qpu_instruction *joined)
+{
+    const enum qpu_version version = packer->target->version;
+    const struct qpu_instruction *instruction = &packer->slots.items[index].instruction;
+    if (instruction->alus[QPU_ADD_ALU].op != QPU_OP_NOP && instruction->alus[QPU_MUL_ALU].op != QPU_OP_NOP)
+        return false;
+    if (!operation->uniform_inputs)
+        return join(version, instruction, &operation->alu, joined);
+    const int small = vir_small_immediate(packer->program, (struct vir_operand){ VIR_UNIFORM, 0, operation->uniform });
+    if (small >= 0) {
+        const struct qpu_alu alu = with_inputs(operation, qpu_immediate_input((uint32_t)small));
+        if (join(version, instruction, &alu, joined))
+            return true;
+        if (!packer->may_borrow_uniform_register)
+            return false;
+    }
+    const struct qpu_alu alu =
+        with_inputs(operation, register_input(packer->target->uniform_register, QPU_UNPACK_NONE));
+    uint32_t first = 0;
+    if (!join(version, instruction, &alu, joined) || !find_supply(packer, index, operation->uniform, &first))
+        return false;
+    supply(packer, first, index, operation->uniform);
+    return true;
+}
+
+static bool try_signal(const struct packer *packer, const struct slot *slot, const struct operation *operation,
+                       struct qpu_instruction *joined)
+{
+    uint64_t word;
+    if (slot->instruction.signals & QPU_SIGNALS_WITH_DESTINATION)
+        return false;
+    *joined = slot->instruction;
+    joined->signals |= operation->signal;
+    joined->signal_destination = operation->signal_destination;
+    return qpu_try_encode(packer->target->version, joined, &word);
+}
+
+static void note_register(struct packer *packer, uint32_t number, uint32_t index, uint32_t free_from)
+{
+    packer->writable[number] = max_u32(packer->writable[number], free_from);
+    if (number >= QPU_REGISTER_R0)
+        packer->accumulators_done = max_u32(packer->accumulators_done, index + 1);
+    if (number == packer->target->uniform_register)
+        packer->uniform_loadable = max_u32(packer->uniform_loadable, free_from);
+}
+
+static void record(struct packer *packer, uint32_t index, const struct operation *operation)
+{
+    struct slot *slot = &packer->slots.items[index];
+    slot->peripherals |= operation->peripheral;
+    slot->line = slot->line ? slot->line : packer->line;
+    if (reads_stream(operation))
+        take_from_stream(packer, index, operation->taken);
+    if (writes_unifa(operation)) {
+        slot->writes_unifa = true;
+        packer->branchable = max_u32(packer->branchable, index + QPU_BRANCH_DELAY_SLOTS + 1);
+    }
+    for (uint32_t i = 0; i < 2; i++) {
+        const uint32_t number = read_register(operation, i);
+        if (number != QPU_NO_REGISTER) {
+            note_register(packer, number, index, index);
+            packer->last_read[number] = max_u32(packer->last_read[number], index);
+        }
+    }
+    const uint32_t written = written_register(packer, operation);
+    if (written != QPU_NO_REGISTER) {
+        packer->from_sfu[written] = operation->peripheral == PERIPHERAL_SFU;
+        packer->readable[written] = index + 1;
+        note_register(packer, written, index, index + 1 + packer->from_sfu[written]);
+    }
+    if (reads_flags(&operation->alu))
+        packer->flags_writable = max_u32(packer->flags_writable, index);
+    if (operation->alu.flags != QPU_FLAGS_NONE)
+        packer->flags_readable = packer->flags_writable = index + 1;
+    packer->end = max_u32(packer->end, index + 1);
+}
+
+static bool try_slot(struct packer *packer, uint32_t index, const struct operation *operation)
+{
+    struct slot *slot = slot_at(packer, index);
+    struct qpu_instruction joined;
+    if (!has_room(packer, slot, operation) || !(operation->signal ? try_signal(packer, slot, operation, &joined)
+                                                                  : try_alu(packer, index, operation, &joined)))
+        return false;
+    slot->instruction = joined;
+    record(packer, index, operation);
+    return true;
+}
+
+uint32_t pack(struct packer *packer, const struct operation *operation)
+{
+    uint32_t index = earliest_slot(packer, operation);
+    while (!try_slot(packer, index, operation))
+        index++;
+    return index;
+}
+
+uint32_t pack_either(struct packer *packer, const struct operation *first, const struct operation *second)
+{
+    uint32_t index = max_u32(earliest_slot(packer, first), earliest_slot(packer, second));
+    while (!try_slot(packer, index, first) && !try_slot(packer, index, second))
+        index++;
+    return index;
+}
+
+struct slot *pack_alone(struct packer *packer, const struct operation *first, const struct operation *second)
+{
+    const uint32_t index =
+        max_u32(packer->end, max_u32(earliest_slot(packer, first), second ? earliest_slot(packer, second) : 0));
+    struct slot *slot = slot_at(packer, index);
+    slot->instruction.alus[QPU_MUL_ALU] = first->alu;
+    record(packer, index, first);
+    if (second) {
+        slot->instruction.alus[QPU_ADD_ALU] = second->alu;
+        record(packer, index, second);
+    }
+    return slot;
+}
+
+bool redirect_result(struct packer *packer, uint32_t number, const struct operation *move, uint32_t *slot)
+{
+    if (packer->readable[number] <= max_u32(packer->begin, move->floor) ||
+        packer->last_read[number] >= packer->readable[number])
+        return false;
+    *slot = packer->readable[number] - 1;
+    struct slot *maker = &packer->slots.items[*slot];
+    for (uint32_t unit = 0; unit < QPU_ALUS && has_room(packer, maker, move); unit++) {
+        struct qpu_alu *alu = &maker->instruction.alus[unit];
+        if (alu->op != QPU_OP_NOP && alu->condition == QPU_ALWAYS && !packer->from_sfu[number] &&
+            qpu_written_register(packer->target->version, alu->destination) == number) {
+            alu->destination = move->alu.destination;
+            maker->peripherals |= move->peripheral;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool may_switch_at(struct packer *packer, uint32_t index, bool is_last)
+{
+    if (slot_at(packer, index + QPU_SWITCH_DELAY_SLOTS + 1)->held != NO_UNIFORM)
+        return false;
+    const struct slot *slots = &packer->slots.items[index];
+    for (uint32_t i = 0; i <= QPU_SWITCH_DELAY_SLOTS; i++)
+        if (slots[i].writes_unifa ||
+            (i > 0 && (slots[i].peripherals & PERIPHERAL_SFU) && !packer->target->sfu_in_switch_slots))
+            return false;
+    return takes_signal(packer, &slots[0], QPU_SIGNAL_THRSW) &&
+           (!is_last || takes_signal(packer, &slots[1], QPU_SIGNAL_THRSW));
+}
+
+bool pack_switch(struct packer *packer, struct switch_request request)
+{
+    const uint32_t length = QPU_SWITCH_DELAY_SLOTS + 1;
+    const uint32_t after = max_u32(max_u32(request.after, packer->accumulators_done), length);
+    uint32_t index = max_u32(max_u32(after - length, request.first_thrsw), packer->section);
+    while (!may_switch_at(packer, index, request.is_last))
+        index++;
+    if (request.only_if_free && index + length > packer->end)
+        return false;
+    struct slot *slots = &packer->slots.items[index];
+    slots[0].instruction.signals |= QPU_SIGNAL_THRSW;
+    slots[1].instruction.signals |= request.is_last ? QPU_SIGNAL_THRSW : 0;
+    slots[0].at_switch = slots[1].delays_switch = slots[2].delays_switch = slots[length].resumes = true;
+    packer->section = index + length;
+    packer->end = max_u32(packer->end, packer->section);
+    packer->branchable = max_u32(packer->branchable, packer->section);
+    return true;
+}
+
+void pack_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target)
+{
+    uint32_t index = max_u32(packer->branchable, packer->end - min_u32(packer->end, QPU_BRANCH_DELAY_SLOTS));
+    if (condition != QPU_BRANCH_ALWAYS)
+        index = max_u32(index, packer->flags_readable);
+    packer->end = index + 1 + QPU_BRANCH_DELAY_SLOTS;
+    slot_at(packer, packer->end);
+    struct slot *slot = &packer->slots.items[index];
+    memmove(slot + 1, slot, QPU_BRANCH_DELAY_SLOTS * sizeof *slot);
+    *slot = (struct slot){ .instruction = { .is_branch = true,
+                                            .branch = { .condition = (uint8_t)condition,
+                                                        .lanes = condition == QPU_BRANCH_ALWAYS ? QPU_ALL_LANES
+                                                                                                : QPU_LIVE_LANES,
+                                                        .target = QPU_TARGET_RELATIVE,
+                                                        .moves_uniforms = true,
+                                                        .uniform_target = QPU_TARGET_RELATIVE } },
+                           .taken = NO_UNIFORM,
+                           .held = NO_UNIFORM,
+                           .target = target,
+                           .line = packer->line };
+    packer_begin_block(packer);
+}

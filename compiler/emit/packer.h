@@ -1,0 +1,105 @@
+/* Packs operations into instructions.
+ *
+ * Operations arrive in program order. Each goes into the earliest slot, not far behind the newest, that its
+ * dependences allow and in which it still encodes. So the holes that one leaves are filled by those after it, in time
+ * that is linear in their number, with no dependence graph: a table says when each register was last used.
+ *
+ * The packer owns the uniform register. It loads an operation's uniform with a free signal of some earlier slot,
+ * unless the word is there already. */
+#ifndef COMPILER_EMIT_PACKER_H
+#define COMPILER_EMIT_PACKER_H
+
+#include "compiler/vir/vir.h"
+
+#define NO_UNIFORM UINT32_MAX
+
+struct slot {
+    struct qpu_instruction instruction;
+    uint32_t taken;  /* the uniform that it takes from the stream */
+    uint32_t held;   /* the uniform that must be in the uniform register as it starts */
+    uint32_t target; /* of a branch: a block */
+    uint32_t line;
+    uint8_t peripherals; /* enum peripheral */
+    uint8_t mark;        /* enum kernel_mark */
+    bool reads_stream;   /* either one (R4) */
+    bool writes_unifa;
+    bool sealed;    /* nothing may join it */
+    bool in_lookup; /* between a lookup's first write and its launch */
+    bool at_switch; /* it has the thrsw */
+    bool delays_switch;
+    bool resumes; /* the switch falls just before it */
+};
+
+/* One ALU operation, or one signal with a destination. */
+struct operation {
+    struct qpu_alu alu;
+    uint16_t signal;
+    struct qpu_destination signal_destination;
+    uint8_t peripheral;
+    uint8_t uniform_inputs; /* a bit for each input that is `uniform` */
+    uint32_t uniform;
+    uint32_t taken;
+    uint32_t floor; /* the earliest slot that the caller allows */
+    uint32_t reach; /* how far behind the newest slot it may go */
+};
+
+/* Times are slot numbers: the earliest at which the thing may next happen. */
+struct packer {
+    const struct vir_program *program;
+    const struct target *target;
+    struct arena *arena;
+    LIST_OF(struct slot) slots; /* some beyond `end` may exist, empty */
+    uint32_t begin, end;        /* of the open block */
+    uint32_t line;
+    bool may_borrow_uniform_register; /* for small constants too, where the allocator has not been told */
+
+    uint32_t readable[QPU_REGISTER_COUNT], writable[QPU_REGISTER_COUNT];
+    uint32_t last_read[QPU_REGISTER_COUNT];
+    bool from_sfu[QPU_REGISTER_COUNT];
+    uint32_t flags_readable, flags_writable;
+    uint32_t uniform_loadable;
+    uint32_t accumulators_done; /* all that a switch would destroy has been used by now */
+    uint32_t section;           /* the first slot after the last switch */
+    uint32_t branchable;
+};
+
+enum {
+    DEFAULT_REACH = 24
+};
+
+void packer_begin_block(struct packer *packer);
+
+/* An operation with a destination and up to two inputs: registers, uniforms or absent. */
+struct operation alu_operation(enum qpu_op op, struct qpu_destination destination, struct vir_operand a,
+                               struct vir_operand b);
+struct operation signal_operation(enum qpu_signal signal, uint32_t destination_register);
+struct qpu_destination register_destination(uint32_t number);
+
+/* Returns the slot. */
+uint32_t pack(struct packer *packer, const struct operation *operation);
+
+/* Packs whichever of two operations that do the same can go earlier. */
+uint32_t pack_either(struct packer *packer, const struct operation *first, const struct operation *second);
+
+/* Gives the operations a new slot of their own, at `floor` or later. `second` may be NULL. */
+struct slot *pack_alone(struct packer *packer, const struct operation *first, const struct operation *second);
+
+/* Sends the last result that was written to the register to `destination` instead, if it was made at `floor` or
+ * later, nothing has read it, and it fits. Returns whether it did, and sets `slot`. */
+bool redirect_result(struct packer *packer, uint32_t number, const struct operation *move, uint32_t *slot);
+
+struct switch_request {
+    uint32_t after;       /* the first slot that may lie after the switch */
+    uint32_t first_thrsw; /* the earliest slot for the signal */
+    bool is_last;         /* signal it twice */
+    bool only_if_free;    /* give up rather than lengthen the block */
+};
+
+bool pack_switch(struct packer *packer, struct switch_request request);
+
+/* Ends the block with a branch, in front of as many of its last slots as can be delay slots. */
+void pack_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target);
+
+struct slot *slot_at(struct packer *packer, uint32_t index);
+
+#endif
