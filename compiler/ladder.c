@@ -1,0 +1,139 @@
+/* `graph` tries every row that can make a difference, as Mesa does. The other allocators know the pressure before they
+ * start, so they try only the rows that it leaves a chance. */
+#include "compiler/ladder.h"
+
+#include "compiler/optimise/optimise.h"
+
+/* The plan counts Booleans that stay in the flags, and values that are folded away. */
+enum {
+    PRESSURE_OVERESTIMATE = 4
+};
+
+struct climb {
+    const struct ir_program *program;
+    const struct compile_options *options;
+    struct arena *arena;
+    struct ladder_result *result;
+    struct preparation *preparation; /* the newest */
+    unsigned planning_applied;       /* in the last attempt */
+    struct kernel_attempt *kept;
+};
+
+static bool is_experiment(const struct compile_options *options)
+{
+    return options->force_spills || options->max_registers || options->threads;
+}
+
+static bool is_among_choices(const struct compile_options *options, uint32_t row)
+{
+    if (options->fixed_strategy)
+        return row == options->strategy;
+    if (options->threads && strategies[row].threads != options->threads)
+        return false;
+    const bool first_of_its_count = row == 0 || strategies[row - 1].threads != strategies[row].threads;
+    return first_of_its_count || options->allocator == RA_GRAPH;
+}
+
+static bool would_change_nothing(const struct climb *climb, uint32_t row)
+{
+    return climb->preparation && !strategies[row].always_tried &&
+           !(strategies[row].optimisations & climb->preparation->optimisations_applied) &&
+           !(strategies[row].planning & climb->planning_applied);
+}
+
+static bool is_hopeless(const struct climb *climb, const struct strategy *strategy)
+{
+    const struct compile_options *options = climb->options;
+    const uint32_t registers = file_registers(options, strategy->threads) + target_for(options->version)->accumulators;
+    return options->allocator == RA_SSA && !strategy->may_spill && !options->fixed_strategy &&
+           climb->preparation->plan.peak > registers + PRESSURE_OVERESTIMATE;
+}
+
+static bool prepare_for(struct climb *climb, const struct strategy *strategy, struct error *error)
+{
+    struct preparation *last = climb->preparation;
+    if (last && last->optimisations == strategy->optimisations && last->planning == strategy->planning)
+        return true;
+    if (last && last != climb->result->best.preparation)
+        arena_destroy(last->arena);
+    climb->preparation = ARENA_NEW(climb->arena, struct preparation);
+    return prepare(climb->program, climb->options, strategy, climb->arena, climb->preparation, error);
+}
+
+static void name_peak(const struct attempt *attempt, struct error *error)
+{
+    const struct ra_peak *peak = &attempt->allocation.result.peak;
+    const struct vir_block *block = &attempt->vir.blocks.items[peak->block];
+    const uint32_t line =
+        peak->instruction < block->instructions.count ? block->instructions.items[peak->instruction].line : 0;
+    if (line)
+        error_prefix(error, "allocating registers for %u threads: the pressure peaks at %u values at line %u",
+                     attempt->threads, peak->pressure, line);
+    else
+        error_prefix(error, "allocating registers for %u threads: the pressure peaks at %u values in block %u",
+                     attempt->threads, peak->pressure, peak->block);
+}
+
+static void keep_if_better(struct climb *climb, const struct attempt *attempt, struct kernel_attempt *entry)
+{
+    struct attempt *best = &climb->result->best;
+    entry->spills = attempt->allocation.result.spills;
+    entry->fills = attempt->allocation.result.fills;
+    if (climb->kept && climb->kept->spills + climb->kept->fills <= entry->spills + entry->fills) {
+        entry->outcome = "outdone";
+        arena_destroy(attempt->arena);
+        return;
+    }
+    if (climb->kept) {
+        climb->kept->outcome = "outdone";
+        arena_destroy(best->preparation == attempt->preparation ? best->arena : best->preparation->arena);
+    }
+    entry->outcome = "kept";
+    climb->kept = entry;
+    *best = *attempt;
+}
+
+/* Fails only for a cause that no other row can mend. */
+static bool try_row(struct climb *climb, uint32_t row, struct error *error)
+{
+    struct strategy strategy = strategy_in_full(row);
+    strategy.may_spill |= is_experiment(climb->options);
+    strategy.threads = climb->options->threads ? climb->options->threads : strategy.threads;
+    struct kernel_attempt *entry = &climb->result->attempts[climb->result->attempt_count++];
+    *entry = (struct kernel_attempt){
+        .row = row, .threads = strategy.threads, .strategy = strategy.description, .outcome = "skipped"
+    };
+    if (would_change_nothing(climb, row))
+        return true;
+    if (!prepare_for(climb, &strategy, error))
+        return false;
+    if (is_hopeless(climb, &strategy))
+        return true;
+    struct attempt attempt;
+    const bool fits = attempt_allocation(climb->preparation, climb->options, &strategy, &attempt, error);
+    climb->planning_applied = attempt.planning_applied;
+    if (fits) {
+        keep_if_better(climb, &attempt, entry);
+        return true;
+    }
+    if (error->kind != ERROR_REGISTERS)
+        return error_prefix(error, "allocating registers");
+    entry->outcome = "did not fit";
+    name_peak(&attempt, error);
+    arena_destroy(attempt.arena);
+    return true;
+}
+
+bool climb_ladder(const struct ir_program *program, const struct compile_options *options, struct arena *arena,
+                  struct ladder_result *result, struct error *error)
+{
+    struct climb climb = { .program = program, .options = options, .arena = arena, .result = result };
+    *result = (struct ladder_result){ 0 };
+    for (uint32_t row = 0; row < STRATEGY_COUNT; row++) {
+        if (is_among_choices(options, row) && !try_row(&climb, row, error))
+            return false;
+        if (climb.kept && (options->fast || is_experiment(options) || climb.kept->spills + climb.kept->fills == 0))
+            break;
+    }
+    return climb.kept != NULL;
+}
