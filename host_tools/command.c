@@ -9,6 +9,8 @@ static const struct verb *const verbs[] = {
     &verb_stats,
     &verb_compile,
     &verb_pack,
+    &verb_asm,
+    &verb_disasm,
 };
 
 static const struct flag help_flag = { "help", 'h', NULL, "show this help" };

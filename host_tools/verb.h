@@ -77,5 +77,7 @@ extern const struct verb verb_run;
 extern const struct verb verb_stats;
 extern const struct verb verb_compile;
 extern const struct verb verb_pack;
+extern const struct verb verb_asm;
+extern const struct verb verb_disasm;
 
 #endif
