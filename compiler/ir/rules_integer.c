@@ -288,6 +288,11 @@ static ir_value shift_right_by(struct ir_builder *builder, ir_value a, uint32_t 
         if (maximum_of(builder, operand_of(builder, a, 1 - i)) >> min_u32(low_zeros_of(builder, kept), count) == 0)
             return emit_with_constant(builder, IR_SHIFT_RIGHT, kept, count);
     }
+    /* The rounds of an unrolled loop then share one shift. */
+    if (match_with_constant(builder, a, IR_ADD, &x, &inner) && maximum_of(builder, x) <= UINT32_MAX - inner &&
+        (inner & ((1u << count) - 1)) >> min_u32(low_zeros_of(builder, x), count) == 0)
+        return emit_with_constant(builder, IR_ADD, emit_with_constant(builder, IR_SHIFT_RIGHT, x, count),
+                                  inner >> count);
     return IR_NONE;
 }
 

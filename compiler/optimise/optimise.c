@@ -62,7 +62,7 @@ static void run_passes(struct pipeline *pipeline)
             break;
     }
     run(pipeline, promote_indexed_locals, "promotion of indexed arrays");
-    run(pipeline, shape_arithmetic, "expansion");
+    run(pipeline, shape_code, "shaping");
 }
 
 bool optimise(const struct ir_program *program, const struct optimise_options *options, struct arena *arena,

@@ -30,11 +30,8 @@ bool rotate_loops(struct pass *pass);
 
 bool unroll_loops(struct pass *pass);
 
-/* Takes the value of a load from an earlier load or store of the same place. */
-bool forward_memory(struct pass *pass);
-
-/* Expands the ops that the hardware lacks, and reshapes the offsets of accesses. */
-bool shape_arithmetic(struct pass *pass);
+/* Reshapes the offsets of accesses, forwards memory, and expands the ops that the hardware lacks. */
+bool shape_code(struct pass *pass);
 
 /* Copies the live code as it is, but for moving it out of loops and into arms. */
 bool place_code(struct pass *pass);

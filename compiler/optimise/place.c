@@ -1,21 +1,100 @@
-/* Copies the live code. */
-#include "compiler/optimise/passes.h"
+/* The last pass: it copies the live code, each instruction to the place that the plans for motion give it. */
+#include "compiler/optimise/motion.h"
+#include "compiler/optimise/optimise.h"
+
+/* Where the operand is read: a phi reads at the edge that the value comes from. */
+static ir_value place_of_use(const struct outline *source, ir_value at, unsigned operand)
+{
+    const unsigned op = source->code[at].op;
+    if (!ir_is_phi(op))
+        return at;
+    const ir_value start = outline_partner(source, at), next = outline_partner(source, start);
+    if (op == IR_PHI)
+        return operand ? outline_partner(source, next) : next;
+    return op == IR_LOOP_PHI && operand == 0 ? start : next;
+}
+
+ir_value *find_live_ends(const struct outline *source, struct arena *arena)
+{
+    ir_value *ends = ARENA_ARRAY(arena, ir_value, source->count);
+    ir_value *loops = ARENA_UNINITIALISED(arena, ir_value, source->depth + 1);
+    uint32_t depth = 0;
+    for (ir_value at = 1; at < source->count; at++) {
+        const struct ir_instruction *instruction = &source->code[at];
+        if (!outline_is_work(source, at))
+            continue;
+        for (unsigned i = 0; i < IR_PREDICATE && instruction->operands[i] != IR_NONE; i++) {
+            const ir_value operand = instruction->operands[i];
+            ir_value end = place_of_use(source, at, i);
+            if (end <= ends[operand])
+                continue;
+            for (uint32_t level = depth; level > 0 && loops[level] > operand && loops[level] < end; level--)
+                end = outline_partner(source, loops[level]);
+            ends[operand] = end;
+        }
+        if (instruction->op == IR_LOOP)
+            loops[++depth] = at;
+        depth -= instruction->op == IR_END_LOOP;
+    }
+    return ends;
+}
+
+/* A floating operand goes along with its user. */
+static void anchor_floating(const struct outline *source, ir_value *anchors)
+{
+    for (ir_value at = 1; at < source->count; at++) {
+        for (unsigned i = 0; i < IR_PREDICATE && anchors[at] && anchors[at] < at; i++) {
+            const ir_value operand = source->code[at].operands[i];
+            if (operand > anchors[at] && ir_op_is(source->code[operand].op, IR_IS_FLOATING))
+                anchors[operand] = anchors[operand] ? min_u32(anchors[operand], anchors[at]) : anchors[at];
+        }
+    }
+}
+
+static ir_value *plan_motion(struct pass *pass)
+{
+    const struct outline *source = &pass->source;
+    ir_value *anchors = ARENA_ARRAY(pass->scratch, ir_value, source->count);
+    if (source->depth == 0 || !(pass->allowed & OPTIMISE_CODE_MOTION))
+        return anchors;
+    const ir_value *live_ends = find_live_ends(source, pass->scratch);
+    const bool hoisted = plan_hoisting(pass, live_ends, anchors);
+    if (plan_sinking(pass, live_ends, anchors) || hoisted)
+        pass->applied |= OPTIMISE_CODE_MOTION;
+    if (hoisted)
+        anchor_floating(source, anchors);
+    return anchors;
+}
 
 bool place_code(struct pass *pass)
 {
     const struct outline *source = &pass->source;
+    const ir_value *anchors = plan_motion(pass);
+    /* A counting sort: `next` starts as the number anchored at each instruction, and becomes where they go. */
     ir_value *map = ARENA_ARRAY(pass->scratch, ir_value, source->count);
-    uint32_t count = 1;
+    ir_value *next = ARENA_ARRAY(pass->scratch, ir_value, source->count);
     for (ir_value at = 1; at < source->count; at++)
-        if (source->places[at].uses)
+        if (anchors[at])
+            next[anchors[at]]++;
+    uint32_t count = 1;
+    for (ir_value at = 1; at < source->count; at++) {
+        const uint32_t anchored = next[at];
+        next[at] = count;
+        count += anchored;
+        if (source->places[at].uses && !anchors[at])
             map[at] = count++;
+    }
+    for (ir_value at = 1; at < source->count; at++)
+        if (anchors[at])
+            map[at] = next[anchors[at]]++;
+
     struct ir_instruction *code = ARENA_UNINITIALISED(pass->arena, struct ir_instruction, count);
     code[0] = source->code[0];
     for (ir_value at = 1; at < source->count; at++) {
         if (!map[at])
             continue;
         code[map[at]] = source->code[at];
-        for (unsigned i = 0; i < IR_MAX_OPERANDS; i++)
+        for (unsigned i = 0; i < IR_PREDICATE; i++)
             code[map[at]].operands[i] = map[source->code[at].operands[i]];
     }
     pass->result = (struct ir_program){ .module = pass->module, .instructions = { code, count, count } };

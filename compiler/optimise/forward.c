@@ -1,0 +1,85 @@
+#include "compiler/optimise/forward.h"
+
+#include "compiler/optimise/aliasing.h"
+
+enum {
+    RECENT_BITS = 8,
+    MAX_DISTANCE = 256, /* in instructions */
+};
+
+struct recent_access {
+    ir_value at;
+    uint32_t depth;
+};
+
+/* The latest writes form a run while they store whole words through one offset value: those cannot overlap unless
+ * their immediates are equal, and then the later one takes the earlier one's entry. */
+struct class_writes {
+    ir_value last, before_run;
+    uint32_t run_object;
+    ir_value run_offset;
+};
+
+void forwarder_start(struct forwarder *forwarder, struct rewriter *rewriter)
+{
+    const uint32_t object_count = rewriter->builder.program.module->objects.count;
+    *forwarder = (struct forwarder){ .rewriter = rewriter };
+    forwarder->recent = ARENA_ARRAY(rewriter->scratch, struct recent_access, 1u << RECENT_BITS);
+    forwarder->classes = ARENA_ARRAY(rewriter->scratch, struct class_writes, object_count);
+}
+
+static struct recent_access *entry_for(const struct forwarder *forwarder, const struct ir_instruction *access)
+{
+    const uint32_t hash = (access->operands[0] * 31 + access->object) * 0x9e3779b1u >> (32 - RECENT_BITS);
+    return &forwarder->recent[(hash + access->immediate / 4 + access->immediate % 4 * 64) % (1u << RECENT_BITS)];
+}
+
+static bool continues_run(const struct class_writes *writes, const struct ir_instruction *access)
+{
+    return access->detail == 4 && writes->run_object == access->object && writes->run_offset == access->operands[0];
+}
+
+static ir_value known_value(struct forwarder *forwarder, const struct ir_instruction *load)
+{
+    struct ir_builder *builder = &forwarder->rewriter->builder;
+    const struct ir_module *module = builder->program.module;
+    const struct recent_access entry = *entry_for(forwarder, load);
+    const struct ir_instruction *earlier = ir_at(&builder->program, entry.at);
+    const struct class_writes *writes = &forwarder->classes[alias_class(module, load->object)];
+    if (earlier->object != load->object || earlier->operands[0] != load->operands[0] ||
+        earlier->immediate != load->immediate || earlier->detail != load->detail ||
+        entry.at < (continues_run(writes, load) ? writes->before_run + 1 : writes->last) ||
+        entry.at <= forwarder->last_loop_edge ||
+        (entry.at < forwarder->last_ordering && is_written_by_others(module, load->object)) ||
+        rewrite_count(forwarder->rewriter) - entry.at > MAX_DISTANCE || !ir_is_in_scope(builder, entry.at, entry.depth))
+        return IR_NONE;
+    if (earlier->op == IR_LOAD)
+        return entry.at;
+    return emit_with_constant(builder, IR_AND, earlier->operands[1], UINT32_MAX >> (32 - 8 * load->detail));
+}
+
+ir_value forwarder_add(struct forwarder *forwarder, const struct ir_instruction *instruction)
+{
+    struct rewriter *rewriter = forwarder->rewriter;
+    const bool plain = !orders_memory(instruction) && instruction->op != IR_ATOMIC;
+    const ir_value known = plain && instruction->op == IR_LOAD ? known_value(forwarder, instruction) : IR_NONE;
+    if (known != IR_NONE)
+        return known;
+    const ir_value first_new = rewrite_count(rewriter), at = rewrite_add(rewriter, instruction);
+    const struct ir_instruction *added = ir_at(&rewriter->builder.program, at);
+    if (at < first_new || added->op != instruction->op)
+        return at;
+    if (orders_memory(added))
+        forwarder->last_ordering = at;
+    if (writes_memory(added)) {
+        struct class_writes *writes = &forwarder->classes[alias_class(rewriter->builder.program.module, added->object)];
+        if (!plain || added->detail != 4)
+            *writes = (struct class_writes){ 0 };
+        else if (!continues_run(writes, added))
+            *writes = (struct class_writes){ at, writes->last, added->object, added->operands[0] };
+        writes->last = at;
+    }
+    if (plain)
+        *entry_for(forwarder, added) = (struct recent_access){ at, rewriter->depth };
+    return at;
+}

@@ -1,0 +1,16 @@
+/* Plans for moving code. `anchors` says for each instruction which other one it is to stand directly before, or is 0
+ * for one that stays. Those with one anchor keep their order. */
+#ifndef COMPILER_OPTIMISE_MOTION_H
+#define COMPILER_OPTIMISE_MOTION_H
+
+#include "compiler/optimise/passes.h"
+
+/* For each value, the last place that needs its register. One that is made before a loop and used in it lives to
+ * that loop's end. */
+ir_value *find_live_ends(const struct outline *source, struct arena *arena);
+
+/* Each returns whether it moved anything. */
+bool plan_hoisting(const struct pass *pass, const ir_value *live_ends, ir_value *anchors);
+bool plan_sinking(const struct pass *pass, const ir_value *live_ends, ir_value *anchors);
+
+#endif
