@@ -119,14 +119,36 @@ static inline const struct ra_instruction *ra_definition(const struct ra_analysi
     return &analysis->program->blocks[life->block].instructions.items[index];
 }
 
+/* The registers that a rematerialisation of the value may write. */
+static inline struct ra_set ra_recompute_targets(const struct ra_analysis *analysis, uint32_t value)
+{
+    return analysis->target->sets[ra_definition(analysis, value)->operands[0].allowed];
+}
+
 static inline uint32_t ra_size(const struct ra_analysis *analysis, uint32_t value)
 {
     return analysis->has_vectors ? analysis->program->values[value].size : 1;
 }
 
+/* The result that is tied to the instruction's use number `use`, or RA_NONE. */
+static inline uint32_t ra_result_tied_to(const struct ra_instruction *instruction, uint32_t use)
+{
+    for (uint32_t r = 0; r < instruction->result_count; r++)
+        if (instruction->operands[r].tie == use)
+            return r;
+    return RA_NONE;
+}
+
 static inline bool ra_glued_to_next(const struct ra_block *block, uint32_t index)
 {
     return index + 1 < block->instructions.count && (block->instructions.items[index + 1].flags & RA_GLUED);
+}
+
+static inline uint32_t ra_sequence_start(const struct ra_block *block, uint32_t index)
+{
+    while (index > 0 && (block->instructions.items[index].flags & RA_GLUED))
+        index--;
+    return index;
 }
 
 /* The last instruction of the sequence that the instruction `index` is in. */

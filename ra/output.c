@@ -70,6 +70,12 @@ void ra_output_transfer(struct ra_output *output, uint32_t to, uint32_t from, st
         result->slot_count = max_u32(result->slot_count, added->slot + 1);
 }
 
+void ra_output_value(struct ra_output *output, uint32_t to, uint32_t from, uint32_t value)
+{
+    for (uint32_t part = 0; part < ra_size(output->analysis, value) && to != from; part++)
+        ra_output_transfer(output, to + part, from + part, (struct ra_content){ value, (uint8_t)part });
+}
+
 void ra_output_swap(struct ra_output *output, uint32_t a, struct ra_content in_a, uint32_t b, struct ra_content in_b)
 {
     struct ra_operand *operands = add(output, RA_SWAP, 2, 2)->operands;

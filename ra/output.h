@@ -48,12 +48,9 @@ static inline void ra_output_client(struct ra_output *output, const struct ra_in
 /* A move, spill, fill or rematerialisation. At least one of the places is a register. */
 void ra_output_transfer(struct ra_output *output, uint32_t to, uint32_t from, struct ra_content content);
 
-void ra_output_swap(struct ra_output *output, uint32_t a, struct ra_content in_a, uint32_t b, struct ra_content in_b);
+/* The same for each register of a value; the two places do not overlap. */
+void ra_output_value(struct ra_output *output, uint32_t to, uint32_t from, uint32_t value);
 
-/* The registers that a rematerialisation of the value may write. */
-static inline struct ra_set ra_recompute_targets(const struct ra_analysis *analysis, uint32_t value)
-{
-    return analysis->target->sets[ra_definition(analysis, value)->operands[0].allowed];
-}
+void ra_output_swap(struct ra_output *output, uint32_t a, struct ra_content in_a, uint32_t b, struct ra_content in_b);
 
 #endif

@@ -132,12 +132,14 @@ struct ra_result {
     struct ra_peak peak;
     uint32_t slot_count;
     uint32_t spills, fills, rematerialisations, moves;
+    uint32_t rounds; /* of `graph`: how often it failed to colour, and spilled */
 };
 
 /* Leaves `program` as it was. The result lives in `arena`, on which the caller has set a guard.
  *
  * Fails with ERROR_REGISTERS, and `result->peak` set, if the registers do not suffice. With spilling allowed, `ssa`
- * and `graph` fail only if one instruction or sequence alone needs more registers than there are. */
+ * and `graph` fail only if one instruction or sequence alone needs more registers than there are, counting
+ * what cannot be spilled; for `graph` that includes values wider than two registers. */
 MUST_USE bool ra_allocate(const struct ra_target *target, const struct ra_program *program,
                           const struct ra_options *options, struct arena *arena, struct ra_result *result,
                           struct error *error);

@@ -9,6 +9,7 @@ enum {
 
 struct weaver {
     const struct ra_analysis *analysis;
+    enum ra_web_kind kind;
     uint32_t *web, *family;
     uint32_t *next; /* the members of a web follow the one that names it */
 };
@@ -21,11 +22,21 @@ static bool comes_first(const struct ra_analysis *analysis, uint32_t a, uint32_t
     return analysis->blocks[first->block].preorder < analysis->blocks[second->block].preorder;
 }
 
+/* The definition of `above` dominates that of `value`. */
+static bool interfere(const struct ra_analysis *analysis, uint32_t above, uint32_t value)
+{
+    const struct ra_life *life = &analysis->lives[value];
+    return analysis->lives[above].position == life->position ||
+           ra_live_after(analysis, life->block, life->position, above);
+}
+
 static void try_union(struct weaver *weaver, uint32_t one, uint32_t other)
 {
     const struct ra_analysis *analysis = weaver->analysis;
     uint32_t a = weaver->web[one], b = weaver->web[other];
     if (a == b || ra_size(analysis, a) != ra_size(analysis, b))
+        return;
+    if (weaver->kind == WEBS_OF_VARIABLES && (analysis->lives[a].recomputable || analysis->lives[b].recomputable))
         return;
     uint32_t merged[MAX_MEMBERS], above[MAX_MEMBERS], count = 0, depth = 0;
     while (a != RA_NONE || b != RA_NONE) {
@@ -36,7 +47,7 @@ static void try_union(struct weaver *weaver, uint32_t one, uint32_t other)
         while (depth && !ra_dominates(analysis, analysis->lives[above[depth - 1]].block, life->block))
             depth--;
         if (count == MAX_MEMBERS || (depth && weaver->web[above[depth - 1]] != weaver->web[value] &&
-                                     ra_live_after(analysis, life->block, life->position, above[depth - 1])))
+                                     interfere(analysis, above[depth - 1], value)))
             return;
         merged[count++] = above[depth++] = value;
     }
@@ -73,10 +84,12 @@ static void join_ties(struct weaver *weaver, uint32_t b)
         for (uint32_t r = 0; r < instruction->result_count; r++) {
             const uint32_t tie = instruction->flags & RA_IS_COPY ? 0 : instruction->operands[r].tie;
             const uint32_t member = weaver->family[instruction->operands[r].value];
-            if (tie >= instruction->use_count || member == RA_NONE)
+            if (tie >= instruction->use_count || (member == RA_NONE && weaver->kind == WEBS_OF_PHIS))
                 continue;
             const uint32_t source = instruction->operands[instruction->result_count + tie].value;
-            if (weaver->family[source] == source || analysis->lives[source].is_phi)
+            if (weaver->kind == WEBS_OF_VARIABLES)
+                try_union(weaver, instruction->operands[r].value, source);
+            else if (weaver->family[source] == source || analysis->lives[source].is_phi)
                 try_union(weaver, member, source);
             else if (!ra_live_after(analysis, b, analysis->blocks[b].start + 1 + i, source))
                 weaver->family[source] = member;
@@ -84,11 +97,12 @@ static void join_ties(struct weaver *weaver, uint32_t b)
     }
 }
 
-struct ra_webs ra_find_webs(const struct ra_analysis *analysis)
+struct ra_webs ra_find_webs(const struct ra_analysis *analysis, enum ra_web_kind kind)
 {
     const struct ra_program *program = analysis->program;
     struct weaver weaver = {
         .analysis = analysis,
+        .kind = kind,
         .web = ARENA_UNINITIALISED(analysis->arena, uint32_t, program->value_count),
         .family = ARENA_UNINITIALISED(analysis->arena, uint32_t, program->value_count),
     };
@@ -96,7 +110,7 @@ struct ra_webs ra_find_webs(const struct ra_analysis *analysis)
         weaver.web[v] = v;
         weaver.family[v] = RA_NONE;
     }
-    if (analysis->phi_count == 0)
+    if (analysis->phi_count == 0 && kind == WEBS_OF_PHIS)
         return (struct ra_webs){ weaver.web, weaver.family };
     weaver.next = arena_copy(analysis->arena, weaver.family, program->value_count, sizeof *weaver.next);
 

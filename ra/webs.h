@@ -11,6 +11,11 @@ struct ra_webs {
                          RA_NONE */
 };
 
-struct ra_webs ra_find_webs(const struct ra_analysis *analysis);
+enum ra_web_kind {
+    WEBS_OF_PHIS,      /* a tie or a copy joins only values that phis connect to others */
+    WEBS_OF_VARIABLES, /* every tie and copy joins; a rematerialisable value stays alone */
+};
+
+struct ra_webs ra_find_webs(const struct ra_analysis *analysis, enum ra_web_kind kind);
 
 #endif

@@ -6,15 +6,9 @@ enum {
     MAX_SIMPLE_COPIES = 4,
 };
 
-static void transfer_value(struct assigner *assigner, uint32_t to, uint32_t from, uint32_t value)
-{
-    for (uint32_t part = 0; part < ra_size(assigner->analysis, value); part++)
-        ra_output_transfer(&assigner->output, to + part, from + part, (struct ra_content){ value, (uint8_t)part });
-}
-
 static void store(struct assigner *assigner, uint32_t value)
 {
-    transfer_value(assigner, assigner_backing(assigner, value), assigner->where[value], value);
+    ra_output_value(&assigner->output, assigner_backing(assigner, value), assigner->where[value], value);
 }
 
 static bool fill(struct assigner *assigner, const struct ra_event *event)
@@ -36,7 +30,7 @@ static bool fill(struct assigner *assigner, const struct ra_event *event)
         ra_copier_add(assigner->copier, number, backing, value);
         ra_copier_flush(assigner->copier);
     } else {
-        transfer_value(assigner, number, backing, value);
+        ra_output_value(&assigner->output, number, backing, value);
     }
     assigner_occupy(assigner, value, number);
     return true;
@@ -152,7 +146,7 @@ static bool place_simply(struct assigner *assigner, const struct ra_instruction 
     }
     for (uint32_t c = 0; c < placement.copy_count; c++) {
         const struct ra_operand *use = placement.copies[c];
-        transfer_value(assigner, use->number, assigner->where[use->value], use->value);
+        ra_output_value(&assigner->output, use->number, assigner->where[use->value], use->value);
     }
     return true;
 }
@@ -160,10 +154,7 @@ static bool place_simply(struct assigner *assigner, const struct ra_instruction 
 /* Stores what the sequence that ends with the instruction `last` has defined. */
 static void store_sequence(struct assigner *assigner, const struct ra_block *block, uint32_t last)
 {
-    uint32_t first = last;
-    while (first > 0 && (block->instructions.items[first].flags & RA_GLUED))
-        first--;
-    for (uint32_t i = first; i <= last; i++)
+    for (uint32_t i = ra_sequence_start(block, last); i <= last; i++)
         for (uint32_t r = 0; r < block->instructions.items[i].result_count; r++)
             if (assigner->plan->stored_at_once[block->instructions.items[i].operands[r].value])
                 store(assigner, block->instructions.items[i].operands[r].value);

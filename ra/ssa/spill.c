@@ -229,7 +229,7 @@ static void choose_forced(struct spiller *spiller)
             continue;
         LIST_PUSH(analysis->arena, &spiller->ranking, (uint64_t) ~(life->end - life->position) << 32 | v);
     }
-    spiller_sort_ranking(spiller);
+    ra_sort(spiller->ranking.items, spiller->ranking.count);
     spiller->forced = ARENA_ARRAY(analysis->arena, bool, analysis->program->value_count);
     for (uint32_t r = 0; r < min_u32(spiller->ranking.count, spiller->options.forced); r++)
         spiller->forced[(uint32_t)spiller->ranking.items[r]] = true;

@@ -1,19 +1,5 @@
 /* What is in registers at the start of each block, and what that asks of the edges into it. */
-#include <stdlib.h>
-
 #include "ra/ssa/spiller.h"
-
-static int compare_ranks(const void *a, const void *b)
-{
-    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
-void spiller_sort_ranking(struct spiller *spiller)
-{
-    if (spiller->ranking.count > 1)
-        qsort(spiller->ranking.items, spiller->ranking.count, sizeof *spiller->ranking.items, compare_ranks);
-}
 
 static void ban(struct spiller *spiller, uint32_t value, uint32_t header)
 {
@@ -71,7 +57,7 @@ static bool admit(struct spiller *spiller, uint32_t limit)
         for (uint32_t r = 0; r < spiller->ranking.count; r++)
             if (spiller_can_evict(spiller, (uint32_t)ranking[r]))
                 ranking[r] |= ((uint64_t)spiller_score(spiller, (uint32_t)ranking[r]) + 1) << 32;
-        spiller_sort_ranking(spiller);
+        ra_sort(ranking, spiller->ranking.count);
     }
     for (uint32_t r = 0; r < spiller->ranking.count; r++) {
         const uint32_t value = (uint32_t)ranking[r], weight = spiller->weight + ra_size(analysis, value);

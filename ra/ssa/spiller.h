@@ -5,6 +5,7 @@
 #ifndef RA_SSA_SPILLER_H
 #define RA_SSA_SPILLER_H
 
+#include "ra/sort.h"
 #include "ra/ssa/plan.h"
 
 struct spill_value {
@@ -83,8 +84,5 @@ MUST_USE bool spiller_enter_block(struct spiller *spiller);
 
 /* Closes the current block, and its loop if it is the last. */
 void spiller_leave_block(struct spiller *spiller);
-
-/* Sorts `ranking`, whose items all differ, from low to high. */
-void spiller_sort_ranking(struct spiller *spiller);
 
 #endif

@@ -61,14 +61,6 @@ uint32_t assigner_split_for_value(struct assigner *assigner, uint32_t value)
     return assigner->claims.items[occupant_count].number;
 }
 
-static uint32_t result_tied_to(const struct ra_instruction *instruction, uint32_t use)
-{
-    for (uint32_t r = 0; r < instruction->result_count; r++)
-        if (instruction->operands[r].tie == use)
-            return r;
-    return RA_NONE;
-}
-
 bool assigner_split_for_instruction(struct assigner *assigner, const struct ra_instruction *instruction,
                                     const uint8_t *flags, struct ra_operand *operands)
 {
@@ -91,7 +83,7 @@ bool assigner_split_for_instruction(struct assigner *assigner, const struct ra_i
     }
     for (uint32_t u = first_use; u < count; u++) {
         const uint32_t value = operands[u].value, number = assigner->where[value];
-        const uint32_t tied = result_tied_to(instruction, u - first_use);
+        const uint32_t tied = ra_result_tied_to(instruction, u - first_use);
         struct ra_set domain = set_and(assigner->usable, sets[operands[u].allowed]);
         if (tied != RA_NONE)
             domain = set_and(domain, sets[operands[tied].allowed]);

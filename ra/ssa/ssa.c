@@ -41,7 +41,7 @@ bool ra_allocate_ssa(const struct ra_analysis *analysis, const struct ra_options
     if (options->no_spills && !fits && !may_fit)
         return ra_fail_for_registers(analysis, true, error);
 
-    const struct ra_webs webs = ra_find_webs(analysis);
+    const struct ra_webs webs = ra_find_webs(analysis, WEBS_OF_PHIS);
     const struct ra_plan no_evictions = { .operand_flags = analysis->operand_flags };
     if (fits && ra_assign(analysis, &webs, room.usable, &no_evictions, arena, result))
         return true;

@@ -20,7 +20,7 @@ static bool one_in(struct generator *generator, uint32_t odds)
 static uint8_t size_of(const struct generator *generator, uint32_t variable)
 {
     static const uint8_t sizes[] = { 1, 1, 2, 4, 1, 3, 1, 2 };
-    return generator->sample->machine == MACHINE_VECTORS ? sizes[variable % COUNT_OF(sizes)] : 1;
+    return (uint8_t)min_u32(sizes[variable % COUNT_OF(sizes)], generator->sample->widest);
 }
 
 static uint32_t new_value(struct generator *generator, uint32_t variable)

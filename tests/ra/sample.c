@@ -8,6 +8,7 @@ struct sample *sample_new(enum sample_machine machine, uint32_t file_size)
     struct sample *sample = ARENA_NEW(arena, struct sample);
     sample->arena = arena;
     sample->machine = machine;
+    sample->widest = machine == MACHINE_VECTORS ? 4 : 1;
     struct ra_set *sets = sample->sets;
     struct ra_target *target = &sample->target;
     if (machine == MACHINE_ACCUMULATORS) {

@@ -35,6 +35,7 @@ enum sample_machine {
 struct sample {
     struct arena *arena;
     enum sample_machine machine;
+    uint8_t widest; /* of the values in a random program */
     struct ra_set sets[SET_COUNT];
     struct ra_target target;
     LIST_OF(struct ra_value) values;
