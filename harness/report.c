@@ -200,7 +200,7 @@ void report_outcome(struct tap *tap, const char *name, const struct outcome *out
     yaml_number(tap, "v3d", outcome->version);
     if (outcome->verdict != VERDICT_PASS)
         report_cause(tap, outcome);
-    if (outcome->figures.dispatches)
+    if (outcome->figures.dispatches || outcome->verdict == VERDICT_PASS)
         report_measurements(tap, outcome);
     if (outcome->of_model)
         report_comparison(tap, outcome);

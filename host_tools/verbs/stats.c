@@ -72,9 +72,9 @@ static enum exit_status print_refusal(const char *name, enum error_kind kind, co
 {
     struct text row = { .arena = arena };
     tsv_add_cell(&row, name);
-    for (uint32_t i = 0; i <= FIGURE_COLUMNS; i++)
-        text_printf(&row, "\t");
-    text_printf(&row, "%s: ", refusal_word(kind));
+    for (uint32_t i = 0; i < FIGURE_COLUMNS; i++)
+        text_printf(&row, "\t-");
+    text_printf(&row, "\t%s: ", refusal_word(kind));
     tsv_add_cell(&row, message);
     puts(text_string(&row));
     return STATUS_FAILED;
