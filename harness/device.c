@@ -4,7 +4,7 @@ enum {
     MODEL_RAM_ADDRESS = 0x10000000,
     MODEL_LEAST_BYTES = 8 << 20, /* so that one model serves most tests */
     MODEL_MOST_BYTES = 256 << 20,
-    WATCH_INTERVAL_US = 1000, /* of the bus's time: to read the real clock at every poll would slow the model */
+    WATCH_INTERVAL_US = 1000, /* of the bus's time */
 };
 
 static uint32_t watched_read32(void *context, uint64_t address)
@@ -35,11 +35,11 @@ static void watched_delay_us(void *context, uint32_t microseconds)
 {
     struct device *device = context;
     bus_delay_us(device->inner, microseconds);
-    device->unwatched_us += microseconds;
-    if (device->unwatched_us < WATCH_INTERVAL_US)
+    const uint64_t bus_us = bus_now_us(device->inner);
+    if (bus_us - device->watched_us < WATCH_INTERVAL_US)
         return;
     const struct platform *platform = device->tap->platform;
-    device->unwatched_us = 0;
+    device->watched_us = bus_us;
     device->late = device->deadline_us && platform->now_us(platform->context) >= device->deadline_us;
     tap_keep_alive(device->tap);
 }
