@@ -10,8 +10,7 @@ enum {
 struct weaver {
     const struct ra_analysis *analysis;
     enum ra_web_kind kind;
-    uint32_t *web, *family;
-    uint32_t *next; /* the members of a web follow the one that names it */
+    uint32_t *web, *family, *next;
 };
 
 static bool comes_first(const struct ra_analysis *analysis, uint32_t a, uint32_t b)
@@ -104,15 +103,13 @@ struct ra_webs ra_find_webs(const struct ra_analysis *analysis, enum ra_web_kind
         .analysis = analysis,
         .kind = kind,
         .web = ARENA_UNINITIALISED(analysis->arena, uint32_t, program->value_count),
-        .family = ARENA_UNINITIALISED(analysis->arena, uint32_t, program->value_count),
+        .family = ra_array_of_none(analysis->arena, program->value_count, sizeof(uint32_t)),
+        .next = ra_array_of_none(analysis->arena, program->value_count, sizeof(uint32_t)),
     };
-    for (uint32_t v = 0; v < program->value_count; v++) {
+    for (uint32_t v = 0; v < program->value_count; v++)
         weaver.web[v] = v;
-        weaver.family[v] = RA_NONE;
-    }
     if (analysis->phi_count == 0 && kind == WEBS_OF_PHIS)
-        return (struct ra_webs){ weaver.web, weaver.family };
-    weaver.next = arena_copy(analysis->arena, weaver.family, program->value_count, sizeof *weaver.next);
+        return (struct ra_webs){ weaver.web, weaver.family, weaver.next };
 
     /* The deepest loops come first, since their copies run most often. */
     uint32_t deepest = 0;
@@ -129,5 +126,5 @@ struct ra_webs ra_find_webs(const struct ra_analysis *analysis, enum ra_web_kind
     for (uint32_t v = 0; v < program->value_count; v++)
         if (weaver.family[v] != RA_NONE)
             weaver.family[v] = weaver.web[weaver.family[v]];
-    return (struct ra_webs){ weaver.web, weaver.family };
+    return (struct ra_webs){ weaver.web, weaver.family, weaver.next };
 }

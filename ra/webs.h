@@ -6,9 +6,10 @@
 #include "ra/analysis.h"
 
 struct ra_webs {
-    uint32_t *web;    /* by value: the member that names its web, which is the value itself if it is alone */
-    uint32_t *family; /* by value: the web whose register it should take, as its member or on the way to one; or
-                         RA_NONE */
+    uint32_t *web; /* by value: the member that names its web, which is the value itself if it is alone */
+    uint32_t
+        *family; /* by value: the web whose register it should take, as its member or on the way to one; or RA_NONE */
+    uint32_t *next; /* by value: the next member of its web, or RA_NONE; the one that names it comes first */
 };
 
 enum ra_web_kind {

@@ -43,7 +43,9 @@ static bool follow_events(struct assigner *assigner)
         const struct ra_event *event = &plan->events.items[assigner->next_event];
         if (event->position != assigner->position)
             break;
-        if (!event->until)
+        if (event->kind == EVENT_STORE_AND_LEAVE)
+            store(assigner, event->value);
+        if (event->kind != EVENT_ENTER)
             assigner_vacate(assigner, event->value);
         else if (!fill(assigner, event))
             return false;

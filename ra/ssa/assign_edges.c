@@ -49,7 +49,7 @@ static void copy_along_edge(struct assigner *assigner, uint32_t from, uint32_t t
             continue;
         if (assigner->phi_place[phi] != RA_NO_REGISTER)
             ra_copier_add(assigner->copier, assigner->phi_place[phi], place_of(assigner, source), source);
-        else if (assigner->webs->web[source] != assigner->webs->web[phi] || analysis->lives[source].recomputable)
+        else if (assigner->plan->web[source] != assigner->plan->web[phi] || analysis->lives[source].recomputable)
             ra_copier_add(assigner->copier, assigner_backing(assigner, phi), place_of(assigner, source), source);
     }
     ra_copier_flush(assigner->copier);

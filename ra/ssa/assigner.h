@@ -86,7 +86,7 @@ static inline uint32_t assigner_backing(const struct assigner *assigner, uint32_
 {
     if (assigner->analysis->lives[value].recomputable)
         return RA_RECOMPUTED;
-    return RA_FIRST_SLOT + assigner->plan->slots.first[assigner->webs->web[value]];
+    return RA_FIRST_SLOT + assigner->plan->slots.first[assigner->plan->web[value]];
 }
 
 /* The last position at which a value may still be in the register that it is defined in. */

@@ -25,11 +25,9 @@ static uint32_t key_of_use(const struct spiller *spiller, uint32_t value, const 
         const struct ra_life *phi = &analysis->lives[use->phi];
         if (phi->use_count == 0)
             return NEVER;
-        if (spiller->web[use->phi] != spiller->web[value])
-            break;
         if (phi->position < use->position) {
             if (phi->block <= spiller->block && !is_resident(spiller, use->phi, phi->block))
-                return NEVER;
+                return spiller->web[use->phi] == spiller->web[value] ? NEVER : use->position + laps;
             laps += use->position - phi->position;
         }
         use = &analysis->uses[phi->first_use];
@@ -56,19 +54,43 @@ static uint32_t find_key(const struct spiller *spiller, uint32_t value)
     return next ? exits + key_of_use(spiller, value, next) : NEVER;
 }
 
+uint32_t spiller_waiting_phi(const struct spiller *spiller, uint32_t value)
+{
+    const struct ra_analysis *analysis = spiller->analysis;
+    const struct ra_life *life = &analysis->lives[value];
+    const struct spill_value *state = &spiller->values[value];
+    if (life->block != spiller->block || life->recomputable || state->evicted_in || state->in_its_slot)
+        return RA_NO_VALUE;
+    const struct ra_use *next = ra_use_from(analysis, value, spiller->position);
+    if (!next || next->phi == RA_NO_VALUE || spiller->web[next->phi] == spiller->web[value])
+        return RA_NO_VALUE;
+    const struct ra_life *phi = &analysis->lives[next->phi];
+    const bool waits = phi->use_count && phi->block <= spiller->block && !is_resident(spiller, next->phi, phi->block);
+    return waits ? next->phi : RA_NO_VALUE;
+}
+
 uint32_t spiller_score(struct spiller *spiller, uint32_t value)
 {
     struct spill_value *state = &spiller->values[value];
     if (state->key_block != spiller->block + 1) {
-        state->key = find_key(spiller, value);
+        const uint32_t phi = spiller_waiting_phi(spiller, value);
         state->key_block = spiller->block + 1;
+        if (phi == RA_NO_VALUE) {
+            state->key = find_key(spiller, value);
+        } else if (spiller->analysis->lives[phi].end < spiller->position) {
+            state->key = NEVER;
+        } else {
+            /* It is worth keeping until the slot is free. */
+            state->key = spiller->analysis->lives[phi].end + 1;
+            state->key_block = 0;
+        }
     }
     const struct ra_life *life = &spiller->analysis->lives[value];
     const uint32_t loop = spiller->analysis->blocks[spiller->block].loop;
     const uint32_t distance = min_u32(state->key - spiller->position, NEVER);
     if (life->recomputable)
         return distance * WEIGHT_RECOMPUTED;
-    const bool clean = state->evicted_in || state->born_in_memory || (loop != RA_NONE && life->block < loop);
+    const bool clean = state->evicted_in || state->in_its_slot || (loop != RA_NONE && life->block < loop);
     return distance * (clean ? WEIGHT_CLEAN : WEIGHT_DIRTY);
 }
 

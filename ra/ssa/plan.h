@@ -8,15 +8,23 @@
 #include "ra/slots.h"
 #include "ra/ssa/demand.h"
 
-/* Just before `position`, a value enters a register or leaves it. */
-struct ra_event {
-    uint32_t position, value;
-    uint32_t until; /* it enters, and stays at most until this position; 0 if it leaves */
+enum ra_event_kind {
+    EVENT_ENTER,
+    EVENT_LEAVE,
+    EVENT_STORE_AND_LEAVE,
 };
 
-/* With nothing to evict, only `operand_flags` is set. */
+/* Just before `position`, a value enters a register or leaves it. */
+struct ra_event {
+    enum ra_event_kind kind;
+    uint32_t position, value;
+    uint32_t until; /* one that enters stays at most until this position */
+};
+
+/* With nothing to evict, only the first two fields are set. */
 struct ra_plan {
     const uint8_t *operand_flags; /* OPERAND_LAST also marks where an evicted value was last needed */
+    const uint32_t *web;          /* by value: the web whose slot it has */
     LIST_OF(struct ra_event) events;
     index_list *entries;  /* by block: the values and phis that are in registers at its start */
     uint32_t *until;      /* by value: how long it stays, at most, in the register that it is defined in */

@@ -21,18 +21,44 @@ static void mark_last(struct spiller *spiller, uint32_t value, bool last)
             flags[o] = (uint8_t)((flags[o] & ~OPERAND_LAST) | (last ? OPERAND_LAST : 0));
 }
 
+/* A loop's next value that is made while the old one is still live is in another web than its phi. Once the old one
+ * has died, it can still be stored straight into the phi's slot, which saves a copy from memory to memory. */
+static bool take_over_slot(struct spiller *spiller, uint32_t value)
+{
+    const struct ra_life *lives = spiller->analysis->lives;
+    const uint32_t phi = spiller_waiting_phi(spiller, value);
+    if (phi == RA_NO_VALUE || spiller->in_sequence)
+        return false;
+    const uint32_t web = spiller->web[phi];
+    if (spiller->values[web].slot_taken >= spiller->position)
+        return false;
+    for (uint32_t member = web; member != RA_NONE; member = spiller->webs->next[member])
+        if (lives[member].end >= spiller->position && lives[member].position <= lives[value].end)
+            return false;
+    spiller->web[value] = web;
+    spiller->values[web].slot_taken = lives[value].end;
+    spiller->values[value].in_its_slot = true;
+    return true;
+}
+
 static void evict(struct spiller *spiller, uint32_t value)
 {
     const struct ra_analysis *analysis = spiller->analysis;
     const struct spill_value *state = &spiller->values[value];
     struct ra_plan *plan = spiller->plan;
     const uint32_t start = analysis->blocks[spiller->block].start;
+    const bool stored_here = take_over_slot(spiller, value);
     spiller_release(spiller, value);
     spiller_note_eviction(spiller, value, spiller->block);
+    if (stored_here) {
+        LIST_PUSH(analysis->arena, &plan->events, { EVENT_STORE_AND_LEAVE, spiller->position, value, 0 });
+        plan->until[value] = spiller->position;
+        return;
+    }
     if (state->touched > start && state->operand != RA_NONE)
         mark_last(spiller, value, true);
     else
-        LIST_PUSH(analysis->arena, &plan->events, { spiller->position, value, 0 });
+        LIST_PUSH(analysis->arena, &plan->events, { EVENT_LEAVE, spiller->position, value, 0 });
     if (state->fill && plan->events.items[state->fill - 1].position > start)
         plan->events.items[state->fill - 1].until = state->touched;
     else if (!state->fill && analysis->lives[value].block == spiller->block)
@@ -70,7 +96,8 @@ static bool fill_for_sequence(struct spiller *spiller, const struct ra_block *bl
     for (uint32_t m = 0; m < spiller->ranking.count; m++) {
         const uint32_t value = (uint32_t)spiller->ranking.items[m];
         spiller_hold(spiller, value);
-        LIST_PUSH(analysis->arena, &spiller->plan->events, { spiller->position, value, analysis->lives[value].end });
+        LIST_PUSH(analysis->arena, &spiller->plan->events,
+                  { EVENT_ENTER, spiller->position, value, analysis->lives[value].end });
         spiller->values[value].fill = spiller->plan->events.count;
     }
     spiller->ranking.count = 0;
@@ -167,6 +194,7 @@ static bool pass_block(struct spiller *spiller, uint32_t b)
             const struct ra_instruction *instruction = &block->instructions.items[i];
             if (!pass_instruction(spiller, instruction, operand, start, facts->start + 1 + last))
                 return false;
+            spiller->in_sequence = i < last;
             operand += (uint32_t)instruction->result_count + instruction->use_count;
         }
         if (spiller->forced)
@@ -181,6 +209,7 @@ static bool pass_program(struct spiller *spiller)
     const struct ra_analysis *analysis = spiller->analysis;
     const struct ra_program *program = analysis->program;
     memset(spiller->values, 0, program->value_count * sizeof *spiller->values);
+    memcpy(spiller->web, spiller->webs->web, program->value_count * sizeof *spiller->web);
     memcpy(spiller->operand_flags, analysis->operand_flags, analysis->operand_count);
     for (uint32_t v = 0; v < program->value_count; v++)
         spiller->plan->until[v] = analysis->lives[v].end;
@@ -203,8 +232,8 @@ static void place_stores(struct spiller *spiller)
     for (uint32_t v = 0; v < program->value_count; v++) {
         const struct spill_value *state = &spiller->values[v];
         const struct ra_life *life = &analysis->lives[v];
-        plan->in_memory[v] = state->born_in_memory || state->evicted_in;
-        if (state->born_in_memory || !state->evicted_in)
+        plan->in_memory[v] = state->in_its_slot || state->evicted_in;
+        if (state->in_its_slot || !state->evicted_in)
             continue;
         const uint32_t loop = ra_loop_without(analysis, state->evicted_in - 1, life->block);
         const uint32_t block = loop == RA_NONE ? state->evicted_in - 1 : analysis->blocks[loop].dominator;
@@ -259,18 +288,20 @@ bool ra_plan_spills(const struct ra_analysis *analysis, const struct ra_webs *we
     struct spiller spiller = {
         .analysis = analysis,
         .room = room,
-        .web = webs->web,
+        .webs = webs,
         .options = options,
         .plan = plan,
         .limit = room->count - options.margin,
         .loop_demand = find_loop_demands(analysis, room),
         .banned = ARENA_ARRAY(arena, index_list, program->block_count),
         .values = ARENA_UNINITIALISED(arena, struct spill_value, program->value_count),
+        .web = ARENA_UNINITIALISED(arena, uint32_t, program->value_count),
         .operand_flags = ARENA_UNINITIALISED(arena, uint8_t, analysis->operand_count),
         .exits = ARENA_ARRAY(arena, index_list, program->block_count),
     };
     *plan = (struct ra_plan){
         .operand_flags = spiller.operand_flags,
+        .web = spiller.web,
         .entries = ARENA_ARRAY(arena, index_list, program->block_count),
         .until = ARENA_UNINITIALISED(arena, uint32_t, program->value_count),
     };

@@ -17,6 +17,8 @@ static void need_store(struct spiller *spiller, uint32_t value, uint32_t block)
     uint32_t above = state->evicted_in ? state->evicted_in - 1 : block;
     while (!ra_dominates(analysis, above, block))
         above = analysis->blocks[above].dominator;
+    if (!state->evicted_in)
+        state->evicted_at = spiller->position;
     state->evicted_in = above + 1;
 }
 
@@ -214,7 +216,7 @@ static void cross_edge(struct spiller *spiller, uint32_t from, uint32_t to)
         const uint32_t source = block->phis.items[p].sources[ra_edge_index(block, from)];
         if (spiller->values[phi].mark == entering || analysis->lives[phi].use_count == 0)
             continue;
-        spiller->values[phi].born_in_memory = true;
+        spiller->values[phi].in_its_slot = true;
         if (source != RA_NO_VALUE && spiller->web[source] == spiller->web[phi])
             need_store(spiller, source, from);
     }
@@ -246,6 +248,15 @@ bool spiller_enter_block(struct spiller *spiller)
     return spiller->weight <= spiller->room->count;
 }
 
+static bool could_share_slot(const struct spiller *spiller, uint32_t phi, uint32_t source)
+{
+    const struct ra_life *lives = spiller->analysis->lives;
+    const struct spill_value *state = &spiller->values[source];
+    if (spiller->web[source] == spiller->web[phi])
+        return !lives[source].recomputable;
+    return state->evicted_in == lives[source].block + 1 && !state->in_its_slot && state->evicted_at > lives[phi].end;
+}
+
 static void leave_loop(struct spiller *spiller, uint32_t header)
 {
     const struct ra_analysis *analysis = spiller->analysis;
@@ -255,8 +266,7 @@ static void leave_loop(struct spiller *spiller, uint32_t header)
     for (uint32_t p = 0; p < block->phis.count; p++) {
         const uint32_t phi = block->phis.items[p].result, source = block->phis.items[p].sources[1];
         if ((spiller->values[phi].residence & bit) && source != RA_NO_VALUE && !spiller->values[source].held &&
-            spiller->web[source] == spiller->web[phi] && !analysis->lives[source].recomputable &&
-            spiller_can_evict(spiller, phi))
+            could_share_slot(spiller, phi, source) && spiller_can_evict(spiller, phi))
             ban(spiller, phi, header);
     }
     const index_list *residents = &spiller->plan->entries[header];

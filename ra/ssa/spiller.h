@@ -15,16 +15,18 @@ struct spill_value {
     uint32_t operand;        /* the operand there, if the value may leave its register with it; else RA_NONE */
     uint32_t fill;           /* the event that last brought it in, + 1 */
     uint32_t evicted_in;     /* the block that dominates all its evictions, + 1 */
+    uint32_t evicted_at;     /* the position of its first eviction */
+    uint32_t slot_taken;     /* of a web: until which position a value from another web has its slot */
     uint32_t residence;      /* a bit for the depth of each open loop that it is a resident of */
     uint32_t mark;
-    uint8_t held; /* its index in `held`, + 1 */
-    bool born_in_memory;
+    uint8_t held;     /* its index in `held`, + 1 */
+    bool in_its_slot; /* from its birth as a phi in memory, or since it took over a phi's slot */
 };
 
 struct spiller {
     const struct ra_analysis *analysis;
     const struct ra_room *room;
-    const uint32_t *web;
+    const struct ra_webs *webs;
     struct ra_spill_options options;
     struct ra_plan *plan;
     uint32_t limit; /* the room less the margin */
@@ -34,9 +36,11 @@ struct spiller {
     bool learned;
 
     struct spill_value *values;
+    uint32_t *web; /* by value: its own, or that of the phi whose slot it has taken over */
     uint8_t *operand_flags;
     index_list *exits; /* by block */
     uint32_t block, position;
+    bool in_sequence; /* no spill code may go before this position */
     uint32_t held[RA_MAX_REGISTERS], held_count, weight;
     uint32_t mark;
     LIST_OF(uint64_t) ranking;
@@ -69,6 +73,10 @@ static inline void spiller_release(struct spiller *spiller, uint32_t value)
     spiller->values[value].held = 0;
     spiller->weight -= ra_size(spiller->analysis, value);
 }
+
+/* The phi in memory that the value's next use takes it to along a back edge, if the two are in different webs and the
+ * value, which this block made, is in no slot yet; otherwise RA_NO_VALUE. */
+uint32_t spiller_waiting_phi(const struct spiller *spiller, uint32_t value);
 
 /* How gladly the value would give up its register at the current position: the higher, the more. */
 uint32_t spiller_score(struct spiller *spiller, uint32_t value);

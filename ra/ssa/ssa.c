@@ -42,7 +42,7 @@ bool ra_allocate_ssa(const struct ra_analysis *analysis, const struct ra_options
         return ra_fail_for_registers(analysis, true, error);
 
     const struct ra_webs webs = ra_find_webs(analysis, WEBS_OF_PHIS);
-    const struct ra_plan no_evictions = { .operand_flags = analysis->operand_flags };
+    const struct ra_plan no_evictions = { .operand_flags = analysis->operand_flags, .web = webs.web };
     if (fits && ra_assign(analysis, &webs, room.usable, &no_evictions, arena, result))
         return true;
     if (may_fit && spill_and_assign(analysis, &webs, &room, (struct ra_spill_options){ 0 }, arena, result))
