@@ -15,8 +15,17 @@ counts() {
         sort
 }
 
-for variation in --model-seed=0 --model-seed=1 --model-seed=2 --model-other-guesses; do
-    "$qpurig" run --on host --v3d "$version" --model-qpus "$qpus" "$variation" --tsv "$work/found.tsv" \
-        "$evidence/jobs/$version"/*.job >"$work/report" || { grep -A 5 '^not ok' "$work/report" && exit 1; }
+run() {
+    "$qpurig" run --on host --v3d "$version" --model-qpus "$qpus" --tsv "$work/found.tsv" "$@" \
+        "$evidence/jobs/$version"/*.job >"$work/report" && return
+    grep -A 5 '^not ok' "$work/report"
+    exit 1
+}
+
+for seed in 0 1 2; do
+    run --model-seed "$seed"
     diff <(counts "$evidence/mesa-run-$version.tsv") <(counts "$work/found.tsv")
 done
+
+# Padding lanes steer one kernel through a block or past it, so here only the results are the same.
+run --model-other-guesses
