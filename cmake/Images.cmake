@@ -21,9 +21,7 @@ function(qpurig_firmware architecture)
                    -DQPURIG_IMAGE_FOLDER=${PROJECT_BINARY_DIR}
         BUILD_ALWAYS ON
         INSTALL_COMMAND "")
-    if(TARGET builtin_suite)
-        add_dependencies(firmware_${architecture} builtin_suite)
-    endif()
+    add_dependencies(firmware_${architecture} builtin_suite)
     add_dependencies(images firmware_${architecture})
     set(QPURIG_IMAGE_FILES ${QPURIG_IMAGE_FILES} ${images} PARENT_SCOPE)
 endfunction()

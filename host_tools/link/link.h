@@ -11,15 +11,14 @@ struct report_reader {
     void *context;
 };
 
-/* Zero is the default of every field but `on`. */
 struct link_options {
     const char *on;           /* "qemu", "tcp:HOST:PORT" or the path of a serial device */
     enum qpu_version version; /* QEMU boots the Pi 5 image's twin for QPU_V71, else the Pi 4 image */
-    uint32_t baud;            /* of a serial port, once connected */
+    uint32_t baud;            /* of a serial port, once connected; 0 for the default */
     uint32_t silence_seconds; /* the firmware is lost when it sends nothing for this long */
 };
 
-/* Runs the packed suite, or the image's built-in one if `suite` is NULL. The report starts at its `TAP version` line.
+/* Runs the packed suite. The report starts at its `TAP version` line.
  *
  * Succeeds when the firmware came to the end of the report, whatever its tests did: the caller reads the verdicts from
  * the lines. Fails with ERROR_IO if the firmware cannot be reached or started, with ERROR_TIMEOUT if it falls silent,

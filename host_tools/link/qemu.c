@@ -3,6 +3,7 @@
 #include "host_tools/files.h"
 #include "host_tools/link/images.h"
 #include "host_tools/link/report_stream.h"
+#include "host_tools/tool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,72 +19,66 @@
 #define QEMU "qemu-system-aarch64"
 
 enum {
-    DEFAULT_SILENCE_SECONDS = 600,
     STATUS_NOT_STARTED = 127,
     STATUS_TESTS_FAILED = 1,
 };
 
-/* Files with no name, so that nothing is left to remove however we end. */
-struct files {
-    int suite, complaints;
+struct launch {
+    const char *image, *machine;
+    bool virt;
+    int suite, complaints; /* files with no name, so that nothing is left to remove however we end */
 };
 
-static bool has_raspi4b(void)
+/* Fails if there is no QEMU. */
+static bool choose_machine(enum qpu_version version, struct arena *arena, struct launch *launch, struct error *error)
 {
-    FILE *machines = popen(QEMU " -machine help 2>/dev/null", "r");
-    bool found = false;
-    for (char line[256]; machines && fgets(line, sizeof line, machines);)
-        found |= strncmp(line, "raspi4b ", strlen("raspi4b ")) == 0;
-    if (machines)
-        pclose(machines);
-    return found;
-}
-
-static const char *pi_machine(void)
-{
+    struct tool_result machines;
+    if (!tool_run((const char *const[]){ QEMU, "-machine", "help", NULL }, "", arena, &machines, error))
+        return error_prefix(error, "--on qemu needs the package qemu-system-arm");
     const char *chosen = getenv("QPURIG_QEMU_MACHINE");
-    return chosen && *chosen ? chosen : has_raspi4b() ? "raspi4b" : "raspi3b";
+    launch->virt = version == QPU_V71;
+    if (launch->virt)
+        launch->machine = "virt,virtualization=on";
+    else if (chosen && *chosen)
+        launch->machine = chosen;
+    else
+        launch->machine = strstr(machines.messages.bytes, "\nraspi4b ") ? "raspi4b" : "raspi3b";
+    return file_of_product(launch->virt ? IMAGE_VIRT : IMAGE_PI4, arena, &launch->image, error);
 }
 
-static _Noreturn void become_qemu(const char *image, bool virt, const struct files *files, int output)
+static _Noreturn void become_qemu(const struct launch *launch, int output)
 {
     char initrd[32];
-    snprintf(initrd, sizeof initrd, "/dev/fd/%d", files->suite);
-    const char *arguments[32] = {
-        QEMU,
-        "-display",
-        "none",
-        "-monitor",
-        "none",
-        "-nic",
-        "none",
-        "-serial",
-        "stdio",
-        "-no-reboot",
-        "-semihosting-config",
-        "enable=on,target=native",
-        "-kernel",
-        image,
-        "-machine",
-        virt ? "virt,virtualization=on" : pi_machine(),
+    snprintf(initrd, sizeof initrd, "/dev/fd/%d", launch->suite);
+    const char *arguments[32] = { QEMU };
+    size_t count = 1;
+    const struct {
+        const char *flag, *value;
+        bool left_out;
+    } options[] = {
+        { .flag = "-machine", .value = launch->machine },
+        { .flag = "-cpu", .value = "cortex-a76", .left_out = !launch->virt },
+        { .flag = "-m", .value = "1G", .left_out = !launch->virt },
+        { .flag = "-display", .value = "none" },
+        { .flag = "-monitor", .value = "none" },
+        { .flag = "-nic", .value = "none" },
+        { .flag = "-serial", .value = "stdio" },
+        { .flag = "-action", .value = "reboot=shutdown" },
+        { .flag = "-semihosting-config", .value = "enable=on,target=native" },
+        { .flag = "-kernel", .value = launch->image },
+        { .flag = "-initrd", .value = initrd },
     };
-    size_t count = 0;
-    while (arguments[count])
-        count++;
-    if (virt) {
-        static const char *const board[] = { "-cpu", "cortex-a76", "-m", "1G" };
-        memcpy(&arguments[count], board, sizeof board);
-        count += COUNT_OF(board);
-    }
-    if (files->suite >= 0) {
-        arguments[count++] = "-initrd";
-        arguments[count++] = initrd;
+    for (size_t index = 0; index < COUNT_OF(options); index++) {
+        if (!options[index].left_out) {
+            arguments[count++] = options[index].flag;
+            arguments[count++] = options[index].value;
+        }
     }
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
-    dup2(files->complaints, STDERR_FILENO);
+    dup2(launch->complaints, STDERR_FILENO);
     execvp(QEMU, (char *const *)arguments);
-    dprintf(STDERR_FILENO, "%s; it is in the package qemu-system-arm", strerror(errno));
+    dprintf(STDERR_FILENO, "%s", strerror(errno));
     _exit(STATUS_NOT_STARTED);
 }
 
@@ -126,8 +121,8 @@ static bool judge_exit(int status, const struct report_stream *stream, int compl
     return true;
 }
 
-static bool boot(const char *image, const struct link_options *options, const struct files *files,
-                 struct report_stream *stream, struct error *error)
+static bool boot(const struct launch *launch, uint32_t silence_seconds, struct report_stream *stream,
+                 struct error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -137,12 +132,11 @@ static bool boot(const char *image, const struct link_options *options, const st
     if (child == 0) {
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
             _exit(STATUS_NOT_STARTED);
-        become_qemu(image, options->version == QPU_V71, files, ends[1]);
+        become_qemu(launch, ends[1]);
     }
-    const uint32_t silence = options->silence_seconds ? options->silence_seconds : DEFAULT_SILENCE_SECONDS;
     bool ended = child > 0 || error_set(error, ERROR_IO, "starting QEMU: %s", strerror(errno));
     close(ends[1]);
-    ended = ended && read_report(ends[0], silence, stream, error);
+    ended = ended && read_report(ends[0], silence_seconds, stream, error);
     report_stream_flush(stream);
     close(ends[0]);
     int status = 0;
@@ -150,23 +144,22 @@ static bool boot(const char *image, const struct link_options *options, const st
         kill(child, SIGKILL);
     while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
         ;
-    return ended && judge_exit(status, stream, files->complaints, error);
+    return ended && judge_exit(status, stream, launch->complaints, error);
 }
 
 bool qemu_run(const struct link_options *options, const void *suite, size_t suite_bytes,
               const struct report_reader *reader, struct arena *arena, struct error *error)
 {
-    const char *image;
-    if (!file_of_product(options->version == QPU_V71 ? IMAGE_VIRT : IMAGE_PI4, arena, &image, error))
+    struct launch launch;
+    if (!choose_machine(options->version, arena, &launch, error))
         return false;
-    const struct files files = { .suite = suite ? memfd_create("suite", 0) : -1, .complaints = memfd_create("log", 0) };
-    struct report_stream stream = { .reader = reader, .line.arena = arena };
-    bool done = files.complaints >= 0 && (!suite || write(files.suite, suite, suite_bytes) == (ssize_t)suite_bytes);
-    done = done ? boot(image, options, &files, &stream, error)
+    launch.suite = memfd_create("suite", 0);
+    launch.complaints = memfd_create("complaints", 0);
+    struct report_stream stream = { .reader = reader };
+    bool done = launch.complaints >= 0 && write(launch.suite, suite, suite_bytes) == (ssize_t)suite_bytes;
+    done = done ? boot(&launch, options->silence_seconds, &stream, error)
                 : error_set(error, ERROR_IO, "handing the suite to QEMU: %s", strerror(errno));
-    if (files.suite >= 0)
-        close(files.suite);
-    if (files.complaints >= 0)
-        close(files.complaints);
+    close(launch.suite);
+    close(launch.complaints);
     return done;
 }

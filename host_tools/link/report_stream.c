@@ -2,36 +2,26 @@
 
 #include <stdio.h>
 
-enum {
-    LONGEST_LINE = 1024 * 1024
-};
-
-static bool starts_with(const char *line, const char *start)
-{
-    return strncmp(line, start, strlen(start)) == 0;
-}
-
 void report_stream_flush(struct report_stream *stream)
 {
-    if (stream->line.bytes.count == 0)
+    if (stream->length == 0)
         return;
-    const char *line = text_string(&stream->line);
-    snprintf(stream->last_line, sizeof stream->last_line, "%s", line);
+    const char *line = stream->line;
+    stream->line[stream->length] = '\0';
+    stream->length = 0;
+    snprintf(stream->last_line, sizeof stream->last_line, "%.*s", (int)sizeof stream->last_line - 1, line);
     stream->bailed_out |= starts_with(line, "Bail out!");
     stream->started |= stream->bailed_out || starts_with(line, "TAP version") || starts_with(line, "# CPU exception");
     if (stream->started)
         stream->reader->line(stream->reader->context, line);
-    stream->line.bytes.count = 0;
 }
 
 void report_stream_add(struct report_stream *stream, const char *bytes, size_t count)
 {
     for (size_t index = 0; index < count; index++) {
-        if (bytes[index] == '\n' && stream->line.bytes.count == 0 && stream->started)
-            stream->reader->line(stream->reader->context, "");
-        if (bytes[index] == '\n' || stream->line.bytes.count == LONGEST_LINE)
+        if (bytes[index] == '\n')
             report_stream_flush(stream);
-        if (bytes[index] != '\n' && bytes[index] != '\r' && bytes[index] != '\0')
-            text_append(&stream->line, &bytes[index], 1);
+        else if (bytes[index] != '\r' && bytes[index] != '\0' && stream->length + 1 < sizeof stream->line)
+            stream->line[stream->length++] = bytes[index];
     }
 }

@@ -2,21 +2,27 @@
 #ifndef HOST_TOOLS_LINK_REPORT_STREAM_H
 #define HOST_TOOLS_LINK_REPORT_STREAM_H
 
-#include "base/text.h"
+#include "harness/tap.h"
 #include "host_tools/link/link.h"
 
-/* Start one as `{ .reader = reader, .line.arena = arena }`. */
+/* Start one as `{ .reader = reader }`. */
 struct report_stream {
     const struct report_reader *reader;
-    struct text line; /* so far */
-    bool started;     /* what comes before the report is the boot firmware's chatter, and is dropped */
+    bool started; /* what comes before the report is the boot firmware's chatter, and is dropped */
     bool bailed_out;
-    char last_line[160]; /* the start of the latest line that was not empty */
+    char last_line[160]; /* the start of the latest line */
+    uint32_t length;
+    char line[TAP_LINE_BYTES]; /* so far; the rest of a longer one is dropped */
 };
 
 void report_stream_add(struct report_stream *stream, const char *bytes, size_t count);
 
 /* Delivers a last line that has no end. */
 void report_stream_flush(struct report_stream *stream);
+
+static inline bool starts_with(const char *line, const char *start)
+{
+    return strncmp(line, start, strlen(start)) == 0;
+}
 
 #endif
