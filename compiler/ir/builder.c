@@ -1,88 +1,30 @@
-/* The builder's scopes and value numbering. The algebra is in the rules files. */
+/* Adds instructions and follows their scopes. The algebra is in the rules files. */
 #include "compiler/ir/fold.h"
+#include "compiler/ir/numbering.h"
 #include "compiler/ir/rules.h"
 
 enum {
     MAX_RULE_DEPTH = 12, /* bounds the recursion of rules that emit */
-    SMALL_CONSTANTS = 64,
-    FIRST_SLOTS = 128,
+    MAX_REVIVAL_DISTANCE = 200,
 };
 
-/* A pure value, with how deep the scope that made it lay. */
-struct slot {
-    ir_value value;
-    uint16_t depth, tag;
-};
-
-struct ir_numbering {
-    struct slot *slots;
-    uint32_t slot_mask, slots_used;
-    index_list scope_starts; /* the first instruction of each open scope, the whole program included */
-    uint32_t rule_depth;
-    ir_value small_constants[SMALL_CONSTANTS];
-};
+/* A new instruction with any contents. */
+static inline ir_value append(struct ir_builder *builder)
+{
+    if (builder->program.instructions.count == builder->program.instructions.capacity)
+        numbering_make_room(builder);
+    struct ir_numbering *numbering = builder->numbering;
+    const ir_value value = builder->program.instructions.count++;
+    numbering->values[value] = (struct numbered){ .depth = (uint16_t)(numbering->scope_starts.count - 1) };
+    return value;
+}
 
 void ir_builder_start(struct ir_builder *builder, struct ir_module *module, uint32_t expected, struct arena *arena)
 {
-    struct ir_numbering *numbering = ARENA_NEW(arena, struct ir_numbering);
-    numbering->slot_mask = (2u << highest_bit(max_u32(expected, FIRST_SLOTS - 1))) - 1;
-    numbering->slots = ARENA_ARRAY(arena, struct slot, numbering->slot_mask + 1);
-    LIST_PUSH(arena, &numbering->scope_starts, 0);
-    *builder = (struct ir_builder){ .program.module = module, .arena = arena, .numbering = numbering };
-    LIST_RESERVE(arena, &builder->program.instructions, expected + 1);
-    LIST_PUSH(arena, &builder->program.instructions, (struct ir_instruction){ .op = IR_NOP });
-}
-
-static uint32_t hash_of(const struct ir_instruction *instruction)
-{
-    const uint32_t mixed = instruction->op * 0x27d4eb2fu + instruction->operands[0] * 0x9e3779b1u +
-                           instruction->operands[1] * 0x85ebca6bu + instruction->operands[2] * 0xc2b2ae35u +
-                           (instruction->immediate ^ instruction->immediate >> 15) * 0x165667b1u;
-    return (mixed ^ mixed >> 16) * 0x2c1b3c6du >> 7 ^ mixed << 25;
-}
-
-static bool is_same(const struct ir_instruction *a, const struct ir_instruction *b)
-{
-    return a->op == b->op && a->operands[0] == b->operands[0] && a->operands[1] == b->operands[1] &&
-           a->operands[2] == b->operands[2] && a->immediate == b->immediate && a->detail == b->detail &&
-           a->flags == b->flags;
-}
-
-static bool is_in_scope(const struct ir_numbering *numbering, struct slot slot)
-{
-    return slot.depth < numbering->scope_starts.count && numbering->scope_starts.items[slot.depth] <= slot.value;
-}
-
-/* The slot that holds an equal instruction, in scope or not; or else an empty one. */
-static inline struct slot *find_slot(const struct ir_builder *builder, const struct ir_instruction *instruction)
-{
-    const struct ir_numbering *numbering = builder->numbering;
-    const uint32_t hash = hash_of(instruction);
-    const uint16_t tag = (uint16_t)(hash >> 16);
-    for (uint32_t index = hash;; index++) {
-        struct slot *slot = &numbering->slots[index & numbering->slot_mask];
-        if (slot->value == IR_NONE)
-            slot->tag = tag;
-        else if (slot->tag != tag || !is_same(ir_at(&builder->program, slot->value), instruction))
-            continue;
-        return slot;
-    }
-}
-
-static void grow_slots(struct ir_builder *builder)
-{
-    struct ir_numbering *numbering = builder->numbering;
-    const struct slot *old = numbering->slots;
-    const uint32_t old_count = numbering->slot_mask + 1;
-    numbering->slots = ARENA_ARRAY(builder->arena, struct slot, 4 * (size_t)old_count);
-    numbering->slot_mask = 4 * old_count - 1;
-    numbering->slots_used = 0;
-    for (uint32_t i = 0; i < old_count; i++) {
-        if (old[i].value != IR_NONE && is_in_scope(numbering, old[i])) {
-            *find_slot(builder, ir_at(&builder->program, old[i].value)) = old[i];
-            numbering->slots_used++;
-        }
-    }
+    *builder = (struct ir_builder){ .program.module = module, .arena = arena };
+    numbering_start(builder, expected);
+    const ir_value none = append(builder);
+    builder->program.instructions.items[none] = (struct ir_instruction){ .op = IR_NOP };
 }
 
 static inline void set_range(const struct ir_program *program, struct ir_instruction *instruction)
@@ -95,28 +37,66 @@ static inline void set_range(const struct ir_program *program, struct ir_instruc
     instruction->low_zeros = (uint8_t)range.low_zeros;
 }
 
-static inline ir_value append(struct ir_builder *builder, const struct ir_instruction *instruction)
+static inline ir_value append_pure(struct ir_builder *builder, const struct key *key)
 {
-    *LIST_ADD(builder->arena, &builder->program.instructions) = *instruction;
-    return builder->program.instructions.count - 1;
+    const ir_value value = append(builder);
+    struct ir_instruction *instruction = &builder->program.instructions.items[value];
+    *instruction = (struct ir_instruction){ .op = (uint8_t)key->op,
+                                            .detail = (uint8_t)key->detail,
+                                            .flags = (uint8_t)key->flags,
+                                            .maximum = UINT32_MAX,
+                                            .operands = { key->a, key->b, key->c },
+                                            .immediate = key->immediate,
+                                            .line = builder->line };
+    if (key->op < IR_FLOAT_ADD || key->op > IR_SIN_PI || key->op == IR_PACK_HALVES)
+        set_range(&builder->program, instruction);
+    return value;
 }
 
-static ir_value add_numbered(struct ir_builder *builder, struct ir_instruction *instruction)
+/* Whether the value is in scope, or has now been brought back into it. */
+static inline bool is_usable(struct ir_builder *builder, ir_value value)
 {
     struct ir_numbering *numbering = builder->numbering;
-    struct slot *slot = find_slot(builder, instruction);
-    if (slot->value != IR_NONE && is_in_scope(numbering, *slot))
-        return slot->value;
-    const bool floating = ir_op_is(instruction->op, IR_IS_FLOATING);
-    set_range(&builder->program, instruction);
-    if (instruction->maximum == 0 && !floating)
-        return ir_constant(builder, 0);
-    const ir_value value = append(builder, instruction);
-    numbering->slots_used += slot->value == IR_NONE;
-    slot->value = value;
-    slot->depth = (uint16_t)(floating ? 0 : numbering->scope_starts.count - 1);
-    if (numbering->slots_used > numbering->slot_mask / 4 * 3)
-        grow_slots(builder);
+    if (is_in_scope(numbering, value))
+        return true;
+    /* A Boolean is cheaper to make again than to keep. */
+    if (!builder->revives_from || value < builder->revives_from || is_boolean(builder, value) ||
+        builder->program.instructions.count - value > MAX_REVIVAL_DISTANCE)
+        return false;
+    uint32_t depth = numbering->scope_starts.count - 1;
+    while (numbering->scope_starts.items[depth] > value)
+        depth--;
+    numbering->values[value].depth = (uint16_t)depth;
+    return builder->has_revived = true;
+}
+
+static ir_value add_hashed(struct ir_builder *builder, const struct key *key)
+{
+    ir_value *slot = numbering_slot(builder, key);
+    if (*slot != IR_NONE && is_usable(builder, *slot))
+        return *slot;
+    const ir_value value = append_pure(builder, key);
+    if (ir_op_is(key->op, IR_IS_FLOATING)) {
+        builder->numbering->values[value].depth = 0;
+        builder->program.instructions.items[value].line = 0;
+    }
+    numbering_fill_slot(builder, slot, value);
+    return value;
+}
+
+static inline ir_value add_listed(struct ir_builder *builder, const struct key *key)
+{
+    struct ir_numbering *numbering = builder->numbering;
+    const ir_value latest = max_u32(key->a, max_u32(key->b, key->c));
+    for (ir_value user = numbering->values[latest].first_user; user; user = numbering->values[user].next_user)
+        if (has_key(ir_at(&builder->program, user), key) && is_usable(builder, user))
+            return user;
+    if (numbering->values[latest].user_count == MAX_LISTED_USERS)
+        return add_hashed(builder, key);
+    const ir_value value = append_pure(builder, key);
+    numbering->values[value].next_user = numbering->values[latest].first_user;
+    numbering->values[latest].first_user = value;
+    numbering->values[latest].user_count++;
     return value;
 }
 
@@ -125,14 +105,13 @@ ir_value ir_constant(struct ir_builder *builder, uint32_t bits)
     ir_value *small = bits < SMALL_CONSTANTS ? &builder->numbering->small_constants[bits] : NULL;
     if (small && *small)
         return *small;
-    struct ir_instruction constant = { .op = IR_CONSTANT, .immediate = bits };
-    const ir_value value = add_numbered(builder, &constant);
+    const ir_value value = add_hashed(builder, &(struct key){ .op = IR_CONSTANT, .immediate = bits });
     if (small)
         *small = value;
     return value;
 }
 
-static ir_value apply_rules(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c)
+static inline ir_value apply_rules(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c)
 {
     if (op == IR_SELECT)
         return ir_simplify_select(builder, a, b, c);
@@ -152,11 +131,6 @@ static inline ir_value defined(struct ir_builder *builder, ir_value value)
     return op_of(builder, value) == IR_UNDEFINED ? ir_constant(builder, 0) : value;
 }
 
-static bool is_computation(unsigned op)
-{
-    return op >= IR_ADD && op <= IR_SIN_PI;
-}
-
 static ir_value compute(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c)
 {
     uint32_t first, second;
@@ -166,11 +140,9 @@ static ir_value compute(struct ir_builder *builder, enum ir_op op, ir_value a, i
         const bool constant_a = match_constant(builder, a, &first), constant_b = match_constant(builder, b, &second);
         if (constant_a && (constant_b || b == IR_NONE))
             return ir_constant(builder, ir_fold(op, first, second, 0));
-        if (ir_op_is(op, IR_IS_COMMUTATIVE) && !constant_b && (constant_a || a > b)) {
-            const ir_value swapped = a;
-            a = b;
-            b = swapped;
-        }
+        const ir_value swap = (ir_op_is(op, IR_IS_COMMUTATIVE) & !constant_b & (constant_a | (a > b))) ? a ^ b : 0;
+        a ^= swap;
+        b ^= swap;
     }
     struct ir_numbering *numbering = builder->numbering;
     if (numbering->rule_depth < MAX_RULE_DEPTH) {
@@ -185,23 +157,23 @@ static ir_value compute(struct ir_builder *builder, enum ir_op op, ir_value a, i
             return a;
         b = ir_constant(builder, second % 32);
     }
-    struct ir_instruction instruction = { .op = (uint8_t)op,
-                                          .flags = op >= IR_FLOAT_EQUAL ? builder->flags & IR_EXACT : 0,
-                                          .operands = { a, b, c },
-                                          .line = builder->line };
-    return add_numbered(builder, &instruction);
+    const struct key key = {
+        .op = op, .flags = op >= IR_FLOAT_EQUAL ? builder->flags & IR_EXACT : 0, .a = a, .b = b, .c = c
+    };
+    const ir_value value = add_listed(builder, &key);
+    return maximum_of(builder, value) ? value : ir_constant(builder, 0);
 }
 
-static void split_offset(struct ir_builder *builder, struct ir_instruction *access)
+static void split_offset(struct ir_builder *builder, ir_value *offset, uint32_t *immediate)
 {
     ir_value rest;
     uint32_t bits;
-    if (match_constant(builder, access->operands[0], &bits) || access->operands[0] == IR_NONE) {
-        access->immediate += bits;
-        access->operands[0] = ir_constant(builder, 0);
-    } else if (match_with_constant(builder, access->operands[0], IR_ADD, &rest, &bits)) {
-        access->immediate += bits;
-        access->operands[0] = rest;
+    if (match_constant(builder, *offset, &bits) || *offset == IR_NONE) {
+        *immediate += bits;
+        *offset = ir_constant(builder, 0);
+    } else if (match_with_constant(builder, *offset, IR_ADD, &rest, &bits)) {
+        *immediate += bits;
+        *offset = rest;
     }
 }
 
@@ -214,14 +186,58 @@ static void follow_scopes(struct ir_builder *builder, unsigned op)
         LIST_PUSH(builder->arena, starts, builder->program.instructions.count);
 }
 
-static ir_value add_computation(struct ir_builder *builder, const struct ir_instruction *instruction)
+static ir_value add_impure(struct ir_builder *builder, const struct ir_instruction *instruction, ir_value a, ir_value b,
+                           ir_value c)
 {
+    /* Field by field: the caller has often just written them so, and a wide read would wait for that. */
+    struct ir_instruction copy = { .op = instruction->op,
+                                   .detail = instruction->detail,
+                                   .flags = instruction->flags,
+                                   .low_zeros = instruction->low_zeros,
+                                   .maximum = instruction->maximum,
+                                   .immediate = instruction->immediate,
+                                   .object = instruction->object,
+                                   .line = instruction->line ? instruction->line : builder->line,
+                                   .name = instruction->name };
+    const ir_value predicate = defined(builder, instruction->operands[IR_PREDICATE]);
+    if (!ir_is_phi(copy.op)) {
+        a = defined(builder, a);
+        b = defined(builder, b);
+        c = defined(builder, c);
+    }
+    uint32_t immediate = copy.immediate;
+    if (ir_op_is(copy.op, IR_IS_MEMORY))
+        split_offset(builder, &a, &immediate);
+    else
+        follow_scopes(builder, copy.op);
+    const ir_value value = append(builder);
+    struct ir_instruction *added = &builder->program.instructions.items[value];
+    *added = (struct ir_instruction){ copy.op,        copy.detail,  copy.flags,
+                                      copy.low_zeros, copy.maximum, { a, b, c, predicate },
+                                      immediate,      copy.object,  copy.line,
+                                      copy.name };
+    if (copy.op != IR_STORE)
+        set_range(&builder->program, added);
+    return value;
+}
+
+ir_value ir_add_like(struct ir_builder *builder, const struct ir_instruction *instruction, ir_value a, ir_value b,
+                     ir_value c)
+{
+    const unsigned op = instruction->op;
+    if (!ir_op_is(op, IR_IS_PURE))
+        return add_impure(builder, instruction, a, b, c);
+    if (op == IR_CONSTANT)
+        return ir_constant(builder, instruction->immediate);
     const uint32_t line = builder->line, name = instruction->name, first_new = builder->program.instructions.count;
     const uint8_t flags = builder->flags;
     builder->line = instruction->line ? instruction->line : line;
     builder->flags = instruction->flags;
     const ir_value value =
-        compute(builder, instruction->op, instruction->operands[0], instruction->operands[1], instruction->operands[2]);
+        ir_is_computation(op)
+            ? compute(builder, op, a, b, c)
+            : add_hashed(builder,
+                         &(struct key){ .op = op, .detail = instruction->detail, .immediate = instruction->immediate });
     builder->line = line;
     builder->flags = flags;
     if (value >= first_new && op_of(builder, value) != IR_CONSTANT)
@@ -231,34 +247,15 @@ static ir_value add_computation(struct ir_builder *builder, const struct ir_inst
 
 ir_value ir_add(struct ir_builder *builder, const struct ir_instruction *instruction)
 {
-    const unsigned op = instruction->op;
-    if (is_computation(op))
-        return add_computation(builder, instruction);
-    if (op == IR_CONSTANT)
-        return ir_constant(builder, instruction->immediate);
-    struct ir_instruction copy = *instruction;
-    if (copy.line == 0)
-        copy.line = builder->line;
-    if (ir_op_is(op, IR_IS_PURE)) {
-        copy.flags = 0;
-        return add_numbered(builder, &copy);
-    }
-    for (unsigned i = 0; i < IR_MAX_OPERANDS && !ir_is_phi(op); i++)
-        copy.operands[i] = defined(builder, copy.operands[i]);
-    if (ir_op_is(op, IR_IS_MEMORY))
-        split_offset(builder, &copy);
-    else
-        follow_scopes(builder, op);
-    set_range(&builder->program, &copy);
-    return append(builder, &copy);
+    return ir_add_like(builder, instruction, instruction->operands[0], instruction->operands[1],
+                       instruction->operands[2]);
 }
 
 ir_value ir_emit(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c)
 {
-    if (is_computation(op))
+    if (ir_is_computation(op))
         return compute(builder, op, a, b, c);
-    const struct ir_instruction instruction = { .op = (uint8_t)op, .flags = builder->flags, .operands = { a, b, c } };
-    return ir_add(builder, &instruction);
+    return ir_add_like(builder, &(struct ir_instruction){ .op = (uint8_t)op, .flags = builder->flags }, a, b, c);
 }
 
 ir_value ir_not(struct ir_builder *builder, ir_value boolean)
@@ -268,14 +265,18 @@ ir_value ir_not(struct ir_builder *builder, ir_value boolean)
 
 void ir_flatten_if(struct ir_builder *builder, ir_value at_if, ir_value at_else)
 {
+    struct ir_numbering *numbering = builder->numbering;
     follow_scopes(builder, IR_END_IF);
     builder->program.instructions.items[at_if] = (struct ir_instruction){ .op = IR_NOP };
     builder->program.instructions.items[at_else] = (struct ir_instruction){ .op = IR_NOP };
+    for (ir_value value = at_if; value < builder->program.instructions.count; value++)
+        numbering->values[value].depth =
+            (uint16_t)min_u32(numbering->values[value].depth, numbering->scope_starts.count - 1);
 }
 
-bool ir_is_in_scope(const struct ir_builder *builder, ir_value value, uint32_t depth)
+bool ir_is_in_scope(const struct ir_builder *builder, ir_value value)
 {
-    return is_in_scope(builder->numbering, (struct slot){ .value = value, .depth = (uint16_t)depth });
+    return is_in_scope(builder->numbering, value);
 }
 
 void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next)

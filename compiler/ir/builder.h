@@ -14,6 +14,11 @@ struct ir_builder {
     uint32_t line; /* given to each new instruction that names none */
     uint8_t flags; /* given to each instruction of `ir_emit` */
     struct ir_numbering *numbering;
+
+    /* If not 0, a recent equal value from this instruction on is reused even though its arm has closed. The program is
+     * then not well formed until the caller has moved such values out of their arms. */
+    ir_value revives_from;
+    bool has_revived;
 };
 
 /* `expected` is a guess at the number of instructions. */
@@ -23,6 +28,10 @@ void ir_builder_start(struct ir_builder *builder, struct ir_module *module, uint
  * (a `maximum` of 0 there says nothing). Control instructions are added as they are, and open and close scopes.
  * Accesses are never merged here, but a constant term of the offset moves into `immediate`. */
 ir_value ir_add(struct ir_builder *builder, const struct ir_instruction *instruction);
+
+/* The same, with other first operands. */
+ir_value ir_add_like(struct ir_builder *builder, const struct ir_instruction *instruction, ir_value a, ir_value b,
+                     ir_value c);
 
 /* An instruction that has operands alone; the unused ones are IR_NONE. */
 ir_value ir_emit(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c);
@@ -35,8 +44,8 @@ ir_value ir_not(struct ir_builder *builder, ir_value boolean);
 /* In place of END_IF: takes the open IF and its ELSE away, so that both arms always run. */
 void ir_flatten_if(struct ir_builder *builder, ir_value at_if, ir_value at_else);
 
-/* Whether a value that was made `depth` constructs deep may still be used. */
-bool ir_is_in_scope(const struct ir_builder *builder, ir_value value, uint32_t depth);
+/* Whether the arm or loop body that made the value is still open. */
+bool ir_is_in_scope(const struct ir_builder *builder, ir_value value);
 
 /* Closes a LOOP_PHI, once `next` has been built. */
 void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next);

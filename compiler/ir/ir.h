@@ -242,6 +242,12 @@ static inline const struct ir_instruction *ir_at(const struct ir_program *progra
     return &program->instructions.items[value];
 }
 
+/* Whether the op is a function of its operands and nothing else. */
+static inline bool ir_is_computation(unsigned op)
+{
+    return op >= IR_ADD && op <= IR_SIN_PI;
+}
+
 static inline bool ir_is_phi(unsigned op)
 {
     return op == IR_PHI || op == IR_LOOP_PHI || op == IR_EXIT;

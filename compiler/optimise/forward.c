@@ -7,11 +7,6 @@ enum {
     MAX_DISTANCE = 256, /* in instructions */
 };
 
-struct recent_access {
-    ir_value at;
-    uint32_t depth;
-};
-
 /* The latest writes form a run while they store whole words through one offset value: those cannot overlap unless
  * their immediates are equal, and then the later one takes the earlier one's entry. */
 struct class_writes {
@@ -24,11 +19,11 @@ void forwarder_start(struct forwarder *forwarder, struct rewriter *rewriter)
 {
     const uint32_t object_count = rewriter->builder.program.module->objects.count;
     *forwarder = (struct forwarder){ .rewriter = rewriter };
-    forwarder->recent = ARENA_ARRAY(rewriter->scratch, struct recent_access, 1u << RECENT_BITS);
+    forwarder->recent = ARENA_ARRAY(rewriter->scratch, ir_value, 1u << RECENT_BITS);
     forwarder->classes = ARENA_ARRAY(rewriter->scratch, struct class_writes, object_count);
 }
 
-static struct recent_access *entry_for(const struct forwarder *forwarder, const struct ir_instruction *access)
+static ir_value *entry_for(const struct forwarder *forwarder, const struct ir_instruction *access)
 {
     const uint32_t hash = (access->operands[0] * 31 + access->object) * 0x9e3779b1u >> (32 - RECENT_BITS);
     return &forwarder->recent[(hash + access->immediate / 4 + access->immediate % 4 * 64) % (1u << RECENT_BITS)];
@@ -43,18 +38,17 @@ static ir_value known_value(struct forwarder *forwarder, const struct ir_instruc
 {
     struct ir_builder *builder = &forwarder->rewriter->builder;
     const struct ir_module *module = builder->program.module;
-    const struct recent_access entry = *entry_for(forwarder, load);
-    const struct ir_instruction *earlier = ir_at(&builder->program, entry.at);
+    const ir_value at = *entry_for(forwarder, load);
+    const struct ir_instruction *earlier = ir_at(&builder->program, at);
     const struct class_writes *writes = &forwarder->classes[alias_class(module, load->object)];
     if (earlier->object != load->object || earlier->operands[0] != load->operands[0] ||
         earlier->immediate != load->immediate || earlier->detail != load->detail ||
-        entry.at < (continues_run(writes, load) ? writes->before_run + 1 : writes->last) ||
-        entry.at <= forwarder->last_loop_edge ||
-        (entry.at < forwarder->last_ordering && is_written_by_others(module, load->object)) ||
-        rewrite_count(forwarder->rewriter) - entry.at > MAX_DISTANCE || !ir_is_in_scope(builder, entry.at, entry.depth))
+        at < (continues_run(writes, load) ? writes->before_run + 1 : writes->last) || at <= forwarder->last_loop_edge ||
+        (at < forwarder->last_ordering && is_written_by_others(module, load->object)) ||
+        rewrite_count(forwarder->rewriter) - at > MAX_DISTANCE || !ir_is_in_scope(builder, at))
         return IR_NONE;
     if (earlier->op == IR_LOAD)
-        return entry.at;
+        return at;
     return emit_with_constant(builder, IR_AND, earlier->operands[1], UINT32_MAX >> (32 - 8 * load->detail));
 }
 
@@ -80,6 +74,6 @@ ir_value forwarder_add(struct forwarder *forwarder, const struct ir_instruction 
         writes->last = at;
     }
     if (plain)
-        *entry_for(forwarder, added) = (struct recent_access){ at, rewriter->depth };
+        *entry_for(forwarder, added) = at;
     return at;
 }

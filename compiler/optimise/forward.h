@@ -8,7 +8,7 @@
 /* Times are places in the new program. */
 struct forwarder {
     struct rewriter *rewriter;
-    struct recent_access *recent;
+    ir_value *recent; /* accesses, by a hash of their place */
     struct class_writes *classes;
     ir_value last_ordering, last_loop_edge;
 };

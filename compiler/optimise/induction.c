@@ -2,7 +2,7 @@
 #include "compiler/optimise/induction.h"
 
 enum {
-    RANGE_VISITS = 24, /* bounds the look at how one phi's next value is made */
+    RANGE_VISITS = 12, /* bounds the look at how one phi's next value is made */
 };
 
 bool facts_decide(const struct facts *facts, ir_value condition, bool *holds)
@@ -94,9 +94,9 @@ static struct ir_range range_in_trial(struct trial *trial, ir_value value)
         !(follows || maker->op == IR_SELECT || maker->op == IR_PHI || maker->op == IR_EXIT))
         return ir_range_at(&trial->source, value);
     trial->visits++;
-    struct ir_range operands[3];
-    for (unsigned i = 0; i < 3; i++)
-        operands[i] = range_in_trial(trial, i == 0 && maker->op == IR_SELECT ? IR_NONE : maker->operands[i]);
+    struct ir_range operands[3] = { 0 };
+    for (unsigned i = maker->op == IR_SELECT; i < ir_ops[maker->op].operand_count; i++)
+        operands[i] = range_in_trial(trial, maker->operands[i]);
     return ir_range_of(&trial->source, maker, operands);
 }
 
@@ -132,6 +132,18 @@ static uint32_t bound_by_test(struct trial *trial, const struct ir_instruction *
     return (uint64_t)bound + step->maximum <= INT32_MAX ? bound : UINT32_MAX;
 }
 
+/* Whether a better range of `phi` may give one of `next`: it is a step from it, or a choice. */
+static bool is_built_from(const struct outline *source, ir_value next, ir_value phi)
+{
+    for (unsigned steps = 0; steps < RANGE_VISITS && next > phi; steps++) {
+        const struct ir_instruction *maker = &source->code[next];
+        if (maker->op == IR_SELECT || ir_is_phi(maker->op) || maker->operands[1] == phi)
+            return true;
+        next = maker->operands[0];
+    }
+    return next == phi;
+}
+
 struct ir_range induction_range(struct rewriter *rewriter, const struct facts *going_on, ir_value phi)
 {
     const struct outline *source = &rewriter->source;
@@ -144,9 +156,12 @@ struct ir_range induction_range(struct rewriter *rewriter, const struct facts *g
     if (old->maximum <= 1 || (source->code[next].op >= IR_FLOAT_ADD && source->code[next].op < IR_LOAD))
         return ir_range_at(&trial.source, phi);
 
+    if (!is_built_from(source, next, phi) && source->code[next].maximum == UINT32_MAX && !source->code[next].low_zeros)
+        return ir_range_at(&trial.source, phi);
+
     /* Each guess widens the last by what one round makes of it, until a round changes nothing. */
     struct ir_range range = first;
-    for (unsigned guess = 0;; guess++) {
+    for (unsigned guess = 0; range.maximum != UINT32_MAX || range.low_zeros != 0; guess++) {
         const struct ir_range wider = ir_range_union(range, try_range(&trial, next, range));
         if (wider.maximum == range.maximum && wider.low_zeros == range.low_zeros)
             break;

@@ -222,15 +222,14 @@ static ir_value step_to(struct offsets *offsets, ir_value base, ir_value stride,
     struct step from = { .sum = base };
     for (uint32_t age = min_u32(offsets->step_count, RECENT_STEPS); age > 0; age--) {
         const struct step *step = &offsets->steps[(offsets->step_count - age) % RECENT_STEPS];
-        if (step->base != base || step->stride != stride || !ir_is_in_scope(builder, step->sum, step->depth))
+        if (step->base != base || step->stride != stride || !ir_is_in_scope(builder, step->sum))
             continue;
         if (step->multiple == multiple)
             return step->sum;
         from = *step;
     }
     const ir_value sum = add_multiple(builder, from.sum, stride, multiple - from.multiple);
-    offsets->steps[offsets->step_count++ % RECENT_STEPS] =
-        (struct step){ base, stride, sum, multiple, offsets->rewriter->depth };
+    offsets->steps[offsets->step_count++ % RECENT_STEPS] = (struct step){ base, stride, sum, multiple };
     return sum;
 }
 

@@ -16,7 +16,7 @@ enum {
 
 struct step {
     ir_value base, stride, sum; /* sum = base + multiple x stride */
-    uint32_t multiple, depth;
+    uint32_t multiple;
 };
 
 struct offsets {

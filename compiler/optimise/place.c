@@ -51,6 +51,11 @@ static void anchor_floating(const struct outline *source, ir_value *anchors)
     }
 }
 
+static ir_value opening_if(const struct outline *source, ir_value arm)
+{
+    return source->code[arm].op == IR_ELSE ? outline_partner(source, outline_partner(source, arm)) : arm;
+}
+
 static ir_value *plan_motion(struct pass *pass)
 {
     const struct outline *source = &pass->source;
@@ -66,13 +71,12 @@ static ir_value *plan_motion(struct pass *pass)
     return anchors;
 }
 
-bool place_code(struct pass *pass)
+void move_code(const struct outline *source, const ir_value *anchors, struct ir_program *result, struct arena *arena,
+               struct arena *scratch)
 {
-    const struct outline *source = &pass->source;
-    const ir_value *anchors = plan_motion(pass);
     /* A counting sort: `next` starts as the number anchored at each instruction, and becomes where they go. */
-    ir_value *map = ARENA_ARRAY(pass->scratch, ir_value, source->count);
-    ir_value *next = ARENA_ARRAY(pass->scratch, ir_value, source->count);
+    ir_value *map = ARENA_ARRAY(scratch, ir_value, source->count);
+    ir_value *next = ARENA_ARRAY(scratch, ir_value, source->count);
     for (ir_value at = 1; at < source->count; at++)
         if (anchors[at])
             next[anchors[at]]++;
@@ -88,7 +92,7 @@ bool place_code(struct pass *pass)
         if (anchors[at])
             map[at] = next[anchors[at]]++;
 
-    struct ir_instruction *code = ARENA_UNINITIALISED(pass->arena, struct ir_instruction, count);
+    struct ir_instruction *code = ARENA_UNINITIALISED(arena, struct ir_instruction, count);
     code[0] = source->code[0];
     for (ir_value at = 1; at < source->count; at++) {
         if (!map[at])
@@ -97,6 +101,39 @@ bool place_code(struct pass *pass)
         for (unsigned i = 0; i < IR_PREDICATE; i++)
             code[map[at]].operands[i] = map[source->code[at].operands[i]];
     }
-    pass->result = (struct ir_program){ .module = pass->module, .instructions = { code, count, count } };
+    *result = (struct ir_program){ .module = result->module, .instructions = { code, count, count } };
+}
+
+static void lift_operand(const struct outline *source, ir_value *anchors, ir_value at, unsigned index)
+{
+    const ir_value operand = source->code[at].operands[index];
+    if (source->code[operand].op <= IR_UNIFORM)
+        return;
+    const ir_value use = anchors[at] ? anchors[at] : place_of_use(source, at, index);
+    for (ir_value arm = source->places[anchors[operand] ? anchors[operand] : operand].scope;
+         arm && (use <= arm || use > outline_partner(source, arm)); arm = source->places[arm].scope)
+        anchors[operand] = opening_if(source, arm);
+}
+
+void lift_revived(struct ir_program *program, struct arena *arena, struct arena *scratch)
+{
+    struct outline outline;
+    outline_structure(&outline, program, scratch);
+    ir_value *anchors = ARENA_ARRAY(scratch, ir_value, outline.count);
+    /* Each value's users are seen before it is, so the loop phis come first. */
+    for (ir_value at = 1; at < outline.count && outline.loop_count; at++)
+        if (outline.code[at].op == IR_LOOP_PHI)
+            lift_operand(&outline, anchors, at, 1);
+    for (ir_value at = outline.count - 1; at > 0; at--)
+        for (unsigned i = 0; i < IR_PREDICATE && outline.code[at].operands[i] != IR_NONE; i++)
+            lift_operand(&outline, anchors, at, i);
+    anchor_floating(&outline, anchors);
+    move_code(&outline, anchors, program, arena, scratch);
+}
+
+bool place_code(struct pass *pass)
+{
+    pass->result.module = pass->module;
+    move_code(&pass->source, plan_motion(pass), &pass->result, pass->arena, pass->scratch);
     return true;
 }

@@ -48,23 +48,32 @@ static ir_value read_constant(struct ir_builder *builder, const struct ir_object
                               (1u << 8 * size) - 1);
 }
 
-ir_value rewrite_add(struct rewriter *rewriter, const struct ir_instruction *instruction)
+static inline ir_value add_like(struct rewriter *rewriter, const struct ir_instruction *instruction, ir_value a,
+                                ir_value b, ir_value c)
 {
     struct ir_builder *builder = &rewriter->builder;
     uint32_t offset;
     builder->line = instruction->line;
-    if (instruction->op == IR_LOAD && match_constant(builder, instruction->operands[0], &offset)) {
+    if (instruction->op == IR_LOAD && match_constant(builder, a, &offset)) {
         const struct ir_object *object = &builder->program.module->objects.items[instruction->object];
         if (object->space == IR_SPACE_PUSH || object->space == IR_SPACE_TABLE)
             return read_constant(builder, object, offset + instruction->immediate, instruction->detail);
     }
-    return ir_add(builder, instruction);
+    return ir_add_like(builder, instruction, a, b, c);
+}
+
+ir_value rewrite_add(struct rewriter *rewriter, const struct ir_instruction *instruction)
+{
+    return add_like(rewriter, instruction, instruction->operands[0], instruction->operands[1],
+                    instruction->operands[2]);
 }
 
 ir_value rewrite_instruction(struct rewriter *rewriter, ir_value at)
 {
-    const struct ir_instruction copy = rewrite_operands(rewriter, at);
-    return rewrite_add(rewriter, &copy);
+    const struct ir_instruction *old = &rewriter->source.code[at];
+    const ir_value a = mapped(rewriter, old->operands[0]), b = mapped(rewriter, old->operands[1]);
+    const ir_value c = old->operands[2] ? mapped(rewriter, old->operands[2]) : IR_NONE;
+    return add_like(rewriter, old, a, b, c);
 }
 
 ir_value loop_begin(struct rewriter *rewriter, ir_value loop)

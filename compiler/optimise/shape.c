@@ -2,8 +2,11 @@
  * reshapes offsets, forwards memory and expands the ops that the hardware lacks, all in one walk. */
 #include "compiler/optimise/expand.h"
 #include "compiler/optimise/forward.h"
+#include "compiler/optimise/motion.h"
 #include "compiler/optimise/offsets.h"
+#include "compiler/optimise/optimise.h"
 #include "compiler/optimise/passes.h"
+#include "compiler/optimise/peephole.h"
 
 struct shaper {
     struct rewriter rewriter;
@@ -23,11 +26,26 @@ static ir_value shape_instruction(struct rewriter *rewriter, ir_value at)
         return forwarder_add(&shaper->forwarder, &rewriter->source.code[at]);
     if (!offsets_visit(&shaper->offsets, at))
         return IR_NONE;
-    const struct ir_instruction copy = rewrite_operands(rewriter, at);
-    if (!needs_expansion(op))
-        return rewrite_add(rewriter, &copy);
-    rewriter->builder.line = copy.line;
-    return expand(&rewriter->builder, copy.op, copy.operands[0], copy.operands[1]);
+    rewriter->builder.line = rewriter->source.code[at].line;
+    const ir_value first_new = rewrite_count(rewriter);
+    ir_value value;
+    if (needs_expansion(op)) {
+        const struct ir_instruction copy = rewrite_operands(rewriter, at);
+        value = expand(&rewriter->builder, op, copy.operands[0], copy.operands[1]);
+    } else if (!(value = peephole(rewriter, at))) {
+        return rewrite_instruction(rewriter, at);
+    }
+    if (value >= first_new)
+        rewriter->builder.program.instructions.items[value].name = rewriter->source.code[at].name;
+    return value;
+}
+
+/* Nothing is kept for reuse across the edge, as it would hold a register through the loop. */
+static void cross_loop_edge(struct shaper *shaper)
+{
+    forwarder_forget(&shaper->forwarder);
+    if (shaper->rewriter.builder.revives_from)
+        shaper->rewriter.builder.revives_from = rewrite_count(&shaper->rewriter);
 }
 
 static ir_value shape_loop(struct rewriter *rewriter, ir_value loop)
@@ -35,9 +53,9 @@ static ir_value shape_loop(struct rewriter *rewriter, ir_value loop)
     struct shaper *shaper = (struct shaper *)rewriter;
     const ir_value outer = shaper->offsets.loop;
     shaper->offsets.loop = loop;
-    forwarder_forget(&shaper->forwarder);
+    cross_loop_edge(shaper);
     const ir_value after = rewrite_loop(rewriter, loop);
-    forwarder_forget(&shaper->forwarder);
+    cross_loop_edge(shaper);
     shaper->offsets.loop = outer;
     return after;
 }
@@ -49,9 +67,14 @@ bool shape_code(struct pass *pass)
     rewriter_start(rewriter, &pass->source, pass->module, pass->arena, pass->scratch);
     rewriter->copy_instruction = shape_instruction;
     rewriter->copy_loop = shape_loop;
+    rewriter->builder.revives_from = pass->allowed & OPTIMISE_CODE_MOTION ? 1 : 0;
     offsets_start(&shaper.offsets, rewriter);
     forwarder_start(&shaper.forwarder, rewriter);
     rewrite_range(rewriter, 1, pass->source.count);
     pass->result = rewriter->builder.program;
+    if (rewriter->builder.has_revived) {
+        pass->applied |= OPTIMISE_CODE_MOTION;
+        lift_revived(&pass->result, pass->arena, pass->scratch);
+    }
     return true;
 }

@@ -59,7 +59,7 @@ static uint8_t add_node(struct slice *slice, ir_value value, unsigned depth)
     } else if (maker->op == IR_LOOP_PHI) {
         node.op = IR_LOOP_PHI;
         node.now = interval_before(slice, maker->operands[0]);
-    } else if (maker->op >= IR_ADD && maker->op <= IR_SIN_PI && depth > 0) {
+    } else if (ir_is_computation(maker->op) && depth > 0) {
         node.op = maker->op;
         /* The later operand first: a test that rotation put last must not be crowded out. */
         for (unsigned i = ir_ops[maker->op].operand_count; i-- > 0;)

@@ -90,7 +90,7 @@ static bool *find_foldable(const struct unroller *unroller)
         const enum ir_space space = unroller->pass->module->objects.items[maker->object].space;
         if (op == IR_LOOP_PHI)
             foldable[at] = foldable[maker->operands[0]] || source->code[maker->operands[0]].op == IR_CONSTANT;
-        else if (op == IR_CONSTANT || (op >= IR_ADD && op <= IR_SIN_PI) || ir_is_phi(op) ||
+        else if (op == IR_CONSTANT || ir_is_computation(op) || ir_is_phi(op) ||
                  (op == IR_LOAD && space == IR_SPACE_TABLE))
             foldable[at] = foldable[maker->operands[0]] && foldable[maker->operands[1]] && foldable[maker->operands[2]];
     }
