@@ -10,20 +10,22 @@ static void pack_blocks(struct expander *expander, const struct flow *flow, cons
                         uint32_t *starts)
 {
     struct packer *packer = &expander->packer;
+    packer->may_borrow_uniform_register = !flow->uses_uniform_register;
     for (uint32_t position = 0; position < flow->layout.count; position++) {
         const uint32_t index = flow->layout.items[position];
         const struct block_flow *entry = &flow->blocks[index];
         const struct vir_block *block = &expander->program->blocks.items[index];
-        packer_begin_block(packer);
+        packer_begin_block(packer, entry->is_target);
         starts[index] = packer->begin;
         if (index == 0 && options->spill_slots)
             expand_spill_base(expander);
-        packer->may_borrow_uniform_register = !flow->uses_uniform_register;
+
         expand_block(expander, block, entry->stores_pending);
         if (entry->branch_target != NO_BLOCK)
-            pack_branch(packer, (enum qpu_branch_condition)entry->branch_condition, entry->branch_target);
+            pack_branch(packer, (enum qpu_branch_condition)entry->branch_condition, entry->branch_target,
+                        flow->blocks[entry->branch_target].live_in);
         if (entry->jump_target != NO_BLOCK)
-            pack_branch(packer, QPU_BRANCH_ALWAYS, entry->jump_target);
+            pack_branch(packer, QPU_BRANCH_ALWAYS, entry->jump_target, flow->blocks[entry->jump_target].live_in);
         if (block->successor_count == 0)
             expand_thread_end(expander, !flow->uses_memory_or_barriers);
     }

@@ -95,7 +95,8 @@ static void expand_rotation(struct expander *expander, const struct vir_instruct
 static void expand_fence(struct expander *expander, const struct vir_instruction *instruction)
 {
     struct packer *packer = &expander->packer;
-    if (expander->stores_pending && expander->last_launch > packer->section && !instruction->accumulators_live)
+    if (expander->stores_pending && expander->last_launch > max_u32(packer->section, packer->begin) &&
+        !instruction->accumulators_live)
         pack_switch(packer, (struct switch_request){ .after = expander->all_written, .only_if_free = true });
     expand_wait(expander);
     expander->all_requested = expander->all_written = max_u32(expander->all_written, expander->all_read);
@@ -110,6 +111,10 @@ static void expand_barrier(struct expander *expander, const struct vir_instructi
     arrival.floor = max_u32(expander->all_written, packer->section);
     const uint32_t slot = pack(packer, &arrival);
     pack_switch(packer, (struct switch_request){ .after = slot + 1 });
+    /* An accumulator can be live here only on its way to a phi that takes any value. R27 wants it written even so. */
+    for (uint32_t live = instruction->accumulators_live; live; live &= live - 1)
+        expand_alu(expander, move_operation(register_destination(QPU_REGISTER_R0 + lowest_bit(live)),
+                                            vir_constant(expander->program, 0)));
 }
 
 static void expand_instruction(struct expander *expander, const struct vir_instruction *instruction)
@@ -159,7 +164,7 @@ void expand_spill_base(struct expander *expander)
 void expand_thread_end(struct expander *expander, bool single_segment)
 {
     struct packer *packer = &expander->packer;
-    if (!single_segment)
+    if (!single_segment && (expander->last_launch > packer->section || !mark_last_switch(packer)))
         pack_switch(packer, (struct switch_request){ .after = packer->end, .is_last = true });
     const uint32_t end = packer->end;
     expander->all_written = end;

@@ -1,6 +1,6 @@
 #include "compiler/emit/flow.h"
 
-/* An ELSE arm of up to this many moves costs less on both paths than the jump round it. */
+/* An arm of up to this many instructions costs less on both paths than the jump round it. */
 enum {
     MAX_HOISTED_ARM = 6
 };
@@ -77,7 +77,7 @@ static void solve(const struct vir_program *program, const struct summary *summa
     }
 }
 
-static bool only_moves(const struct vir_block *block)
+static bool only_computes(const struct vir_block *block)
 {
     for (uint32_t i = 0; i < block->instructions.count; i++) {
         const struct vir_instruction *instruction = &block->instructions.items[i];
@@ -88,28 +88,33 @@ static bool only_moves(const struct vir_block *block)
     return true;
 }
 
-/* A back edge or a short ELSE arm that changes nothing which the other way needs can run before the branch. */
-static void hoist_edge(struct vir_program *program, const struct summary *summaries, struct flow *flow, uint32_t index,
-                       struct arena *arena)
+/* A back edge or a short arm that changes nothing which the other way needs can run before the branch. */
+static bool hoist_edge(struct vir_program *program, const struct summary *summaries, struct flow *flow, uint32_t index,
+                       uint32_t way, struct arena *arena)
 {
     struct vir_block *block = &program->blocks.items[index];
-    const struct vir_block *first = &program->blocks.items[block->successors[0]];
-    const bool is_latch = first->successor_count == 1 && first->successors[0] <= index;
-    const uint32_t edge_index = block->successors[!is_latch], other = block->successors[is_latch];
+    const uint32_t edge_index = block->successors[way], other = block->successors[!way];
     struct vir_block *edge = &program->blocks.items[edge_index];
-    if (edge->successor_count != 1 || !only_moves(edge) || (!is_latch && edge->instructions.count > MAX_HOISTED_ARM))
-        return;
+    if (edge->successor_count != 1 || !only_computes(edge))
+        return false;
+    const bool back_edge = edge->successors[0] < edge_index;
+    const bool arm = program->blocks.items[edge->successors[0]].predecessor_count == 2 &&
+                     program->blocks.items[edge->successors[0]].predecessors[1] < edge->successors[0] &&
+                     edge->loop_depth == block->loop_depth;
+    if (!back_edge && (!arm || edge->instructions.count > MAX_HOISTED_ARM))
+        return false;
     struct ra_set harmed = summaries[edge_index].written;
     for (uint32_t i = 0; i < edge->instructions.count; i++)
         if (vir_needs_uniform_register(program, &edge->instructions.items[i]))
             ra_set_add(&harmed, program->target->uniform_register);
     for (size_t k = 0; k < COUNT_OF(harmed.bits); k++)
         if (harmed.bits[k] & flow->blocks[other].live_in.bits[k])
-            return;
+            return false;
     for (uint32_t i = 0; i < edge->instructions.count; i++)
         LIST_PUSH(arena, &block->instructions, edge->instructions.items[i]);
     edge->instructions.count = 0;
     flow->blocks[edge_index].live_in = flow->blocks[edge->successors[0]].live_in;
+    return true;
 }
 
 static void mark_deaths(const struct vir_program *program, struct vir_block *block, struct flow *flow)
@@ -121,7 +126,7 @@ static void mark_deaths(const struct vir_program *program, struct vir_block *blo
             ra_set_remove(&live, instruction->registers[k]);
             flow->uses_uniform_register |= instruction->registers[k] == program->target->uniform_register;
         }
-        instruction->accumulators_live = live.bits[QPU_REGISTER_R0 / 64] != 0;
+        instruction->accumulators_live = (uint8_t)live.bits[QPU_REGISTER_R0 / 64];
         instruction->dying = 0;
         struct ra_set repeated = live;
         for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++)
@@ -189,6 +194,10 @@ static void choose_exits(const struct vir_program *program, struct arena *arena,
         }
         if (entry->jump_target == next)
             entry->jump_target = NO_BLOCK;
+        if (entry->jump_target != NO_BLOCK)
+            flow->blocks[entry->jump_target].is_target = true;
+        if (entry->branch_target != NO_BLOCK)
+            flow->blocks[entry->branch_target].is_target = true;
     }
 }
 
@@ -201,8 +210,8 @@ void analyse_flow(struct vir_program *program, struct arena *arena, struct flow 
         summaries[index] = summarise(&program->blocks.items[index]);
     solve(program, summaries, flow);
     for (uint32_t index = 0; index < count; index++)
-        if (program->blocks.items[index].successor_count == 2)
-            hoist_edge(program, summaries, flow, index, arena);
+        if (program->blocks.items[index].successor_count == 2 && !hoist_edge(program, summaries, flow, index, 1, arena))
+            hoist_edge(program, summaries, flow, index, 0, arena);
     flow->uses_uniform_register = ra_set_has(flow->blocks[0].live_in, program->target->uniform_register);
     for (uint32_t index = 0; index < count; index++)
         mark_deaths(program, &program->blocks.items[index], flow);

@@ -9,6 +9,7 @@
 
 struct block_flow {
     struct ra_set live_in;
+    bool is_target;      /* of a branch or a jump */
     bool stores_pending; /* on entry, a store may not have been waited for */
 
     /* Its way out: a conditional branch, then a jump; either may be NO_BLOCK. Otherwise it falls through. */

@@ -13,10 +13,13 @@ struct slot *slot_at(struct packer *packer, uint32_t index)
     return &packer->slots.items[index];
 }
 
-void packer_begin_block(struct packer *packer)
+void packer_begin_block(struct packer *packer, bool is_target)
 {
-    packer->begin = packer->section = packer->uniform_loadable = packer->branchable = packer->end;
-    slot_at(packer, packer->end)->resumes = false;
+    packer->begin = packer->branchable = packer->end;
+    if (is_target) {
+        packer->trace_begin = packer->uniform_loadable = packer->end;
+        packer->wanted_elsewhere = (struct ra_set){ { 0 } };
+    }
 }
 
 struct qpu_destination register_destination(uint32_t number)
@@ -94,10 +97,20 @@ static bool reads_stream(const struct operation *operation)
     return operation->taken != NO_UNIFORM || operation->signal == QPU_SIGNAL_LDUNIFARF;
 }
 
+static bool may_speculate(const struct packer *packer, const struct operation *operation, uint32_t written)
+{
+    return written != QPU_NO_REGISTER && !ra_set_has(packer->wanted_elsewhere, written) &&
+           operation->alu.flags == QPU_FLAGS_NONE && operation->alu.op != QPU_OP_UMUL24 &&
+           (!operation->signal || operation->signal == QPU_SIGNAL_LDUNIFRF) &&
+           written != packer->target->uniform_register;
+}
+
 static uint32_t earliest_slot(const struct packer *packer, const struct operation *operation)
 {
-    uint32_t slot =
-        max_u32(max_u32(packer->begin, operation->floor), packer->end - min_u32(packer->end, operation->reach));
+    const uint32_t written = written_register(packer, operation);
+    uint32_t slot = max_u32(operation->floor, packer->end - min_u32(packer->end, operation->reach));
+    if (slot < packer->begin)
+        slot = may_speculate(packer, operation, written) ? max_u32(slot, packer->trace_begin) : packer->begin;
     for (uint32_t i = 0; i < 2; i++) {
         const uint32_t number = read_register(operation, i);
         /* Reading the SFU's result at once stalls, which is worth it only to save a slot. */
@@ -105,7 +118,6 @@ static uint32_t earliest_slot(const struct packer *packer, const struct operatio
             slot = max_u32(slot, packer->readable[number] +
                                      (packer->from_sfu[number] && packer->readable[number] + 1 < packer->end));
     }
-    const uint32_t written = written_register(packer, operation);
     if (written != QPU_NO_REGISTER)
         slot = max_u32(slot, max_u32(packer->writable[written], written >= QPU_REGISTER_R0 ? packer->section : 0));
     if (reads_flags(&operation->alu))
@@ -369,7 +381,7 @@ bool pack_switch(struct packer *packer, struct switch_request request)
 {
     const uint32_t length = QPU_SWITCH_DELAY_SLOTS + 1;
     const uint32_t after = max_u32(max_u32(request.after, packer->accumulators_done), length);
-    uint32_t index = max_u32(max_u32(after - length, request.first_thrsw), packer->section);
+    uint32_t index = max_u32(max_u32(after - length, request.first_thrsw), max_u32(packer->section, packer->begin));
     while (!may_switch_at(packer, index, request.is_last))
         index++;
     if (request.only_if_free && index + length > packer->end)
@@ -384,7 +396,30 @@ bool pack_switch(struct packer *packer, struct switch_request request)
     return true;
 }
 
-void pack_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target)
+bool mark_last_switch(struct packer *packer)
+{
+    if (packer->section <= packer->begin)
+        return false;
+    struct slot *second = &packer->slots.items[packer->section - QPU_SWITCH_DELAY_SLOTS];
+    if (!takes_signal(packer, second, QPU_SIGNAL_THRSW))
+        return false;
+    second->instruction.signals |= QPU_SIGNAL_THRSW;
+    return true;
+}
+
+/* Keeps the tables true when the slots from `index` on have moved down by one. */
+static void shift_times(struct packer *packer, uint32_t index)
+{
+    for (uint32_t number = 0; number < QPU_REGISTER_COUNT; number++) {
+        packer->readable[number] += packer->readable[number] > index;
+        packer->writable[number] += packer->writable[number] >= index;
+        packer->last_read[number] += packer->last_read[number] >= index;
+    }
+    packer->flags_readable += packer->flags_readable > index;
+    packer->uniform_loadable += packer->uniform_loadable >= index;
+}
+
+void pack_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live)
 {
     uint32_t index = max_u32(packer->branchable, packer->end - min_u32(packer->end, QPU_BRANCH_DELAY_SLOTS));
     if (condition != QPU_BRANCH_ALWAYS)
@@ -393,16 +428,23 @@ void pack_branch(struct packer *packer, enum qpu_branch_condition condition, uin
     slot_at(packer, packer->end);
     struct slot *slot = &packer->slots.items[index];
     memmove(slot + 1, slot, QPU_BRANCH_DELAY_SLOTS * sizeof *slot);
-    *slot = (struct slot){ .instruction = { .is_branch = true,
-                                            .branch = { .condition = (uint8_t)condition,
-                                                        .lanes = condition == QPU_BRANCH_ALWAYS ? QPU_ALL_LANES
-                                                                                                : QPU_LIVE_LANES,
-                                                        .target = QPU_TARGET_RELATIVE,
-                                                        .moves_uniforms = true,
-                                                        .uniform_target = QPU_TARGET_RELATIVE } },
+    const struct qpu_branch branch = { .condition = (uint8_t)condition,
+                                       .lanes = condition == QPU_BRANCH_ALWAYS ? QPU_ALL_LANES : QPU_LIVE_LANES,
+                                       .target = QPU_TARGET_RELATIVE,
+                                       .moves_uniforms = true,
+                                       .uniform_target = QPU_TARGET_RELATIVE };
+    *slot = (struct slot){ .instruction = { .is_branch = true, .branch = branch },
                            .taken = NO_UNIFORM,
-                           .held = NO_UNIFORM,
+                           .held = slot[1].held,
                            .target = target,
-                           .line = packer->line };
-    packer_begin_block(packer);
+                           .line = packer->line,
+                           .sealed = true };
+    for (uint32_t i = 1; i <= QPU_BRANCH_DELAY_SLOTS; i++)
+        slot[i].reads_stream = true; /* so that nothing does (R20) */
+    shift_times(packer, index);
+    for (size_t i = 0; i < COUNT_OF(live.bits); i++)
+        packer->wanted_elsewhere.bits[i] |= live.bits[i];
+    if (ra_set_has(live, packer->target->uniform_register))
+        packer->uniform_loadable = packer->end;
+    packer_begin_block(packer, condition == QPU_BRANCH_ALWAYS);
 }

@@ -10,6 +10,7 @@
 #define COMPILER_EMIT_PACKER_H
 
 #include "compiler/vir/vir.h"
+#include "ra/ra.h"
 
 #define NO_UNIFORM UINT32_MAX
 
@@ -50,6 +51,10 @@ struct packer {
     struct arena *arena;
     LIST_OF(struct slot) slots; /* some beyond `end` may exist, empty */
     uint32_t begin, end;        /* of the open block */
+    /* From here on, control can only have come straight down, so an operation that only writes a register which is
+     * not `wanted_elsewhere` may fill a hole before the block, in the delay slots above all. */
+    uint32_t trace_begin;
+    struct ra_set wanted_elsewhere;
     uint32_t line;
     bool may_borrow_uniform_register; /* for small constants too, where the allocator has not been told */
 
@@ -67,7 +72,7 @@ enum {
     DEFAULT_REACH = 24
 };
 
-void packer_begin_block(struct packer *packer);
+void packer_begin_block(struct packer *packer, bool is_target);
 
 /* An operation with a destination and up to two inputs: registers, uniforms or absent. */
 struct operation alu_operation(enum qpu_op op, struct qpu_destination destination, struct vir_operand a,
@@ -97,8 +102,12 @@ struct switch_request {
 
 bool pack_switch(struct packer *packer, struct switch_request request);
 
-/* Ends the block with a branch, in front of as many of its last slots as can be delay slots. */
-void pack_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target);
+/* Makes the block's last switch the thread's last one, if its second signal fits. */
+bool mark_last_switch(struct packer *packer);
+
+/* Ends the block with a branch, in front of as many of its last slots as can be delay slots.
+ * `live` has the registers that the target needs. */
+void pack_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live);
 
 struct slot *slot_at(struct packer *packer, uint32_t index);
 

@@ -3,8 +3,10 @@
 #include "compiler/schedule/pair.h"
 
 enum {
-    REACH = 12,                /* how many slots an instruction may move up */
-    MAX_ACCUMULATED_SPAN = 48, /* in instructions */
+    REACH = 12, /* how many slots an instruction may move up */
+    CONSTANT_LEAD = 2,
+    MAX_SLOTS_EACH = VIR_MAX_RESULTS + 3, /* that one instruction can add */
+    MAX_ACCUMULATED_SPAN = 48,            /* in instructions */
 };
 
 #define NOTHING UINT32_MAX
@@ -20,6 +22,7 @@ struct life {
     uint32_t first, last; /* positions of its definition and last use */
     uint32_t reads;
     bool may_accumulate;
+    bool follows_switch; /* it is made by the instruction that switches */
     uint8_t accumulator; /* or QPU_NO_REGISTER */
 };
 
@@ -36,7 +39,10 @@ struct pairing {
     uint32_t position, pressure;
 
     struct rehearsed_slot *slots; /* of the block; they are numbered through the whole program from `begin` */
-    uint32_t begin, end, floor;
+    uint32_t begin, end;
+    uint32_t memory_free; /* the slot of the last instruction that is no computation; those keep their order */
+    uint32_t section;     /* the first slot after the last switch */
+    uint32_t accumulators_done;
     uint32_t flags_readable, flags_writable, multiplier_free;
     uint32_t accumulator_free[QPU_ACCUMULATORS]; /* the first slot that may write it; NOTHING while it is in use */
 };
@@ -144,14 +150,16 @@ static uint8_t units_of(const struct pairing *pairing, const struct vir_instruct
 
 static bool is_computation(const struct vir_instruction *instruction)
 {
-    return instruction->kind == VIR_ALU || instruction->kind == VIR_MULTIPLY;
+    return instruction->kind == VIR_ALU || instruction->kind == VIR_MULTIPLY || instruction->kind == VIR_CONSTANT;
 }
 
 /* The accumulator that has been free for the shortest time which still covers the web, or QPU_NO_REGISTER. */
 static uint32_t free_accumulator(const struct pairing *pairing, const struct life *web, uint32_t except)
 {
     uint32_t best = QPU_NO_REGISTER;
-    for (uint32_t i = 0; i < pairing->program->target->accumulators && web->may_accumulate; i++)
+    for (uint32_t i = 0; i < pairing->program->target->accumulators && web->may_accumulate &&
+                         web->made + web->follows_switch >= pairing->section;
+         i++)
         if (i != except && pairing->accumulator_free[i] <= web->made &&
             (best == QPU_NO_REGISTER || pairing->accumulator_free[i] > pairing->accumulator_free[best]))
             best = i;
@@ -182,6 +190,7 @@ static bool relieve_ports(struct pairing *pairing, struct life **webs, uint32_t 
     }
     for (uint32_t turn = 0; turn < excess; turn++) {
         chosen[turn]->accumulator = (uint8_t)accumulators[turn];
+        pairing->accumulators_done = max_u32(pairing->accumulators_done, chosen[turn]->last_read);
         pairing->accumulator_free[accumulators[turn]] =
             chosen[turn]->last < pairing->position ? chosen[turn]->last_read : NOTHING;
     }
@@ -218,15 +227,17 @@ static bool can_pair(struct pairing *pairing, const struct vir_instruction *a, c
     return ports > count && !two_uniforms && (count <= most || relieve_ports(pairing, webs, count, count - most));
 }
 
-static uint32_t earliest_slot(const struct pairing *pairing, const struct vir_instruction *instruction)
+/* `taken` is the number of registers that it, or its batch, needs for results. */
+static uint32_t earliest_slot(const struct pairing *pairing, const struct vir_instruction *instruction, uint32_t taken)
 {
-    uint32_t slot = max_u32(pairing->floor, pairing->end - min_u32(pairing->end, REACH));
-    uint32_t taken = instruction->result_count, relieved = NOTHING;
-    for (uint32_t i = 0; i <= VIR_OLD; i++) {
+    uint32_t slot = max_u32(pairing->begin, pairing->end - min_u32(pairing->end, REACH));
+    uint32_t relieved = NOTHING;
+    for (uint32_t i = 0; i < VIR_MAX_OPERANDS; i++) {
         if (instruction->operands[i].kind != VIR_VALUE)
             continue;
         const struct life *life = &pairing->lives[instruction->operands[i].index];
-        slot = max_u32(slot, i == VIR_OLD ? max_u32(life->ready, life->last_read) : life->ready);
+        slot = max_u32(slot, i == VIR_OLD && instruction->kind == VIR_ALU ? max_u32(life->ready, life->last_read)
+                                                                          : life->ready);
         if (life->last_use == pairing->position)
             relieved = min_u32(relieved, life->last_read);
     }
@@ -234,11 +245,11 @@ static uint32_t earliest_slot(const struct pairing *pairing, const struct vir_in
         slot = max_u32(slot, pairing->flags_readable);
     if (instruction->flags != QPU_FLAGS_NONE)
         slot = max_u32(slot, pairing->flags_writable);
-    if (instruction->kind == VIR_MULTIPLY || instruction->op == QPU_OP_UMUL24)
+    if (instruction->kind == VIR_MULTIPLY || (instruction->kind == VIR_ALU && instruction->op == QPU_OP_UMUL24))
         slot = max_u32(slot, pairing->multiplier_free);
-    /* Its result takes a register from its slot on, unless an operand's is free by then. */
-    for (uint32_t later = min_u32(pairing->end, relieved); taken && later > slot; later--)
-        if (slot_at(pairing, later - 1)->pressure >= pairing->registers)
+    /* Its results take registers from its slot on, less an operand's once that is free. */
+    for (uint32_t later = taken > 1 ? pairing->end : min_u32(pairing->end, relieved); taken && later > slot; later--)
+        if (slot_at(pairing, later - 1)->pressure + taken - (later > relieved) > pairing->registers)
             return later;
     return slot;
 }
@@ -270,7 +281,8 @@ static void change_pressure(struct pairing *pairing, uint32_t from, uint32_t ste
         slot_at(pairing, slot)->pressure += step;
 }
 
-static void record(struct pairing *pairing, const struct vir_instruction *instruction, uint32_t slot)
+/* The results are made one a slot, from `made` on. */
+static void record(struct pairing *pairing, const struct vir_instruction *instruction, uint32_t slot, uint32_t made)
 {
     for (uint32_t i = 0; i < VIR_MAX_OPERANDS; i++) {
         if (instruction->operands[i].kind != VIR_VALUE)
@@ -282,13 +294,16 @@ static void record(struct pairing *pairing, const struct vir_instruction *instru
             life->last_use = 0;
             change_pressure(pairing, life->last_read, UINT32_MAX);
         }
+        if (web->accumulator != QPU_NO_REGISTER)
+            pairing->accumulators_done = max_u32(pairing->accumulators_done, slot);
         if (web->accumulator != QPU_NO_REGISTER && web->last == pairing->position)
             pairing->accumulator_free[web->accumulator] = web->last_read;
     }
     for (uint32_t i = 0; i < instruction->result_count; i++) {
         struct life *life = &pairing->lives[instruction->result + i];
-        life->ready = slot + 1;
+        life->ready = made + i + 1;
         life->made = slot;
+        life->follows_switch = interrupts_accumulators(instruction) || instruction->batch_role != BATCH_NONE;
         if (life->last_use > pairing->position)
             change_pressure(pairing, slot, 1);
     }
@@ -296,29 +311,43 @@ static void record(struct pairing *pairing, const struct vir_instruction *instru
         pairing->flags_writable = max_u32(pairing->flags_writable, slot);
     if (instruction->flags != QPU_FLAGS_NONE)
         pairing->flags_readable = pairing->flags_writable = slot + 1;
+    pairing->position++;
 }
 
-/* Returns the slot at which the instruction stands in the new order. */
-static uint32_t rehearse(struct pairing *pairing, const struct vir_instruction *instruction)
+static uint32_t rehearse_computation(struct pairing *pairing, const struct vir_instruction *instruction)
 {
-    uint32_t slot;
-    if (is_computation(instruction)) {
-        slot = take_slot(pairing, instruction, earliest_slot(pairing, instruction));
-        if (instruction->kind == VIR_MULTIPLY)
-            pairing->multiplier_free = (slot = take_slot(pairing, instruction, slot + 1)) + 1;
-        record(pairing, instruction, slot);
-    } else if (instruction->kind == VIR_CONSTANT) {
+    uint32_t slot = earliest_slot(pairing, instruction, instruction->result_count);
+    if (instruction->kind == VIR_CONSTANT) {
         /* It rides on a signal, just early enough for a user to fill a hole. */
-        slot = max_u32(earliest_slot(pairing, instruction), pairing->end - min_u32(pairing->end, 2));
+        slot = max_u32(slot, pairing->end - min_u32(pairing->end, CONSTANT_LEAD));
         if (slot == pairing->end)
             new_slot(pairing);
-        record(pairing, instruction, slot);
     } else {
-        slot = take_slot(pairing, instruction, pairing->end);
-        record(pairing, instruction, slot);
-        if (interrupts_accumulators(instruction) || instruction->batch_role != BATCH_NONE)
-            pairing->floor = pairing->end;
+        slot = take_slot(pairing, instruction, slot);
     }
+    if (instruction->kind == VIR_MULTIPLY)
+        pairing->multiplier_free = (slot = take_slot(pairing, instruction, slot + 1)) + 1;
+    record(pairing, instruction, slot, slot);
+    return slot;
+}
+
+/* A whole batch stands at the slot of its last launch, so that nothing comes between its members. */
+static uint32_t rehearse_batch(struct pairing *pairing, const struct vir_instruction *members, uint32_t count)
+{
+    const bool switches = interrupts_accumulators(members);
+    const uint32_t section = pairing->section;
+    uint32_t words = 0, slot = max_u32(pairing->memory_free, switches ? pairing->accumulators_done : 0);
+    for (uint32_t i = 0; i < count; i++)
+        words += members[i].result_count;
+    for (uint32_t i = 0; i < count; i++)
+        slot = max_u32(slot, earliest_slot(pairing, &members[i], words));
+    pairing->section = switches ? NOTHING : section;
+    for (uint32_t i = 0; i < count; i++)
+        slot = take_slot(pairing, &members[i], slot + (i > 0));
+    pairing->section = switches ? slot + 1 : section;
+    pairing->memory_free = slot + 1;
+    for (uint32_t i = 0, made = slot + (members->kind == VIR_LOOKUP); i < count; made += members[i++].result_count)
+        record(pairing, &members[i], slot, made);
     return slot;
 }
 
@@ -352,7 +381,8 @@ static void reorder(struct pairing *pairing, struct vir_block *block, const uint
     for (uint32_t i = 0; i < count; i++)
         order[starts[slots[i] - pairing->begin]++] = i;
     for (uint32_t i = 0; i < count; i++) {
-        if (i + 1 < count && slots[order[i]] == slots[order[i + 1]] &&
+        if (i + 1 < count && slots[order[i]] == slots[order[i + 1]] && is_computation(&old[order[i]]) &&
+            old[order[i + 1]].batch_role == BATCH_NONE &&
             overwrites_input(pairing, &old[order[i]], &old[order[i + 1]]) &&
             !overwrites_input(pairing, &old[order[i + 1]], &old[order[i]])) {
             const uint32_t writer = order[i];
@@ -368,11 +398,20 @@ static void pair_block(struct pairing *pairing, struct vir_block *block)
     const uint32_t count = block->instructions.count;
     struct arena *scratch = arena_child(pairing->scratch);
     uint32_t *slots = ARENA_UNINITIALISED(scratch, uint32_t, count);
-    pairing->slots = ARENA_UNINITIALISED(scratch, struct rehearsed_slot, 2 * (size_t)count);
-    pairing->begin = pairing->floor = pairing->end;
+    pairing->slots = ARENA_UNINITIALISED(scratch, struct rehearsed_slot, MAX_SLOTS_EACH * (size_t)count);
+    pairing->begin = pairing->end;
     find_webs(pairing, block);
-    for (uint32_t i = 0; i < count; i++, pairing->position++)
-        slots[i] = rehearse(pairing, &block->instructions.items[i]);
+    for (uint32_t i = 0, end; i < count;) {
+        const struct vir_instruction *instructions = block->instructions.items;
+        for (end = i + 1;
+             end < count && instructions[i].batch_role != BATCH_NONE && instructions[end].batch_role == BATCH_FURTHER;
+             end++)
+            continue;
+        const uint32_t slot = is_computation(&instructions[i]) ? rehearse_computation(pairing, &instructions[i])
+                                                               : rehearse_batch(pairing, &instructions[i], end - i);
+        while (i < end)
+            slots[i++] = slot;
+    }
     reorder(pairing, block, slots, scratch);
     arena_destroy(scratch);
 }

@@ -154,6 +154,11 @@ static struct vir_operand select_sum(struct selection *selection, const struct i
         return emit_conditional(selection, make_alu(selection, op, first, vir_constant(selection->vir, 1)), b, true,
                                 first);
     }
+    if (op == QPU_OP_ADD && first.kind == VIR_UNIFORM && ir_at(selection->program, b)->op == IR_CONSTANT) {
+        struct kernel_uniform sum = selection->vir->uniforms.items[first.index];
+        sum.addend += ir_at(selection->program, b)->immediate;
+        return vir_uniform(selection->vir, sum);
+    }
     if (op == QPU_OP_ADD && ir_is_constant(selection->program, b, 16))
         return emit_with(selection, QPU_OP_SUB, first, (uint32_t)-16);
     return emit_alu(selection, op, first, word_of(selection, b));

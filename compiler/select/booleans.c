@@ -243,6 +243,24 @@ struct vir_operand truth_of(struct selection *selection, ir_value value)
     return selected->truth.operand;
 }
 
+void put_in_flag_a(struct selection *selection, ir_value value)
+{
+    const struct flag wanted = without_negations(selection, value);
+    const bool from_register = selection->a.value != wanted.value &&
+                               (!is_in_flags(selection, wanted.value) || has_truth(selection, wanted.value));
+    if ((!from_register || wanted.inverted) && condition_of(selection, value, true) == QPU_IF_A)
+        return;
+    const struct vir_operand truth = truth_of(selection, value), zero = vir_constant(selection->vir, 0);
+    if (truth.kind == VIR_UNIFORM && ir_is_constant(selection->program, value, 1))
+        write_flags(selection, (struct test){ .instruction = make_alu(selection, QPU_OP_MOV, zero, no_operand) },
+                    QPU_PUSH_Z);
+    else
+        write_flags(selection, (struct test){ .instruction = make_alu(selection, QPU_OP_SUB, zero, truth) },
+                    QPU_PUSH_C);
+    selection->b = selection->a;
+    selection->a = wanted;
+}
+
 struct vir_operand word_of(struct selection *selection, ir_value value)
 {
     struct selected *selected = &selection->values[value];

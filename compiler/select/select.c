@@ -7,6 +7,7 @@ struct open_construct {
     uint32_t head;     /* the block that ends in the IF, or the loop's header */
     uint32_t then_end;
     struct vir_operand *from_then;
+    ir_value mask; /* the LOOP_PHI that both ways into the loop leave in flag A, or IR_NONE */
 };
 
 struct walk {
@@ -179,6 +180,31 @@ static void add_phis(struct walk *walk, uint32_t marker, enum ir_op op, const st
     }
 }
 
+/* The branch that closes a divergent loop tests the next round's mask, which can so stay in the flag. */
+static ir_value find_mask(const struct walk *walk, uint32_t loop)
+{
+    const struct ir_instruction *again =
+        ir_at(walk->selection.program, instruction_at(walk, walk->ends[loop])->operands[0]);
+    const uint32_t count = run_length(walk, loop, IR_LOOP_PHI);
+    const ir_value last = count ? walk->order.items[loop + count] : IR_NONE;
+    return last && again->op == IR_BALLOT && ir_at(walk->selection.program, last)->operands[1] == again->operands[0]
+               ? last
+               : IR_NONE;
+}
+
+static void begin_loop(struct walk *walk, uint32_t position, uint32_t depth)
+{
+    struct selection *selection = &walk->selection;
+    const struct vir_operand *first = phi_sources(walk, position, IR_LOOP_PHI, 0);
+    const ir_value mask = find_mask(walk, position);
+    if (mask)
+        put_in_flag_a(selection, ir_at(selection->program, mask)->operands[0]);
+    begin_block(walk, selection->block, depth + 1, false);
+    selection->a.value = mask;
+    *++walk->open = (struct open_construct){ .position = position, .head = selection->block, .mask = mask };
+    add_phis(walk, position, IR_LOOP_PHI, first, NULL);
+}
+
 static void end_loop(struct walk *walk, uint32_t position, uint32_t depth)
 {
     struct selection *selection = &walk->selection;
@@ -189,6 +215,8 @@ static void end_loop(struct walk *walk, uint32_t position, uint32_t depth)
     for (uint32_t i = 0; i < header->phis.count; i++)
         header->phis.items[i].sources[1] = next[i];
     const struct vir_operand *results = phi_sources(walk, position, IR_EXIT, 0);
+    if (loop->mask)
+        put_in_flag_a(selection, ir_at(selection->program, loop->mask)->operands[1]);
     end_with_branch(selection, instruction_at(walk, position)->operands[0]);
     const uint32_t latch = selection->block;
     begin_block(walk, latch, depth, true);
@@ -217,10 +245,7 @@ static void select_control(struct walk *walk, uint32_t position)
         add_edge(selection->vir, block, selection->block);
         add_phis(walk, position, IR_PHI, walk->open--->from_then, from_else);
     } else if (instruction->op == IR_LOOP) {
-        const struct vir_operand *first = phi_sources(walk, position, IR_LOOP_PHI, 0);
-        begin_block(walk, block, depth + 1, false);
-        *++walk->open = (struct open_construct){ .position = position, .head = selection->block };
-        add_phis(walk, position, IR_LOOP_PHI, first, NULL);
+        begin_loop(walk, position, depth);
     } else if (instruction->op == IR_END_LOOP) {
         end_loop(walk, position, depth);
     }

@@ -77,6 +77,9 @@ struct vir_operand word_of(struct selection *selection, ir_value value);
 struct vir_operand truth_of(struct selection *selection, ir_value value);
 enum qpu_condition condition_of(struct selection *selection, ir_value value, bool in_flag_a);
 
+/* Leaves flag A set where the Boolean is true, not where it is false. */
+void put_in_flag_a(struct selection *selection, ir_value value);
+
 /* arithmetic.c */
 struct vir_operand float_operand(struct selection *selection, ir_value value);
 void select_computation(struct selection *selection, ir_value value);

@@ -34,7 +34,10 @@ static void sweep_block(struct vir_block *block, uint32_t *uses)
         block->instructions.count -= first;
         block->instructions.capacity -= first;
     }
+}
 
+static void sweep_phis(struct vir_block *block, uint32_t *uses)
+{
     uint32_t kept = 0;
     for (uint32_t i = 0; i < block->phis.count; i++) {
         const struct vir_phi phi = block->phis.items[i];
@@ -56,6 +59,11 @@ void vir_remove_dead_code(struct vir_program *program, struct arena *scratch)
         for (uint32_t i = 0; i < block->instructions.count; i++)
             count_uses(uses, block->instructions.items[i].operands, VIR_MAX_OPERANDS, 1);
     }
-    for (uint32_t index = program->blocks.count; index-- > 0;)
+    /* A loop's phis first, since what they take from the back edge comes after them. */
+    for (uint32_t index = 0; index < program->blocks.count; index++)
+        sweep_phis(&program->blocks.items[index], uses);
+    for (uint32_t index = program->blocks.count; index-- > 0;) {
         sweep_block(&program->blocks.items[index], uses);
+        sweep_phis(&program->blocks.items[index], uses);
+    }
 }

@@ -90,8 +90,8 @@ struct vir_instruction {
     uint8_t batch_role; /* enum batch_role */
     uint8_t memory;     /* enum vir_memory */
     /* After allocation: */
-    uint8_t dying;          /* a bit for each operand whose register nothing else reads, here or later */
-    bool accumulators_live; /* across it, so it cannot switch threads */
+    uint8_t dying;             /* a bit for each operand whose register nothing else reads, here or later */
+    uint8_t accumulators_live; /* a bit for each that is live across it */
     uint8_t registers[VIR_MAX_RESULTS];
     union {
         uint32_t result; /* the first; the others follow it */
