@@ -78,7 +78,7 @@ static void code_string(struct codec *codec, void *item)
 {
     const char **string = item;
     struct blob blob = { 0 };
-    if (codec->output && *string)
+    if (codec->output && *string && **string)
         blob = (struct blob){ .bytes = (const uint8_t *)*string, .size = (uint32_t)strlen(*string) + 1 };
     code_blob(codec, &blob);
     if (codec->output)

@@ -20,7 +20,7 @@ struct device {
     const struct bus *inner;
     struct tap *tap;
     uint64_t deadline_us; /* 0 for none */
-    uint64_t watched_us; /* the latest look at that clock, by the bus's */
+    uint64_t watched_us;  /* the latest look at that clock, by the bus's */
     bool late;
 
     struct model_config config;

@@ -40,10 +40,11 @@ void results_as_tsv(const struct results *results, struct text *text)
     text_printf(text, "\n");
 }
 
-static void add_xml(struct text *text, const char *plain)
+/* In an attribute, a newline would be read as a space. */
+static void add_xml(struct text *text, const char *plain, bool in_attribute)
 {
     while (*plain) {
-        if (strchr("<>&\"'\t", *plain))
+        if (strchr(in_attribute ? "<>&\"\t\n" : "<>&\t", *plain))
             text_printf(text, "&#%d;", *plain++);
         else if (*plain == '\n')
             text_append(text, plain++, 1);
@@ -55,7 +56,7 @@ static void add_xml(struct text *text, const char *plain)
 static void add_attribute(struct text *text, const char *name, const char *value)
 {
     text_printf(text, " %s=\"", name);
-    add_xml(text, value);
+    add_xml(text, value, true);
     text_printf(text, "\"");
 }
 
@@ -65,7 +66,7 @@ static void add_test_case(struct text *text, const struct result *result)
     text_printf(text, "    <testcase");
     add_attribute(text, "name", result->name);
     text_printf(text, " classname=\"qpurig%s", device[0] ? "." : "");
-    add_xml(text, device);
+    add_xml(text, device, true);
     text_printf(text, "\" time=\"%.3f\">\n", (double)result->elapsed_us / 1e6);
     if (result->verdict != VERDICT_PASS) {
         text_printf(text, "      <%s", result->verdict == VERDICT_FAIL ? "failure" : "skipped");
@@ -73,7 +74,7 @@ static void add_test_case(struct text *text, const struct result *result)
         text_printf(text, "/>\n");
     }
     text_printf(text, "      <system-out>");
-    add_xml(text, result->log);
+    add_xml(text, result->log, false);
     text_printf(text, "</system-out>\n    </testcase>\n");
 }
 

@@ -16,7 +16,8 @@ enum {
 
 struct tool {
     const char *const *arguments;
-    const char *input;
+    const void *input;
+    size_t input_bytes;
     struct arena *arena;
     struct tool_result *result;
     int files[FILE_COUNT];
@@ -47,10 +48,9 @@ static bool read_back(const struct tool *tool, int file, struct file_contents *c
 static bool run(void *context, struct error *error)
 {
     const struct tool *tool = context;
-    const size_t length = strlen(tool->input);
     pid_t child = 0;
     const bool ready = tool->files[MESSAGES] >= 0 && tool->files[OUTPUT] >= 0 &&
-                       pwrite(tool->files[INPUT], tool->input, length, 0) == (ssize_t)length;
+                       pwrite(tool->files[INPUT], tool->input, tool->input_bytes, 0) == (ssize_t)tool->input_bytes;
     const int cause = ready ? spawn(tool, &child) : errno;
     if (!ready || cause)
         return error_set(error, ERROR_IO, "cannot run %s: %s", tool->arguments[0], strerror(cause));
@@ -64,10 +64,12 @@ static bool run(void *context, struct error *error)
            read_back(tool, OUTPUT, &tool->result->output, error);
 }
 
-bool tool_run(const char *const *arguments, const char *input, struct arena *arena, struct tool_result *result,
-              struct error *error)
+bool tool_filter(const char *const *arguments, const void *input, size_t input_bytes, struct arena *arena,
+                 struct tool_result *result, struct error *error)
 {
-    struct tool tool = { .arguments = arguments, .input = input, .arena = arena, .result = result };
+    struct tool tool = {
+        .arguments = arguments, .input = input, .input_bytes = input_bytes, .arena = arena, .result = result
+    };
     for (size_t i = 0; i < FILE_COUNT; i++)
         tool.files[i] = memfd_create("qpurig", MFD_CLOEXEC);
     const bool done = arena_guard(arena, run, &tool, error);

@@ -20,7 +20,14 @@ struct tool_result {
 
 /* `arguments` ends with NULL, and its first is looked for in PATH. `input` is the program's standard input. Fails with
  * ERROR_IO if the program cannot be started. The caller guards the arena. */
-MUST_USE bool tool_run(const char *const *arguments, const char *input, struct arena *arena, struct tool_result *result,
-                       struct error *error);
+MUST_USE bool tool_filter(const char *const *arguments, const void *input, size_t input_bytes, struct arena *arena,
+                          struct tool_result *result, struct error *error);
+
+/* The same with text for its input. */
+MUST_USE static inline bool tool_run(const char *const *arguments, const char *input, struct arena *arena,
+                                     struct tool_result *result, struct error *error)
+{
+    return tool_filter(arguments, input, strlen(input), arena, result, error);
+}
 
 #endif

@@ -1,7 +1,10 @@
 #include "host_tools/verb.h"
 
+#include "host_tools/files.h"
+
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 const char *flag_value(const struct invocation *invocation, const char *name)
 {
@@ -49,4 +52,22 @@ void complain_of_warnings(const struct test *test)
 {
     for (uint32_t i = 0; i < test->warnings.count; i++)
         complain("warning: %s", test->warnings.items[i]);
+}
+
+bool output_is_safe(const struct invocation *invocation, const char *flag)
+{
+    const char *path = flag_value(invocation, flag);
+    struct stat output, input;
+    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    const char *extension = path_extension(path);
+    bool is_input =
+        !strcasecmp(extension, ".amber") || !strcasecmp(extension, ".comp") || !strcasecmp(extension, ".spv");
+    for (uint32_t i = 0; i < invocation->operands.count; i++) {
+        const char *operand = invocation->operands.items[i];
+        is_input |= stat(operand, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+    }
+    if (is_input)
+        complain_of_usage(invocation->verb, "--%s would overwrite the input file %s", flag, path);
+    return !is_input;
 }

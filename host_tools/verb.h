@@ -59,6 +59,10 @@ enum exit_status complain_of_usage(const struct verb *verb, const char *format, 
 /* Complains, and returns STATUS_TROUBLE for ERROR_IO, ERROR_TIMEOUT and ERROR_DEVICE, else STATUS_FAILED. */
 enum exit_status complain_of(const struct error *error);
 
+/* Complains and returns false if the flag's file is one of the operands, or has the extension of a source. That is
+ * what `--tsv *.amber` comes to, and writing would destroy the user's file. */
+MUST_USE bool output_is_safe(const struct invocation *invocation, const char *flag);
+
 /* Prints the test's warnings, for the verbs that have no report to put them in. */
 void complain_of_warnings(const struct test *test);
 

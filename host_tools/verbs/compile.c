@@ -96,6 +96,8 @@ static enum exit_status compile_file(const struct invocation *invocation)
             dump = (enum compile_dump)i;
     if (name && dump == DUMP_NOTHING)
         return complain_of_usage(&verb_compile, "--dump takes ir, vir or asm, not '%s'", name);
+    if (!output_is_safe(invocation, "output"))
+        return STATUS_TROUBLE;
 
     struct shader_builder builder = { .arena = invocation->arena };
     test_list tests = { 0 };

@@ -8,6 +8,8 @@ static enum exit_status pack(const struct invocation *invocation)
     const char *output = flag_value(invocation, "output");
     if (!output)
         return complain_of_usage(&verb_pack, "pack needs -o FILE");
+    if (!output_is_safe(invocation, "output"))
+        return STATUS_TROUBLE;
     const test_list tests = load_runnable_tests(&invocation->operands, invocation->arena);
     enum exit_status status = STATUS_PASSED;
     for (uint32_t i = 0; i < tests.count; i++) {

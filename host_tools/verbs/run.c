@@ -143,6 +143,9 @@ static enum exit_status run(const struct invocation *invocation)
     if (baud && (!word_digits((struct word){ baud, (uint32_t)strlen(baud) }, 10, &rate) || !rate || rate > INT32_MAX))
         return complain_of_usage(&verb_run, "--baud takes a rate such as 921600, not '%s'", baud);
 
+    if (!output_is_safe(invocation, "tsv") || !output_is_safe(invocation, "junit"))
+        return STATUS_TROUBLE;
+
     const test_list tests = load_runnable_tests(&invocation->operands, invocation->arena);
     for (uint32_t i = 0; i < invocation->options.only.count; i++)
         if (!has_test(&tests, invocation->options.only.items[i]))

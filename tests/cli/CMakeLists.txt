@@ -1,0 +1,56 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# qpurig_cli_test(NAME [NEEDS fixture] [MAKES fixture] [LABELS label] COMMAND ...)
+function(qpurig_cli_test name)
+    cmake_parse_arguments(test "" "NEEDS;MAKES;LABELS" COMMAND ${ARGN})
+    add_test(NAME cli_${name} COMMAND ${test_COMMAND})
+    set_tests_properties(cli_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS "${test_LABELS}"
+                         FIXTURES_REQUIRED "${test_NEEDS}" FIXTURES_SETUP "${test_MAKES}")
+endfunction()
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script ${scripts})
+    get_filename_component(stem ${script} NAME_WE)
+    string(REPLACE test_ "" name ${stem})
+    set(label cli)
+    if(name STREQUAL qemu)
+        set(label qemu)
+    endif()
+    if(QPURIG_IMAGES OR label STREQUAL cli)
+        qpurig_cli_test(${name} LABELS ${label}
+                        COMMAND ${CMAKE_COMMAND} -E env QPURIG=$<TARGET_FILE:qpurig> ${Python3_EXECUTABLE} -B ${script})
+    endif()
+endforeach()
+
+add_executable(optimise_suite optimise_suite.c)
+target_link_libraries(optimise_suite PRIVATE host_tools)
+
+# Glslang takes longer than all the rest, so each folder is packed once and then run in every way.
+function(qpurig_test_kernels name)
+    file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+    if(NOT files)
+        qpurig_cli_test(${name} COMMAND sh -c "echo 'skipped: ${QPURIG_SHARED} has no such kernels' && exit 77")
+        return()
+    endif()
+    qpurig_cli_test(pack_${name} MAKES ${name} COMMAND qpurig pack -o ${name}.suite ${files})
+    qpurig_cli_test(optimise_${name} NEEDS ${name} MAKES ${name}_optimised
+                    COMMAND optimise_suite ${name}.suite ${name}_optimised.suite)
+    foreach(version 42 71)
+        foreach(suite ${name} ${name}_optimised)
+            qpurig_cli_test(${suite}_${version} NEEDS ${suite} LABELS kernels
+                            COMMAND qpurig run --on host --fail-on-skip --v3d ${version} ${suite}.suite)
+        endforeach()
+    endforeach()
+endfunction()
+
+qpurig_test_kernels(workloads ${PROJECT_SOURCE_DIR}/kernels/workloads/*.amber)
+qpurig_test_kernels(features ${PROJECT_SOURCE_DIR}/kernels/features/*.amber)
+qpurig_test_kernels(public ${QPURIG_SHARED}/kernels/public/*/*.amber)
+
+if(QPURIG_IMAGES)
+    qpurig_cli_test(features_in_qemu_42 NEEDS features LABELS qemu COMMAND qpurig run --fail-on-skip features.suite)
+    if(TARGET firmware_aarch64)
+        qpurig_cli_test(features_in_qemu_71 NEEDS features LABELS qemu
+                        COMMAND qpurig run --fail-on-skip --v3d 71 features.suite)
+    endif()
+endif()

@@ -1,0 +1,47 @@
+"""qpurig compare."""
+
+import unittest
+
+from command import Case
+
+BEFORE = "test\tresult\tthreads\texecuted\tspills\na\tpass\t2\t100\t\nb\tpass\t4\t1000\t\ngone\tpass\t4\t5\t\n"
+
+
+def after(a=50, b=1000, result="pass"):
+    return f"executed\ttest\tthreads\tresult\tspills\n{b}\tb\t4\t{result}\t3\n{a}\ta\t4\tpass\t0\n"
+
+
+class Compare(Case):
+    def compare(self, text, *options, status=0):
+        return self.qpurig("compare", *options, self.write("a.tsv", BEFORE), self.write("b.tsv", text), status=status)
+
+    def test_columns_and_rows_are_found_by_name(self):
+        output = self.compare(after(a=25, b=1100)).stdout
+        self.assertRegex(output, r"executed +1100 +1125 +\+2.27% +0.524 +1 +1\n")
+        self.assertRegex(output, r"threads +6 +8 +\+33.33% +1.414 +1 +0\n")
+        self.assertIn("b: 1000 to 1100 (+10.00%)", output)
+        self.assertIn("only before: gone", output)
+        self.assertNotIn("spills", output)
+
+    def test_fail_over(self):
+        self.compare(after(a=1000))
+        self.compare(after(), "--fail-over", "0")
+        self.compare(after(a=105, b=1050), "--fail-over", "5")
+        self.assertIn("total of executed", self.compare(after(b=1200), "--fail-over", "5%", status=1).stderr)
+        self.assertIn("geometric mean", self.compare(after(a=130), "--fail-over", "5", status=1).stderr)
+        self.assertIn("broken: b", self.compare(after(result="fail"), "--fail-over", "50", status=1).stdout)
+
+    def test_a_spreadsheets_file_reads_the_same(self):
+        saved = "\ufeff" + after().replace("\tb\t", '\t"b"\t').replace("\n", "\t\r\n") + "\r\n"
+        self.assertEqual(self.compare(saved).stdout, self.compare(after()).stdout)
+
+    def test_bad_files_are_named(self):
+        for text, message in (("", "b.tsv: the file is empty"), ("test,executed\na,1\n", "no column 'kernel' or 'test'"),
+                              (after(a="1,5"), "b.tsv:3: wanted a number for executed, found '1,5'"),
+                              ("kernel\tinst\tstatus\nz\t1\tok\n", "no kernel or test in common"),
+                              (after() + "7\tc", "b.tsv:4: the row is cut short")):
+            self.assertIn(message, self.compare(text, status=2).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,69 @@
+"""qpurig stats and qpurig compile."""
+
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+from command import KERNELS, SKIPS, SOURCE, Case, rows, script, verdicts
+
+COLUMNS = "kernel inst threads loops uniforms max_temps spills fills sfu_stalls nops scratch_bytes compile_us status"
+
+
+class Compile(Case):
+    def test_stats_takes_scripts_sources_and_modules(self):
+        subprocess.run(["glslangValidator", "-V", self.write("b.comp", SOURCE), "-o", "c.spv"], check=True,
+                       capture_output=True)
+        table = rows(self.qpurig("stats", self.write("a.amber", script()), "b.comp", "c.spv").stdout)
+        self.assertEqual(list(table[0]), COLUMNS.split())
+        self.assertEqual([(row["kernel"], row["status"]) for row in table], [("a", "ok"), ("b", "ok"), ("c", "ok")])
+        self.assertEqual(len({row["inst"] for row in table}), 1)
+        self.assertTrue(all(int(row["compile_us"]) > 0 for row in table))
+
+    def test_kernels_are_named_as_in_mesas_figures(self):
+        table = rows(self.qpurig("stats", KERNELS / "features/dispatch_ping_pong.amber",
+                                 KERNELS / "features/spec_workgroup_size.amber").stdout)
+        self.assertEqual([row["kernel"] for row in table], ["dispatch_ping_pong:blur", "dispatch_ping_pong:gather",
+                                                            *(f"spec_workgroup_size@p{i}" for i in range(3))])
+
+    def test_refusals_name_their_cause(self):
+        wide = self.write("wide.comp", SOURCE.replace("x = 4", "x = 512"))
+        files = [wide, self.write("graphics.amber", SKIPS), self.write("short.spv", b"\3\2\x23\7\0")]
+        table = rows(self.qpurig("stats", *files, status=1).stdout)
+        for row, status in zip(table, ("refused: .*512.*256", "refused: .*graphics", "invalid: short.spv: "), strict=True):
+            self.assertRegex(row["status"], f"^{status}")
+        self.assertRegex(self.qpurig("compile", wide, status=1).stderr, "refused: wide.comp: .*512")
+        self.qpurig("stats", "missing.spv", status=2)
+        self.qpurig("compile", "missing.spv", status=2)
+
+    def test_dumps(self):
+        self.qpurig("pack", "-o", "a.suite", self.write("a.amber", script()))
+        dumps = {kind: self.qpurig("compile", "--dump", kind, "a.suite").stdout for kind in ("ir", "vir", "asm")}
+        self.assertEqual(len(set(dumps.values())), 3)
+        instructions = int(re.search(r"(\d+) inst,", self.qpurig("compile", "a.suite").stdout)[1])
+        self.assertEqual(len(self.qpurig("asm", input=dumps["asm"]).stdout.splitlines()), instructions)
+
+    def test_a_job_runs_with_the_counts_of_its_script(self):
+        sources = [KERNELS / "workloads/sgemm_tile8x8.amber", KERNELS / "features/dispatch_chain.amber"]
+        for source, version in zip(sources, ("71", "42")):
+            self.qpurig("pack", "--v3d", version, "-o", "a.suite", source)
+            self.qpurig("compile", "a.suite", "-o", "a.job")
+            self.assertEqual(len(verdicts(self.run_on_host("--tsv", "out.tsv", "a.suite", "a.job"))), 2)
+            ours, job = rows(Path("out.tsv").read_text())
+            for column in ("result", "threads", "executed", "scratch_words", "tmu_lookups"):
+                self.assertEqual(ours[column], job[column])
+            self.assertEqual((job["spills"], job["fills"]), ("", ""))
+
+    def test_a_kernel_alone_gives_a_job_too(self):
+        self.qpurig("compile", self.write("a.comp", SOURCE), "-o", "a.job")
+        self.assertIn(": 0x00000001 0x00000001", self.run_on_host("--dump-buffer", "set0_binding0_0", "a.job"))
+
+    def test_a_refused_job_leaves_the_output_untouched(self):
+        self.write("a.job", "precious")
+        done = self.qpurig("compile", self.write("a.amber", script(expect="EXPECT b IDX 0 NE 0")), "-o", "a.job", status=1)
+        self.assertIn("refused: a.amber:15: a job cannot hold an EXPECT with NE", done.stderr)
+        self.assertEqual(Path("a.job").read_text(), "precious")
+
+
+if __name__ == "__main__":
+    unittest.main()
