@@ -48,11 +48,6 @@ static uint32_t place_number(uint32_t place)
     return place < RA_MAX_REGISTERS ? place : place - RA_MAX_REGISTERS;
 }
 
-static uint32_t operand_count(const struct ra_instruction *instruction)
-{
-    return (uint32_t)instruction->result_count + instruction->use_count;
-}
-
 static bool touches_memory(const struct ra_instruction *instruction)
 {
     return instruction->kind == RA_SPILL || instruction->kind == RA_FILL;
@@ -95,7 +90,7 @@ static bool check_client(const struct checker *checker, const struct ra_instruct
     if (instruction->client != original->client || instruction->result_count != original->result_count ||
         instruction->use_count != original->use_count || instruction->clobbers != original->clobbers)
         return error_set(checker->error, ERROR_INTERNAL, "is not the input's instruction %u", original->client);
-    for (uint32_t o = 0; o < operand_count(original); o++)
+    for (uint32_t o = 0; o < ra_operand_count(original); o++)
         if (!check_operand(checker, &instruction->operands[o], &original->operands[o]))
             return false;
     for (uint32_t r = 0; r < original->result_count; r++) {
@@ -105,7 +100,7 @@ static bool check_client(const struct checker *checker, const struct ra_instruct
             return error_set(checker->error, ERROR_INTERNAL, "value %u is not in the register that it is tied to",
                              value);
         const bool separate = (original->flags & RA_SEPARATE) && tie == RA_NO_TIE;
-        for (uint32_t o = r + 1; o < (separate ? operand_count(original) : original->result_count); o++)
+        for (uint32_t o = r + 1; o < (separate ? ra_operand_count(original) : original->result_count); o++)
             if (overlap(checker, instruction, r, o))
                 return error_set(checker->error, ERROR_INTERNAL, "values %u and %u share a register", value,
                                  original->operands[o].value);
@@ -131,7 +126,7 @@ static bool is_well_formed(const struct checker *checker, const struct ra_instru
         instruction->use_count != forms[instruction->kind].use_count || instruction->clobbers ||
         instruction->slot >= MAX_SLOTS)
         return false;
-    for (uint32_t o = 0; o < operand_count(instruction); o++)
+    for (uint32_t o = 0; o < ra_operand_count(instruction); o++)
         if (operands[o].value >= checker->program->value_count || operands[o].number >= RA_MAX_REGISTERS)
             return false;
     if (instruction->kind == RA_SWAP)
@@ -152,7 +147,7 @@ static bool check_added(struct checker *checker, const struct ra_instruction *in
             return error_set(checker->error, ERROR_INTERNAL, "value %u cannot be rematerialised", operands[0].value);
         return check_client(checker, instruction, checker->definitions[operands[0].value]);
     }
-    for (uint32_t o = 0; o < operand_count(instruction); o++) {
+    for (uint32_t o = 0; o < ra_operand_count(instruction); o++) {
         const bool arrived_there = instruction->kind == RA_MOVE && o == 1 && value->fixed != RA_NO_REGISTER &&
                                    operands[o].number == value->fixed + operands[o].part;
         if (!ra_set_has(checker->target->general, operands[o].number) && !arrived_there)
@@ -309,7 +304,7 @@ static bool undo_instruction(struct checker *checker, const struct ra_instructio
         return false;
     if (instruction->kind == RA_FILL && !read_place(checker, slot, symbol_of(checker, instruction, 0, 0)))
         return false;
-    for (uint32_t u = instruction->result_count; u < operand_count(instruction); u++)
+    for (uint32_t u = instruction->result_count; u < ra_operand_count(instruction); u++)
         for (uint32_t part = 0; part < width(checker, instruction, u); part++)
             if (!read_place(checker, instruction->operands[u].number + part, symbol_of(checker, instruction, u, part)))
                 return false;

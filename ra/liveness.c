@@ -54,7 +54,7 @@ static void note_instruction(struct scan *scan, const struct ra_instruction *ins
     }
     for (uint32_t r = 0; r < instruction->result_count; r++)
         note_definition(analysis, instruction->operands[r].value, block, position);
-    analysis->operand_count += (uint32_t)instruction->result_count + instruction->use_count;
+    analysis->operand_count += ra_operand_count(instruction);
     if (instruction->flags & RA_NO_SPILL_AFTER) {
         const uint32_t loop = ra_loop_without(analysis, block, 0);
         scan->frozen = min_u32(scan->frozen, loop == RA_NONE ? position : analysis->blocks[loop].start);
@@ -189,7 +189,7 @@ static uint32_t pass_instruction(struct scan *scan, const struct ra_instruction 
 {
     struct ra_analysis *analysis = scan->analysis;
     const struct ra_operand *operands = instruction->operands;
-    const uint32_t count = (uint32_t)instruction->result_count + instruction->use_count;
+    const uint32_t count = ra_operand_count(instruction);
     uint32_t written = 0;
     for (uint32_t r = 0; r < instruction->result_count; r++) {
         pass_definition(scan, operands[r].value);
@@ -230,7 +230,7 @@ static struct ra_peak pass_block(struct scan *scan, uint32_t b, uint32_t operand
     struct ra_peak peak = { scan->weight, b, 0 };
     for (uint32_t i = block->instructions.count; i-- > 0;) {
         const struct ra_instruction *instruction = &block->instructions.items[i];
-        operand_end -= (uint32_t)instruction->result_count + instruction->use_count;
+        operand_end -= ra_operand_count(instruction);
         const uint32_t pressure =
             pass_instruction(scan, instruction, facts->start + 1 + i, analysis->operand_flags + operand_end);
         if (pressure >= peak.pressure)

@@ -93,6 +93,11 @@ struct ra_instruction {
     struct ra_operand *operands; /* the results, then the uses */
 };
 
+static inline uint32_t ra_operand_count(const struct ra_instruction *instruction)
+{
+    return (uint32_t)instruction->result_count + instruction->use_count;
+}
+
 struct ra_phi {
     uint32_t result;
     uint32_t sources[2]; /* by predecessor; RA_NO_VALUE where any contents will do */

@@ -52,7 +52,7 @@ static uint32_t add_carrier(struct graph *graph, uint32_t value, struct ra_set a
 static bool reads_own_web(const struct graph *graph, const struct ra_instruction *instruction, uint32_t result,
                           uint32_t except)
 {
-    for (uint32_t u = instruction->result_count; u < (uint32_t)instruction->result_count + instruction->use_count; u++)
+    for (uint32_t u = instruction->result_count; u < ra_operand_count(instruction); u++)
         if (u != except &&
             graph->web[instruction->operands[u].value] == graph->web[instruction->operands[result].value])
             return true;
@@ -90,7 +90,7 @@ static void note_instruction(struct builder *builder, const struct ra_instructio
     struct graph *graph = builder->graph;
     const struct ra_target *target = graph->analysis->target;
     struct graph_operand *bound = graph->operands + first_operand;
-    const uint32_t count = (uint32_t)instruction->result_count + instruction->use_count;
+    const uint32_t count = ra_operand_count(instruction);
     for (uint32_t o = 0; o < count; o++)
         bound[o] = (struct graph_operand){ .carrier = RA_NONE };
     for (uint32_t r = 0; r < instruction->result_count; r++)
@@ -161,7 +161,7 @@ static void note_program(struct builder *builder)
         uint32_t operand = analysis->blocks[b].first_operand;
         for (uint32_t i = 0; i < block->instructions.count; i++) {
             note_instruction(builder, &block->instructions.items[i], b, analysis->blocks[b].start + 1 + i, operand);
-            operand += (uint32_t)block->instructions.items[i].result_count + block->instructions.items[i].use_count;
+            operand += ra_operand_count(&block->instructions.items[i]);
         }
         for (uint32_t s = 0; s < block->successor_count; s++)
             note_edge(builder, b, block->successors[s]);

@@ -68,7 +68,7 @@ static void write_loads(struct writer *writer, const struct ra_instruction *inst
                         bool from_memory)
 {
     const struct graph_operand *bound = writer->graph->operands + first_operand;
-    for (uint32_t u = instruction->result_count; u < (uint32_t)instruction->result_count + instruction->use_count;
+    for (uint32_t u = instruction->result_count; u < ra_operand_count(instruction);
          u++) {
         const uint32_t value = instruction->operands[u].value;
         if (bound[u].loads && writer->in_memory[value] == from_memory)
@@ -96,22 +96,17 @@ static void write_instruction(struct writer *writer, const struct ra_instruction
         ra_output_value(&writer->output, colour_of(writer, bound[r].holder), operands[r].number, operands[r].value);
 }
 
-static uint32_t operand_count(const struct ra_instruction *instruction)
-{
-    return (uint32_t)instruction->result_count + instruction->use_count;
-}
-
 /* Fills go before a sequence, and stores after it. Returns the number of the first operand that follows it. */
 static uint32_t write_sequence(struct writer *writer, uint32_t b, uint32_t first, uint32_t last, uint32_t first_operand)
 {
     const struct ra_analysis *analysis = writer->graph->analysis;
     const struct ra_instruction *instructions = analysis->program->blocks[b].instructions.items;
-    for (uint32_t i = first, operand = first_operand; i <= last; operand += operand_count(&instructions[i++]))
+    for (uint32_t i = first, operand = first_operand; i <= last; operand += ra_operand_count(&instructions[i++]))
         write_loads(writer, &instructions[i], operand, true);
-    for (uint32_t i = first, operand = first_operand; i <= last; operand += operand_count(&instructions[i++]))
+    for (uint32_t i = first, operand = first_operand; i <= last; operand += ra_operand_count(&instructions[i++]))
         write_instruction(writer, &instructions[i], operand);
     uint32_t operand = first_operand;
-    for (uint32_t i = first; i <= last; operand += operand_count(&instructions[i++]))
+    for (uint32_t i = first; i <= last; operand += ra_operand_count(&instructions[i++]))
         for (uint32_t r = 0; r < instructions[i].result_count; r++) {
             const uint32_t value = instructions[i].operands[r].value;
             if (writer->in_memory[value] && ra_live_after(analysis, b, analysis->blocks[b].start + 1 + last, value))

@@ -166,7 +166,7 @@ static bool assign_instruction(struct assigner *assigner, const struct ra_block 
                                uint32_t first_operand)
 {
     const struct ra_instruction *instruction = &block->instructions.items[index];
-    const uint32_t count = (uint32_t)instruction->result_count + instruction->use_count;
+    const uint32_t count = ra_operand_count(instruction);
     const uint8_t *flags = assigner->plan->operand_flags + first_operand;
     struct ra_operand *operands = assigner->output.operands + first_operand;
     for (uint32_t o = 0; o < count; o++)
@@ -211,7 +211,7 @@ static bool assign_block(struct assigner *assigner, uint32_t b)
         }
         if (!follow_events(assigner) || !assign_instruction(assigner, block, i, operand))
             return false;
-        operand += (uint32_t)block->instructions.items[i].result_count + block->instructions.items[i].use_count;
+        operand += ra_operand_count(&block->instructions.items[i]);
     }
     assigner->position++;
     if (!follow_events(assigner))

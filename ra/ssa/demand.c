@@ -67,7 +67,7 @@ uint32_t ra_block_demand(const struct ra_analysis *analysis, const struct ra_roo
     for (uint32_t i = 0; i < code->instructions.count; i++) {
         const struct ra_instruction *instruction = &code->instructions.items[i];
         const uint32_t across = analysis->across[facts->start + 1 + i];
-        const uint32_t operand_count = (uint32_t)instruction->result_count + instruction->use_count;
+        const uint32_t operand_count = ra_operand_count(instruction);
         if (analysis->has_vectors ||
             across + room->in_set[instruction->clobbers] + operand_count > max_u32(most, floor))
             most = max_u32(most, across + ra_overhead(analysis, room, instruction, flags));

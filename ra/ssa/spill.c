@@ -16,7 +16,7 @@ static void mark_last(struct spiller *spiller, uint32_t value, bool last)
     const uint32_t index = state->touched - analysis->blocks[spiller->block].start - 1;
     const struct ra_instruction *instruction = &analysis->program->blocks[spiller->block].instructions.items[index];
     uint8_t *flags = spiller->operand_flags + state->operand;
-    for (uint32_t o = 0; o < (uint32_t)instruction->result_count + instruction->use_count; o++)
+    for (uint32_t o = 0; o < ra_operand_count(instruction); o++)
         if (instruction->operands[o].value == value)
             flags[o] = (uint8_t)((flags[o] & ~OPERAND_LAST) | (last ? OPERAND_LAST : 0));
 }
@@ -146,7 +146,7 @@ static bool pass_instruction(struct spiller *spiller, const struct ra_instructio
     const struct ra_analysis *analysis = spiller->analysis;
     const struct ra_operand *operands = instruction->operands;
     const uint8_t *flags = spiller->operand_flags + first_operand;
-    const uint32_t count = (uint32_t)instruction->result_count + instruction->use_count;
+    const uint32_t count = ra_operand_count(instruction);
     for (uint32_t u = instruction->result_count; u < count; u++) {
         touch(spiller, operands[u].value,
               analysis->lives[operands[u].value].position < start ? first_operand : RA_NONE);
@@ -195,7 +195,7 @@ static bool pass_block(struct spiller *spiller, uint32_t b)
             if (!pass_instruction(spiller, instruction, operand, start, facts->start + 1 + last))
                 return false;
             spiller->in_sequence = i < last;
-            operand += (uint32_t)instruction->result_count + instruction->use_count;
+            operand += ra_operand_count(instruction);
         }
         if (spiller->forced)
             evict_forced(spiller);
