@@ -3,6 +3,7 @@
 
 #include "compiler/emit/emit.h"
 #include "compiler/ladder.h"
+#include "compiler/report/build.h"
 #include "compiler/spirv/reader.h"
 
 struct compilation {
@@ -87,11 +88,15 @@ static bool run_pipeline(void *context, struct error *error)
     describe(&ladder, compilation->arena, kernel);
     struct vir_program allocated;
     apply_allocation(&best->vir, allocation, best->arena, &allocated);
+    if (options->report)
+        report_number_steps(&allocated);
     const struct emit_options emitting = { best->threads, allocation->result.slot_count,
                                            options->allocator == RA_GRAPH };
     const uint32_t *lines;
     if (!emit_kernel(&allocated, &emitting, compilation->arena, kernel, &lines, error))
         return false;
+    if (options->report)
+        report_build(best, lines, kernel->code_count, compilation->arena, options->report);
     dump(options, best, kernel);
     return !options->check || validate_kernel(kernel, work, error) || error_prefix(error, "validating the code");
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 static const struct verb *const verbs[] = {
-    &verb_run, &verb_stats, &verb_compile, &verb_compare, &verb_pack, &verb_asm, &verb_disasm,
+    &verb_run, &verb_stats, &verb_compile, &verb_spills, &verb_compare, &verb_pack, &verb_asm, &verb_disasm,
 };
 
 static const struct flag help_flag = { "help", 'h', NULL, "show this help" };

@@ -80,6 +80,7 @@ static inline enum exit_status worse_status(enum exit_status a, enum exit_status
 extern const struct verb verb_run;
 extern const struct verb verb_stats;
 extern const struct verb verb_compile;
+extern const struct verb verb_spills;
 extern const struct verb verb_compare;
 extern const struct verb verb_pack;
 extern const struct verb verb_asm;

@@ -68,8 +68,7 @@ static void write_loads(struct writer *writer, const struct ra_instruction *inst
                         bool from_memory)
 {
     const struct graph_operand *bound = writer->graph->operands + first_operand;
-    for (uint32_t u = instruction->result_count; u < ra_operand_count(instruction);
-         u++) {
+    for (uint32_t u = instruction->result_count; u < ra_operand_count(instruction); u++) {
         const uint32_t value = instruction->operands[u].value;
         if (bound[u].loads && writer->in_memory[value] == from_memory)
             ra_output_value(&writer->output, colour_of(writer, bound[u].holder), place_of(writer, value), value);

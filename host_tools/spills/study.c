@@ -1,0 +1,123 @@
+#include "host_tools/spills/study.h"
+
+#include "harness/runner.h"
+#include "host_tools/files.h"
+#include "host_tools/host.h"
+#include "ra/sort.h"
+
+static string_list read_lines(const char *path, struct arena *arena)
+{
+    string_list lines = { 0 };
+    struct file_contents contents;
+    struct error unread; /* a module without its source is still worth a report */
+    if (!path || !file_read_text(path, arena, &contents, &unread))
+        return lines;
+    for (char *rest = contents.bytes; rest;) {
+        const char *line = strsep(&rest, "\n");
+        LIST_PUSH(arena, &lines, line);
+    }
+    return lines;
+}
+
+static index_list rank(uint64_t *keys, uint32_t count, struct arena *arena)
+{
+    index_list order = { 0 };
+    ra_sort(keys, count);
+    for (uint32_t k = 0; k < count && keys[k] >> 32 != UINT32_MAX; k++)
+        LIST_PUSH(arena, &order, (uint32_t)keys[k]);
+    return order;
+}
+
+static void rank_variables(struct trial *trial, struct arena *arena)
+{
+    const struct spill_report *report = &trial->report;
+    const uint32_t count = report->variables.count;
+    trial->accesses = ARENA_ARRAY(arena, uint64_t, count);
+    for (uint32_t s = 0; s < report->steps.count && trial->issued; s++) {
+        const struct report_step *step = &report->steps.items[s];
+        if (step->variable != REPORT_NONE && step->instruction != REPORT_NONE)
+            trial->accesses[step->variable] += trial->issued[step->instruction];
+    }
+    uint64_t *keys = ARENA_ARRAY(arena, uint64_t, count);
+    for (uint32_t v = 0; v < count; v++)
+        keys[v] = (uint64_t)~report->variables.items[v].at_peak << 32 | v;
+    trial->live = rank(keys, count, arena);
+    for (uint32_t v = 0; v < count; v++) {
+        const struct report_variable *variable = &report->variables.items[v];
+        const uint64_t cost =
+            trial->accesses[v] + (trial->issued ? variable->reason != REASON_NONE : variable->spills + variable->fills);
+        keys[v] = (UINT32_MAX - (cost < UINT32_MAX ? cost : UINT32_MAX)) << 32 | v;
+    }
+    trial->spilled = rank(keys, count, arena);
+}
+
+static void take_counts(struct trial *trial, const struct kernel_outcome *ran, struct arena *arena)
+{
+    trial->issued = arena_copy(arena, ran->issued, ran->kernel.code_count, sizeof *ran->issued);
+    trial->counts = kernel_spill_counts(ran);
+    for (uint32_t index = 0; index < ran->kernel.code_count; index++)
+        trial->executed += ran->issued[index];
+}
+
+/* Compiling is deterministic, so the run's counts fit the code of the trials. */
+static void run_trials(const struct test *test, const struct options *options, uint32_t index, struct arena *arena,
+                       struct study *studies)
+{
+    const struct platform platform = host_platform(NULL, NULL);
+    struct harness *harness = ARENA_NEW(arena, struct harness);
+    struct outcome *outcome = ARENA_NEW(arena, struct outcome);
+    struct arena *heap = arena_child(arena);
+    harness_start(harness, &platform, heap);
+    run_test(harness, test, options, heap, outcome);
+    for (uint32_t k = 0; k < test->kernels.count; k++) {
+        if (outcome->verdict == VERDICT_PASS)
+            take_counts(&studies[k].trials[index], &outcome->kernels.items[k], arena);
+        else if (index == 0)
+            studies[k].not_run = outcome->error.message;
+    }
+    arena_destroy(heap);
+}
+
+struct study *study_test(const struct test *test, const struct options *options, bool all, struct arena *arena)
+{
+    struct study *list = ARENA_ARRAY(arena, struct study, test->kernels.count);
+    for (uint32_t k = 0; k < test->kernels.count; k++) {
+        const char *path = test->modules.items[test->kernels.items[k].module].source_path;
+        list[k].name = test->kernels.items[k].name;
+        list[k].path = path ? path : test->path;
+        list[k].source = read_lines(path, arena);
+        list[k].trial_count = all ? RA_ALLOCATOR_COUNT : 1;
+        list[k].not_run = test->commands.count ? NULL : "the file has no script to run";
+    }
+    for (uint32_t t = 0; t < list->trial_count; t++) {
+        struct options own = *options;
+        own.compile.allocator = (options->compile.allocator + t) % RA_ALLOCATOR_COUNT;
+        for (uint32_t k = 0; k < test->kernels.count; k++) {
+            struct trial *trial = &list[k].trials[t];
+            struct compile_options reporting = own.compile;
+            reporting.report = &trial->report;
+            reporting.check = true;
+            trial->allocator = reporting.allocator;
+            trial->compiled = test_compile(test, k, &reporting, arena, &trial->kernel, &trial->error);
+        }
+        if (test->commands.count)
+            run_trials(test, &own, t, arena, list);
+        for (uint32_t k = 0; k < test->kernels.count; k++)
+            if (list[k].trials[t].compiled)
+                rank_variables(&list[k].trials[t], arena);
+    }
+    return list;
+}
+
+struct line_figures *figures_by_line(const struct study *study, const struct trial *trial, struct arena *arena)
+{
+    struct line_figures *lines = ARENA_ARRAY(arena, struct line_figures, study->source.count + 1);
+    for (uint32_t s = 0; s < trial->report.steps.count; s++) {
+        const struct report_step *step = &trial->report.steps.items[s];
+        struct line_figures *line = &lines[step->line <= study->source.count ? step->line : 0];
+        line->pressure = max_u32(line->pressure, step->pressure);
+        line->spills += step->kind == RA_SPILL;
+        line->fills += step->kind == RA_FILL;
+    }
+    return lines;
+}

@@ -1,0 +1,73 @@
+#include "host_tools/verb.h"
+
+#include <stdio.h>
+
+#include "host_tools/files.h"
+#include "host_tools/load.h"
+#include "host_tools/spills/render.h"
+
+static enum exit_status refuse(const struct error *error)
+{
+    if (error->kind == ERROR_IO)
+        return complain_of(error);
+    complain("%s: %s", refusal_word(error->kind), error->message);
+    return STATUS_FAILED;
+}
+
+static enum exit_status report_on_file(const struct invocation *invocation)
+{
+    struct arena *arena = invocation->arena;
+    struct shader_builder builder = { .arena = arena, .line_information = true };
+    test_list tests = { 0 };
+    load_tests(invocation->operands.items[0], &builder, &tests);
+    if (tests.count != 1)
+        return complain_of_usage(&verb_spills, "spills takes one test, and the suite has %u", tests.count);
+    const struct test *test = &tests.items[0];
+    complain_of_warnings(test);
+    struct options options;
+    struct error error;
+    if (!test_has_kernels(test, &error) || !test_options(test, &invocation->settings, arena, &options, &error))
+        return refuse(&error);
+
+    const char *page_path = flag_value(invocation, "html");
+    struct study *studies = study_test(test, &options, page_path != NULL, arena);
+    struct text summary = { .arena = arena };
+    enum exit_status status = STATUS_PASSED;
+    for (uint32_t k = 0; k < test->kernels.count; k++) {
+        struct trial *chosen = &studies[k].trials[0];
+        if (chosen->compiled) {
+            text_printf(&summary, "%s", summary.bytes.count ? "\n" : "");
+            render_for_terminal(&studies[k], &summary);
+        } else {
+            struct error cause = chosen->error;
+            error_prefix(&cause, "%s: kernel %s", test->path, studies[k].name);
+            status = refuse(&cause);
+        }
+    }
+    if (!page_path || strcmp(page_path, "-") != 0)
+        fputs(text_string(&summary), stdout);
+    if (!page_path || summary.bytes.count == 0)
+        return status;
+    struct text page = { .arena = arena };
+    render_page(test->name, studies, test->kernels.count, &page);
+    return file_write(page_path, text_string(&page), page.bytes.count, &error) ? status : complain_of(&error);
+}
+
+static const struct flag flags[] = {
+    { "html", 0, "F", "also write a page with the pressure, the register map and all three allocators" },
+    { 0 },
+};
+
+const struct verb verb_spills = {
+    .name = "spills",
+    .usage = "[--html F] [OPTIONS] FILE",
+    .summary = "explain why a kernel spills, and what to change",
+    .description = "Shows where the register pressure of each kernel in an .amber, .comp or .spv file peaks, which\n"
+                   "variables are live there, and which go to memory. A script is run on the model, to count what\n"
+                   "each costs.\n",
+    .flags = flags,
+    .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = report_on_file,
+};
