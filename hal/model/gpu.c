@@ -2,7 +2,6 @@
 #include "hal/model/state.h"
 
 enum {
-    AXICFG_AT_RESET = 0xf,
     UIFCFG_WORD = 0x45,
     ERR_STAT_IDLE = 0x1000,
 };
@@ -24,7 +23,7 @@ static uint32_t read_hub(const struct model *model, uint32_t offset)
     const struct gpu *gpu = &model->gpu;
     switch (offset) {
     case HUB_AXICFG:
-        return AXICFG_AT_RESET;
+        return AXICFG_LONGEST_BURST;
     case HUB_UIFCFG:
         return UIFCFG_WORD;
     case HUB_IDENT0:

@@ -59,7 +59,7 @@ MUST_USE bool v3d_switch_clock(struct v3d *v3d, bool on, struct error *error);
 MUST_USE bool v3d_enable_mmu(struct v3d *v3d, struct error *error);
 MUST_USE bool v3d_flush_mmu(struct v3d *v3d, struct error *error);
 
-/* If the MMU has reported a fault: acknowledges it and fails with its description. */
+/* Fails with the description of any fault that the MMU reports. It stays there for a dump, until the reset. */
 MUST_USE bool v3d_check_mmu(struct v3d *v3d, struct error *error);
 
 #endif

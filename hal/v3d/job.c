@@ -83,14 +83,15 @@ static bool wait_for_end(struct v3d *v3d, uint64_t started_us, uint64_t limit_us
 {
     for (;;) {
         const bool late = bus_now_us(v3d->bus) - started_us >= limit_us;
-        const bool done = core_read(v3d, V3D_INT_STS) & v3d->chip->job_done;
+        const uint32_t seen = core_read(v3d, V3D_INT_STS);
         if (!v3d_check_mmu(v3d, error) || !bus_check(v3d->bus, error))
             return false;
-        if (done)
+        if (seen & v3d->chip->job_done)
             return true;
         if (late)
-            return error_set(error, ERROR_TIMEOUT, "timeout: the dispatch has not ended after %llu ms",
-                             (unsigned long long)(limit_us / 1000));
+            return error_set(error, ERROR_TIMEOUT,
+                             "timeout: the dispatch has not ended after %llu ms: INT_STS is 0x%x, wanted 0x%x",
+                             (unsigned long long)(limit_us / 1000), seen, v3d->chip->job_done);
         bus_delay_us(v3d->bus, 1);
     }
 }

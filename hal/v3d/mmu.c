@@ -45,8 +45,6 @@ bool v3d_check_mmu(struct v3d *v3d, struct error *error)
         return true;
     const uint32_t raw = hub_read(v3d, HUB_MMU_VIO_ADDR), id = hub_read(v3d, HUB_MMU_VIO_ID);
     const uint32_t shift = max_u32(v3d->identity.address_bits, 32) - 32;
-    hub_write(v3d, HUB_MMU_CTL, hub_read(v3d, HUB_MMU_CTL));
-    hub_write(v3d, V3D_INT_CLR, faults);
 
     const char *what = faults & HUB_INT_MMU_INVALID ? "an access to the unmapped"
                        : faults & HUB_INT_MMU_WRITE ? "a write to the read-only"

@@ -73,6 +73,9 @@ enum v3d_power_register {
 #define SMS_ISOLATING 0xau
 #define SMS_RESETTING 0xbu
 
+#define AXICFG_LONGEST_BURST 0xfu
+#define L2C_CLEAR_AND_ENABLE 0x5u
+
 #define HUB_IDENT0_WORD 0x42554856u
 #define HUB_INT_MMU_CAP 0x08u
 #define HUB_INT_MMU_INVALID 0x10u

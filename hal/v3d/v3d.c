@@ -96,6 +96,10 @@ static void set_interrupts(const struct v3d *v3d, uint64_t block, uint32_t wante
 
 static bool initialise(struct v3d *v3d, struct error *error)
 {
+    if (v3d->extra_set_up) {
+        hub_write(v3d, HUB_AXICFG, AXICFG_LONGEST_BURST);
+        core_write(v3d, CORE_L2CACTL, L2C_CLEAR_AND_ENABLE);
+    }
     core_write(v3d, CORE_L2TFLSTA, 0);
     core_write(v3d, CORE_L2TFLEND, UINT32_MAX);
     if (!v3d_enable_mmu(v3d, error))
@@ -103,7 +107,8 @@ static bool initialise(struct v3d *v3d, struct error *error)
     set_interrupts(v3d, v3d->chip->hub, HUB_INT_MMU_FAULTS);
     set_interrupts(v3d, v3d->chip->core, v3d->chip->job_done);
     v3d->ready = true;
-    v3d->needs_reset = false;
+    /* Bring-up does not reset a Pi 4 that is up already, and an earlier image may have left a job stuck in it. */
+    v3d->needs_reset = core_read(v3d, CORE_CSD_STATUS) & (CSD_QUEUED | CSD_CURRENT);
     return true;
 }
 
@@ -128,6 +133,7 @@ bool v3d_step_is_needed(const struct v3d *v3d, enum v3d_step step)
 
 bool v3d_take_step(struct v3d *v3d, enum v3d_step step, struct error *error)
 {
+    v3d->ready = false;
     return steps[step].take(v3d, error) && bus_check(v3d->bus, error);
 }
 

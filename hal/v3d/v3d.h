@@ -33,6 +33,7 @@ struct v3d {
     struct v3d_identity identity; /* after V3D_STEP_IDENTITY */
     uint32_t clock_hertz;         /* after V3D_STEP_CLOCK; 0 if the firmware would not say */
     uint32_t highest_supergroup;  /* a setting, 0 to 63: unless 0, it replaces that field of every dispatch */
+    bool extra_set_up;            /* a setting: also write AXICFG and L2CACTL after a reset, as some drivers do */
 
     /* The driver's own. */
     bool ready, needs_reset, table_changed;

@@ -1,7 +1,7 @@
 # Rows of the tables leave out the fields that are zero.
 add_compile_options(-Wno-missing-field-initializers)
 
-qpurig_unit_tests(USES hal)
+qpurig_unit_tests(USES harness)
 
 add_executable(model_benchmark benchmark/main.c)
 target_link_libraries(model_benchmark PRIVATE model_support)
