@@ -5,7 +5,8 @@
 #include "compiler/optimise/rewrite.h"
 
 enum {
-    MAX_FACTS = 24
+    MAX_FACTS = 24,
+    MAX_UNCERTAIN_ROUNDS = 32, /* each nests the rest one deeper when it is unrolled */
 };
 
 /* Conditions of the source, each known not to be 0 or to be 0. */
@@ -27,7 +28,7 @@ ir_value facts_resolve(const struct facts *facts, const struct outline *source, 
 struct ir_range induction_range(struct rewriter *rewriter, const struct facts *going_on, ir_value phi);
 
 struct trip_count {
-    uint32_t least, most; /* rounds; `most` is 0 if it is not known or is over the limit */
+    uint32_t least, most; /* rounds; `most` is 0 if it is not known */
 };
 
 /* Follows the loop's test for up to `limit` rounds. With `is_mapped`, the values before the loop are read from the new

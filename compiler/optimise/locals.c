@@ -6,6 +6,8 @@ enum {
     /* A selection costs about a quarter of an access to scratch memory, and each word holds a register. */
     MAX_SELECTED_SPAN = 8,
     MAX_SELECTED_WORDS = 32,
+    VECTOR_SPAN = 4,
+    MAX_VECTORS_WORDS = 128,
 };
 
 struct word_span locals_varying_span(const struct locals *locals, const struct outline *source, ir_value access)
@@ -145,6 +147,13 @@ static void find_lifetimes(struct locals *locals, const struct outline *source, 
     }
 }
 
+static bool is_worth_selecting(const struct local_object *object)
+{
+    if (object->widest_span <= VECTOR_SPAN)
+        return object->word_count <= MAX_VECTORS_WORDS;
+    return object->widest_span <= MAX_SELECTED_SPAN && object->word_count <= MAX_SELECTED_WORDS;
+}
+
 bool locals_survey(struct locals *locals, const struct outline *source, struct ir_module *module, bool with_selections,
                    struct arena *module_arena, struct arena *scratch)
 {
@@ -166,14 +175,14 @@ bool locals_survey(struct locals *locals, const struct outline *source, struct i
     uint32_t word_count = 0;
     for (uint32_t index = 1; index < object_count; index++) {
         struct local_object *object = &locals->objects[index];
-        const bool selected =
-            with_selections && object->widest_span <= MAX_SELECTED_SPAN && object->word_count <= MAX_SELECTED_WORDS;
+        const bool selected = with_selections && is_worth_selecting(object);
         if (object->accessed && object->fate == LOCAL_STAYS && (!object->indexed || selected) &&
             object->word_count <= MAX_WORDS - word_count) {
             object->fate = LOCAL_VALUES;
             object->first_word = word_count;
             word_count += object->word_count;
         }
+        locals->any_stays |= object->accessed && object->fate == LOCAL_STAYS;
         any_leaves |= object->fate != LOCAL_STAYS;
     }
     locals->words = ARENA_ARRAY(scratch, struct local_word, word_count);

@@ -33,7 +33,8 @@ struct local_word {
 struct locals {
     struct local_object *objects;
     struct local_word *words; /* of the objects that become values */
-    index_list stores;        /* to those, in order */
+    bool any_stays;
+    index_list stores; /* to those, in order */
 };
 
 /* The words that an access may touch. */

@@ -57,11 +57,12 @@ static void run_passes(struct pipeline *pipeline)
         outline_uses(&pipeline->pass.source, pipeline->current);
     run(pipeline, rotate_loops, "loop rotation");
     for (unsigned round = 0; round < MAX_ROUNDS; round++) {
-        const bool unrolled = run(pipeline, unroll_loops, "unrolling");
-        if (!run(pipeline, promote_locals, "promotion") && !(unrolled && round == 0))
+        run(pipeline, unroll_loops, "unrolling");
+        if (!pipeline->pass.has_locals || !run(pipeline, promote_locals, "promotion"))
             break;
     }
-    run(pipeline, promote_indexed_locals, "promotion of indexed arrays");
+    if (pipeline->pass.has_locals)
+        run(pipeline, promote_indexed_locals, "promotion of indexed arrays");
     run(pipeline, shape_code, "shaping");
 }
 

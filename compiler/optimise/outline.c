@@ -80,17 +80,29 @@ static bool is_counted(const struct outline *outline, ir_value end)
 void outline_uses(struct outline *outline, struct arena *arena)
 {
     struct marker marker = { .outline = outline, .arena = arena };
+    struct place *places = outline->places;
     for (ir_value at = 0; at < outline->count; at++)
-        outline->places[at].uses = 0;
-    for (marker.sweep = outline->count - 1; marker.sweep > 0; marker.sweep--) {
-        const ir_value at = marker.sweep;
+        places[at].uses = 0;
+    for (ir_value at = outline->count - 1; at > 0; at--) {
         const struct ir_instruction *instruction = &outline->code[at];
         const unsigned op = instruction->op;
-        if (op >= IR_LOAD && (ir_op_is(op, IR_IS_EFFECT) || (op == IR_LOAD && instruction->flags & IR_VOLATILE) ||
-                              (op == IR_END_LOOP && !is_counted(outline, at))))
-            outline->places[at].uses++;
-        if (outline->places[at].uses == 0)
+        if (op < IR_LOAD) {
+            /* The usual case: all that it needs comes before it. */
+            if (places[at].uses && op > IR_UNIFORM) {
+                places[instruction->operands[0]].uses++;
+                places[instruction->operands[1]].uses++;
+                if (op == IR_SELECT)
+                    places[instruction->operands[2]].uses++;
+                places[places[at].scope].uses++;
+            }
             continue;
+        }
+        if (ir_op_is(op, IR_IS_EFFECT) || (op == IR_LOAD && instruction->flags & IR_VOLATILE) ||
+            (op == IR_END_LOOP && !is_counted(outline, at)))
+            places[at].uses++;
+        if (places[at].uses == 0)
+            continue;
+        marker.sweep = at;
         use_inputs(&marker, at);
         while (marker.late.count)
             use_inputs(&marker, marker.late.items[--marker.late.count]);

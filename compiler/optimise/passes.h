@@ -9,6 +9,7 @@ struct pass {
     struct ir_module *module;
     unsigned allowed, applied; /* enum optimisation */
     bool loops_are_rotated;
+    bool has_locals;            /* some may still be accessed */
     uint32_t growth_left;       /* what unrolling may still add, in ALU operations */
     struct arena *module_arena; /* for new objects */
     struct arena *arena;        /* for `result` */

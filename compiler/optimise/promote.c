@@ -234,8 +234,10 @@ static ir_value promote_loop(struct rewriter *rewriter, ir_value loop)
 static bool promote(struct pass *pass, bool with_selections)
 {
     struct promoter promoter = { 0 };
-    if (!locals_survey(&promoter.locals, &pass->source, pass->module, with_selections, pass->module_arena,
-                       pass->scratch))
+    const bool any_leaves = locals_survey(&promoter.locals, &pass->source, pass->module, with_selections,
+                                          pass->module_arena, pass->scratch);
+    pass->has_locals = promoter.locals.any_stays;
+    if (!any_leaves)
         return false;
     struct rewriter *rewriter = &promoter.rewriter;
     rewriter_start(rewriter, &pass->source, pass->module, pass->arena, pass->scratch);

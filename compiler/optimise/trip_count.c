@@ -4,6 +4,7 @@
 
 enum {
     MAX_NODES = 32,
+    MAX_DEPTH = 5,
     UNKNOWN_NODE = 0,
 };
 
@@ -59,6 +60,11 @@ static uint8_t add_node(struct slice *slice, ir_value value, unsigned depth)
     } else if (maker->op == IR_LOOP_PHI) {
         node.op = IR_LOOP_PHI;
         node.now = interval_before(slice, maker->operands[0]);
+    } else if (maker->op == IR_PHI && depth > 0) {
+        node.op = IR_SELECT;
+        node.inputs[0] = add_node(slice, source->code[outline_partner(source, value)].operands[0], depth - 1);
+        for (unsigned i = 0; i < 2; i++)
+            node.inputs[1 + i] = add_node(slice, maker->operands[i], depth - 1);
     } else if (ir_is_computation(maker->op) && depth > 0) {
         node.op = maker->op;
         /* The later operand first: a test that rotation put last must not be crowded out. */
@@ -139,21 +145,37 @@ static bool run_round(struct slice *slice, uint8_t test, struct interval *again)
     return moved;
 }
 
+/* The usual test, counter + step < bound, needs no running. */
+static bool count_steps(const struct slice *slice, uint8_t test, struct trip_count *trips)
+{
+    const struct node *comparison = &slice->nodes[test], *sum = &slice->nodes[comparison->inputs[0]];
+    const struct node *bound = &slice->nodes[comparison->inputs[1]];
+    const struct node *counter = &slice->nodes[sum->inputs[0]], *step = &slice->nodes[sum->inputs[1]];
+    if ((comparison->op != IR_LESS_UNSIGNED && comparison->op != IR_LESS_SIGNED) || sum->op != IR_ADD ||
+        counter->op != IR_LOOP_PHI || counter->inputs[0] != comparison->inputs[0] || step->op != IR_NOP ||
+        bound->op != IR_NOP || step->now.low == 0 ||
+        (uint64_t)max_u32(counter->now.high, bound->now.high) + step->now.high > INT32_MAX)
+        return false;
+    trips->least = max_u32(divide_up(bound->now.low - min_u32(bound->now.low, counter->now.high), step->now.high), 1);
+    trips->most = max_u32(divide_up(bound->now.high - min_u32(bound->now.high, counter->now.low), step->now.low), 1);
+    return true;
+}
+
 struct trip_count induction_trip_count(struct rewriter *rewriter, ir_value loop, uint32_t limit, bool is_mapped)
 {
-    enum {
-        DEPTH = 5,
-        UNCERTAIN_ROUNDS = 64, /* a loop that may leave at any time is of no interest for longer */
-    };
+
     const struct outline *source = &rewriter->source;
     struct slice slice = { .rewriter = rewriter, .loop = loop, .is_mapped = is_mapped, .count = 1 };
     slice.nodes[UNKNOWN_NODE].now = any_word;
-    const uint8_t test = add_node(&slice, source->code[outline_partner(source, loop)].operands[0], DEPTH);
+    const uint8_t test = add_node(&slice, source->code[outline_partner(source, loop)].operands[0], MAX_DEPTH);
     for (uint32_t i = 0; i < slice.count; i++)
         if (slice.nodes[i].op == IR_LOOP_PHI)
-            slice.nodes[i].inputs[0] = add_node(&slice, source->code[slice.nodes[i].value].operands[1], DEPTH);
+            slice.nodes[i].inputs[0] = add_node(&slice, source->code[slice.nodes[i].value].operands[1], MAX_DEPTH);
     struct trip_count trips = { 0 };
-    for (uint32_t round = 1; round <= limit && (trips.least == 0 || round <= UNCERTAIN_ROUNDS); round++) {
+    if (count_steps(&slice, test, &trips))
+        return trips;
+    for (uint32_t round = 1; round <= limit && (trips.least == 0 || round <= trips.least + MAX_UNCERTAIN_ROUNDS);
+         round++) {
         struct interval again;
         const bool moved = run_round(&slice, test, &again);
         if (again.low == 0 && trips.least == 0)
