@@ -54,3 +54,7 @@ if(QPURIG_IMAGES)
                         COMMAND qpurig run --fail-on-skip --v3d 71 features.suite)
     endif()
 endif()
+
+# As a user has it, with only the recorded counts of Mesa.
+qpurig_cli_test(bench LABELS cli COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/ci/bench --part counts --part time
+                --qpurig $<TARGET_FILE:qpurig> --shared ${CMAKE_CURRENT_BINARY_DIR}/absent)
