@@ -109,6 +109,10 @@ static void run_one(const struct suite_run *whole, uint32_t index)
             run.outcome.verdict = VERDICT_FAIL;
     }
     report_outcome(tap, name, &run.outcome);
+    if (run.outcome.figures.dispatches) {
+        memcpy(whole->harness->latest_counters, run.outcome.figures.counters, sizeof run.outcome.figures.counters);
+        whole->harness->latest_on_model = run.outcome.on_model;
+    }
     arena_destroy(run.arena);
 }
 

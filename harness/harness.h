@@ -11,6 +11,10 @@ struct harness {
     struct tap tap;
     struct device silicon, model; /* each is brought up when first needed; see `harness_device` */
     struct device reference;      /* the model of the option `against-model` */
+
+    /* Of the latest test that dispatched anything, for the console. */
+    uint64_t latest_counters[V3D_COUNTER_COUNT];
+    bool latest_on_model;
 };
 
 /* Touches no hardware, prints nothing and allocates nothing. `platform` must outlive the harness, which takes all its

@@ -53,24 +53,35 @@ static void read_block_line(struct results *results, const char *line)
     LIST_PUSH(results->arena, &results->list.items[results->list.count - 1].figures, figure);
 }
 
+/* A result's log runs from its announcement to the next one, and so includes any register dump behind its block. */
+static void add_to_log(struct results *results, const char *line, bool is_result)
+{
+    const bool announces =
+        !strncmp(line, "# running ", strlen("# running ")) || !strncmp(line, "# done: ", strlen("# done: "));
+    if (!results->log.arena || (results->log_is_owned && (announces || is_result))) {
+        results->log = (struct text){ .arena = results->arena };
+        results->log_is_owned = false;
+    }
+    text_printf(&results->log, "%s\n", line);
+    results->log_is_owned |= is_result;
+    if (results->log_is_owned)
+        results->list.items[results->list.count - 1].log = text_string(&results->log);
+}
+
 void results_add_line(struct results *results, const char *line, uint64_t now_us)
 {
-    results->log.arena = results->arena;
-    text_printf(&results->log, "%s\n", line);
     if (!results->latest_us)
         results->latest_us = now_us;
-    if (!strncmp(line, "ok ", 3) || !strncmp(line, "not ok ", 7)) {
+    const bool is_result = !strncmp(line, "ok ", 3) || !strncmp(line, "not ok ", 7);
+    if (is_result)
         read_result_line(results, line, now_us);
+    if (is_result || !strcmp(line, "  ..."))
         results->in_block = false;
-    } else if (!strcmp(line, "  ---")) {
+    else if (!strcmp(line, "  ---"))
         results->in_block = results->list.count > 0;
-    } else if (results->in_block && !strcmp(line, "  ...")) {
-        results->in_block = false;
-        results->list.items[results->list.count - 1].log = text_string(&results->log);
-        results->log = (struct text){ 0 };
-    } else if (results->in_block && !strncmp(line, "  ", 2)) {
+    else if (results->in_block && !strncmp(line, "  ", 2))
         read_block_line(results, line + 2);
-    }
+    add_to_log(results, line, is_result);
 }
 
 void results_add_missing(struct results *results, const char *name, const char *message)

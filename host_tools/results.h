@@ -9,8 +9,8 @@ struct result {
     enum verdict verdict;
     const char *name;
     setting_list figures; /* the outermost keys of its YAML block, with their text unescaped */
-    const char *log;      /* its lines, from the end of the result before it */
-    uint64_t elapsed_us;  /* on the host's clock, since that result */
+    const char *log;      /* the lines about it */
+    uint64_t elapsed_us;  /* on the host's clock, since the result before it */
 };
 
 /* Start one as `{ .arena = arena }`; the caller guards the arena. */
@@ -20,6 +20,7 @@ struct results {
     uint32_t totals[VERDICT_COUNT];
     bool in_block;
     struct text log;
+    bool log_is_owned; /* by the latest result */
     uint64_t latest_us;
 };
 
