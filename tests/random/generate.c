@@ -4,6 +4,7 @@
 
 enum {
     MAX_NESTING = 6,
+    RECENT_EXPRESSIONS = 4,
     MAX_ROUNDS = 48, /* the product of the bounds of nested loops */
     STATEMENT_KINDS = NODE_RETURN + 1,
 };
@@ -35,6 +36,11 @@ struct generator {
     uint32_t statements_left;
     uint32_t ready_variables; /* those that have their first value */
     bool is_uniform[MAX_VARIABLES];
+
+    /* Repeats are what value numbering, forwarding and the joining of vectors feed on. */
+    uint32_t repeat_percent;
+    struct node *recent[RECENT_EXPRESSIONS], *last_index;
+    uint32_t last_memory;
 };
 
 static uint32_t below(struct generator *generator, uint32_t bound)
@@ -134,7 +140,35 @@ static bool pick_counter(struct generator *generator, struct reach reach, uint32
                          : reach.place->loop_depth || chance(generator, 30);
 }
 
-static struct node *index_expression(struct generator *generator, struct reach reach, uint32_t depth)
+/* Whether the expression is valid wherever it is put. */
+static bool can_move(const struct node *node)
+{
+    const enum scope scope = node->kind == NODE_LOAD ? memories[node->a].scope : SCOPE_INPUT;
+    bool movable = scope != SCOPE_PUSH && scope < SCOPE_ALL_SHARED;
+    for (uint32_t i = 0; i < node->children.count; i++)
+        movable = movable && can_move(node->children.items[i]);
+    return movable;
+}
+
+/* A copy of an earlier expression, or NULL. */
+static struct node *repeat(struct generator *generator, const struct node *earlier, struct reach reach,
+                           uint32_t percent)
+{
+    if (!earlier || reach.uniform || !chance(generator, percent) || !can_move(earlier))
+        return NULL;
+    struct node *copy = new_node(generator, earlier->kind, earlier->type, earlier->a);
+    for (uint32_t i = 0; i < earlier->children.count; i++)
+        adopt(generator, copy, repeat(generator, earlier->children.items[i], reach, 100));
+    return copy;
+}
+
+static uint32_t memory_weight(const struct generator *generator, uint32_t row)
+{
+    const bool near_last = row + 1 >= generator->last_memory && row <= generator->last_memory + 1;
+    return generator->memory_weights[row] * (near_last ? 1 + generator->repeat_percent / 2 : 1);
+}
+
+static struct node *new_index(struct generator *generator, struct reach reach, uint32_t depth)
 {
     uint32_t counter;
     if (chance(generator, 25))
@@ -144,6 +178,17 @@ static struct node *index_expression(struct generator *generator, struct reach r
     return expression(generator, TYPE_UINT, reach, min_u32(depth, 1));
 }
 
+static struct node *memory_access(struct generator *generator, enum node_kind kind, uint32_t row, struct reach reach,
+                                  uint32_t depth)
+{
+    struct node *index = repeat(generator, generator->last_index, reach, 3 * generator->repeat_percent);
+    if (!index)
+        index = new_index(generator, reach, depth);
+    generator->last_index = index;
+    generator->last_memory = row;
+    return adopt(generator, new_node(generator, kind, TYPE_UINT, row), index);
+}
+
 static struct node *load(struct generator *generator, struct reach reach, uint32_t depth)
 {
     uint32_t chosen = 0, total = 0;
@@ -151,12 +196,11 @@ static struct node *load(struct generator *generator, struct reach reach, uint32
         const enum scope scope = memories[i].scope;
         const enum scope last = reach.uniform ? SCOPE_PUSH : reach.all_shared ? SCOPE_SHARED_TALLY : SCOPE_OWN_SHARED;
         if (scope <= last &&
-            outweighs(generator, scope >= SCOPE_ALL_SHARED ? 40 : generator->memory_weights[i], &total))
+            outweighs(generator, scope >= SCOPE_ALL_SHARED ? 100 : memory_weight(generator, i), &total))
             chosen = i;
     }
     reach.uniform |= memories[chosen].scope == SCOPE_PUSH;
-    return adopt(generator, new_node(generator, NODE_LOAD, TYPE_UINT, chosen),
-                 index_expression(generator, reach, depth));
+    return memory_access(generator, NODE_LOAD, chosen, reach, depth);
 }
 
 static struct node *leaf(struct generator *generator, enum type type, struct reach reach)
@@ -185,6 +229,11 @@ static struct node *expression(struct generator *generator, enum type type, stru
     if (type == TYPE_UINT && chance(generator, generator->load_percent))
         return load(generator, reach, depth - 1);
 
+    struct node **recent = &generator->recent[below(generator, RECENT_EXPRESSIONS)];
+    struct node *again = repeat(generator, *recent, reach, generator->repeat_percent);
+    if (again)
+        return convert(generator, again, type);
+
     uint32_t row = 0, total = 0;
     for (uint32_t i = 0; i < operation_count; i++) {
         if (type_of_letter(operations[i].signature[0]) == type &&
@@ -195,7 +244,7 @@ static struct node *expression(struct generator *generator, enum type type, stru
     for (const char *letter = operations[row].signature + 1; *letter; letter++)
         adopt(generator, node,
               expression(generator, type_of_letter(*letter), reach, below(generator, 3) ? depth - 1 : 0));
-    return node;
+    return *recent = node;
 }
 
 static struct node *value(struct generator *generator, enum type type, const struct place *place, bool uniform)
@@ -233,11 +282,10 @@ static struct node *store_or_atomic(struct generator *generator, const struct pl
         const enum scope scope = memories[i].scope;
         const bool fits =
             kind == NODE_ATOMIC ? memories[i].takes_atomics : scope >= SCOPE_SLOT && scope <= SCOPE_OWN_SHARED;
-        if (fits && outweighs(generator, generator->memory_weights[i] * 8 + (scope == SCOPE_SLOT), &total))
+        if (fits && outweighs(generator, memory_weight(generator, i) * 8 + (scope == SCOPE_SLOT), &total))
             chosen = i;
     }
-    struct node *node = new_node(generator, kind, 0, chosen);
-    adopt(generator, node, index_expression(generator, (struct reach){ .place = place }, 1));
+    struct node *node = memory_access(generator, kind, chosen, (struct reach){ .place = place }, 1);
     for (uint32_t i = 0; i < memories[chosen].components; i++)
         adopt(generator, node, any_value(generator, place));
     if (kind == NODE_ATOMIC) {
@@ -460,9 +508,10 @@ static void choose_features(struct generator *generator)
             generator->memory_weights[i] = memories[i].scope == SCOPE_ARRAY ? 12 : 4;
     }
     generator->uniform_percent = 10 + below(generator, 60);
+    generator->repeat_percent = below(generator, 25);
     generator->load_percent = 2 + below(generator, 30);
     generator->depth = 1 + below(generator, 3);
-    generator->statements_left = 4 + below(generator, chance(generator, 15) ? 80 : 30);
+    generator->statements_left = 4 + below(generator, chance(generator, 20) ? 90 : 36);
 }
 
 static void choose_shape(struct generator *generator)

@@ -4,6 +4,9 @@
 const struct memory memories[] = {
     /* text, scope, element, components, offset, count, takes atomics */
     { "source.words[$]", SCOPE_INPUT, ELEMENT_WORD, 1, 128, 64, false },
+    { "source.words[$ + 1u]", SCOPE_INPUT, ELEMENT_WORD, 1, 132, 32, false },
+    { "source.words[$ + 2u]", SCOPE_INPUT, ELEMENT_WORD, 1, 136, 32, false },
+    { "source.words[$ + 3u]", SCOPE_INPUT, ELEMENT_WORD, 1, 140, 32, false },
     { "source.quads[$]", SCOPE_INPUT, ELEMENT_WORD, 4, 0, 8, false },
     { "source.quads[1][$]", SCOPE_INPUT, ELEMENT_WORD, 1, 16, 4, false },
     { "source.pairs[$]", SCOPE_INPUT, ELEMENT_WORD, 2, 384, 4, false },
@@ -17,6 +20,8 @@ const struct memory memories[] = {
     { "slots[ID].quads[$]", SCOPE_SLOT, ELEMENT_WORD, 4, 0, 2, false },
     { "slots[ID].quads[1][$]", SCOPE_SLOT, ELEMENT_WORD, 1, 16, 4, false },
     { "slots[ID].words[$]", SCOPE_SLOT, ELEMENT_WORD, 1, 32, 6, true },
+    { "slots[ID].words[$ + 1u]", SCOPE_SLOT, ELEMENT_WORD, 1, 36, 4, true },
+    { "slots[ID].words[$ + 2u]", SCOPE_SLOT, ELEMENT_WORD, 1, 40, 4, true },
     { "slots[ID].pairs[$]", SCOPE_SLOT, ELEMENT_WORD, 2, 56, 2, false },
     { "slots[ID].halves[$]", SCOPE_SLOT, ELEMENT_U16, 1, 72, 3, false },
     { "slots[ID].floats[$]", SCOPE_SLOT, ELEMENT_HALF_FLOAT, 1, 78, 3, false },
