@@ -144,6 +144,14 @@ static inline bool ra_glued_to_next(const struct ra_block *block, uint32_t index
     return index + 1 < block->instructions.count && (block->instructions.items[index + 1].flags & RA_GLUED);
 }
 
+/* Whether the instruction only makes a value that can be made again, and is no part of a sequence. */
+static inline bool ra_can_leave_out(const struct ra_analysis *analysis, const struct ra_block *block, uint32_t index)
+{
+    const struct ra_instruction *instruction = &block->instructions.items[index];
+    return instruction->use_count == 0 && instruction->result_count == 1 && instruction->flags == 0 &&
+           analysis->lives[instruction->operands[0].value].recomputable && !ra_glued_to_next(block, index);
+}
+
 static inline uint32_t ra_sequence_start(const struct ra_block *block, uint32_t index)
 {
     while (index > 0 && (block->instructions.items[index].flags & RA_GLUED))

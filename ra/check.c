@@ -164,6 +164,19 @@ static bool check_added(struct checker *checker, const struct ra_instruction *in
     return true;
 }
 
+/* The first instruction from `next` on that is `client`, or that may not be left out. */
+static uint32_t skip_left_out(const struct checker *checker, const struct ra_block *input, uint32_t next,
+                              uint32_t client)
+{
+    for (; next < input->instructions.count; next++) {
+        const struct ra_instruction *original = &input->instructions.items[next];
+        if (original->client == client || original->result_count != 1 || original->flags ||
+            !checker->program->values[original->operands[0].value].rematerialisable)
+            break;
+    }
+    return next;
+}
+
 /* `frozen` says whether spill code is forbidden, at the block's start and then at its end. */
 static bool check_block_form(struct checker *checker, uint32_t b, bool *frozen)
 {
@@ -171,6 +184,8 @@ static bool check_block_form(struct checker *checker, uint32_t b, bool *frozen)
     uint32_t next = 0;
     for (uint32_t i = 0; i < block->instructions.count; i++) {
         const struct ra_instruction *instruction = &block->instructions.items[i];
+        if (instruction->kind == RA_CLIENT)
+            next = skip_left_out(checker, input, next, instruction->client);
         const struct ra_instruction *original =
             next < input->instructions.count ? &input->instructions.items[next] : NULL;
         bool sound;
@@ -193,7 +208,7 @@ static bool check_block_form(struct checker *checker, uint32_t b, bool *frozen)
             for (uint32_t part = 0; part < width(checker, instruction, r); part++)
                 ra_set_add(&checker->written, instruction->operands[r].number + part);
     }
-    if (next != input->instructions.count || block->phis.count)
+    if (skip_left_out(checker, input, next, UINT32_MAX) != input->instructions.count || block->phis.count)
         return error_set(checker->error, ERROR_INTERNAL, "block %u has lost an instruction or kept a phi", b);
     if (block->successor_count != input->successor_count ||
         memcmp(block->successors, input->successors, input->successor_count * sizeof *input->successors) != 0)

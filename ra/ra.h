@@ -51,7 +51,8 @@ struct ra_value {
     uint8_t size, alignment; /* in registers; 1 and 1 for a scalar */
     uint8_t fixed;           /* the register in which it is live at the entry, with no definition; or RA_NO_REGISTER */
     uint8_t hint;            /* where the client would like it; or RA_NO_REGISTER */
-    bool rematerialisable;   /* its instruction has no uses, no clobbers and one result, and may run again anywhere */
+    bool rematerialisable;   /* its instruction has no uses, no clobbers and one result, and may run again anywhere,
+                                or be left out where it stands */
     bool unspillable;
 };
 

@@ -22,6 +22,8 @@ static void list_steps(const struct allocation *allocation, const struct ra_surv
         const struct ra_block *block = &program->blocks[b], *input = &allocation->program.blocks[b];
         for (uint32_t i = 0, next = 0; i < block->instructions.count; i++) {
             const struct ra_instruction *instruction = &block->instructions.items[i];
+            if (instruction->kind == RA_CLIENT)
+                next = instruction->client - input->instructions.items[0].client;
             if (instruction->kind != RA_SPILL && next < input->instructions.count) {
                 const uint32_t client = input->instructions.items[next].client;
                 line = allocation->instructions[client]->line ? allocation->instructions[client]->line : line;

@@ -50,17 +50,35 @@ static void hold(struct mapper *mapper, uint32_t number, uint32_t variable, uint
     mapper->open[number] = mapper->report->tenancies.count;
 }
 
+/* The values in the registers at the start of a block: those of its first predecessor, where the sources of its phis
+ * have become the phis. `phi_of` is by value, + 1, and zero before and after. */
+static void inherit_tenants(const struct ra_block *block, const uint32_t *before, uint32_t *tenants, uint32_t *phi_of)
+{
+    for (uint32_t p = 0; p < block->phis.count; p++)
+        if (block->phis.items[p].sources[0] != RA_NO_VALUE)
+            phi_of[block->phis.items[p].sources[0]] = block->phis.items[p].result + 1;
+    for (uint32_t number = 0; number < RA_MAX_REGISTERS; number++)
+        tenants[number] = phi_of[before[number]] ? phi_of[before[number]] - 1 : before[number];
+    for (uint32_t p = 0; p < block->phis.count; p++)
+        if (block->phis.items[p].sources[0] != RA_NO_VALUE)
+            phi_of[block->phis.items[p].sources[0]] = 0;
+}
+
 void report_map_registers(const struct attempt *attempt, const uint32_t *variable_of, struct arena *arena,
                           struct spill_report *report)
 {
     const struct ra_program *program = &attempt->allocation.result.program;
+    if (program->value_count == 0)
+        return;
     const struct ra_set *live_out = find_live_out(program, attempt->arena);
     uint32_t(*tenants)[RA_MAX_REGISTERS] = arena_zeroed(attempt->arena, program->block_count, sizeof *tenants);
+    uint32_t *phi_of = ARENA_ARRAY(attempt->arena, uint32_t, program->value_count);
     struct mapper mapper = { .report = report, .arena = arena };
     for (uint32_t b = 0, step = 0; b < program->block_count; b++) {
         const struct ra_block *block = &program->blocks[b];
         if (b > 0)
-            memcpy(tenants[b], tenants[block->predecessors[0]], sizeof *tenants);
+            inherit_tenants(&attempt->allocation.program.blocks[b], tenants[block->predecessors[0]], tenants[b],
+                            phi_of);
         uint32_t since[RA_MAX_REGISTERS];
         for (uint32_t number = 0; number < RA_MAX_REGISTERS; number++)
             since[number] = step;
@@ -68,13 +86,14 @@ void report_map_registers(const struct attempt *attempt, const uint32_t *variabl
             const struct ra_instruction *instruction = &block->instructions.items[i];
             for (uint32_t o = ra_operand_count(instruction); o-- > 0;) {
                 const uint32_t number = instruction->operands[o].number;
-                tenants[b][number] = variable_of[instruction->operands[o].value];
-                hold(&mapper, number, tenants[b][number], o < instruction->result_count ? step : since[number], step);
+                tenants[b][number] = instruction->operands[o].value;
+                hold(&mapper, number, variable_of[tenants[b][number]],
+                     o < instruction->result_count ? step : since[number], step);
                 since[number] = step;
             }
         }
         SET_FOR_EACH(number, live_out[b])
             if (block->instructions.count)
-                hold(&mapper, number.at, tenants[b][number.at], since[number.at], step - 1);
+                hold(&mapper, number.at, variable_of[tenants[b][number.at]], since[number.at], step - 1);
     }
 }

@@ -15,7 +15,7 @@ static const char style[] =
     "h2{margin:14px 0 8px;font-size:24px}h3{margin:18px 0 6px;font-size:16px}p{margin:4px 0}\n"
     ".faint,th{color:var(--faint);font-weight:400}.wide{overflow-x:auto}\n"
     "table{border-collapse:collapse;overflow-wrap:normal}td,th{padding:2px 18px 2px 0;text-align:right;"
-    "vertical-align:top}th{border-bottom:1px solid var(--rule)}.words{text-align:left}\n"
+    "vertical-align:baseline}th{border-bottom:1px solid var(--rule)}.words{text-align:left}\n"
     "button{font:inherit;color:inherit;background:var(--panel);border:1px solid var(--rule);border-radius:4px;"
     "width:72px;cursor:pointer}button[aria-pressed=true]{background:var(--ink);color:var(--paper)}\n"
     "svg{display:block;width:100%;min-width:760px}svg text{font-size:11px;fill:var(--faint)}"

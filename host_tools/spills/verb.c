@@ -16,6 +16,8 @@ static enum exit_status refuse(const struct error *error)
 
 static enum exit_status report_on_file(const struct invocation *invocation)
 {
+    if (!output_is_safe(invocation, "html"))
+        return STATUS_TROUBLE;
     struct arena *arena = invocation->arena;
     struct shader_builder builder = { .arena = arena, .line_information = true };
     test_list tests = { 0 };

@@ -100,6 +100,9 @@ static uint32_t write_sequence(struct writer *writer, uint32_t b, uint32_t first
 {
     const struct ra_analysis *analysis = writer->graph->analysis;
     const struct ra_instruction *instructions = analysis->program->blocks[b].instructions.items;
+    if (ra_can_leave_out(analysis, &analysis->program->blocks[b], first) &&
+        place_of(writer, instructions[first].operands[0].value) == RA_RECOMPUTED)
+        return first_operand + 1;
     for (uint32_t i = first, operand = first_operand; i <= last; operand += ra_operand_count(&instructions[i++]))
         write_loads(writer, &instructions[i], operand, true);
     for (uint32_t i = first, operand = first_operand; i <= last; operand += ra_operand_count(&instructions[i++]))

@@ -169,6 +169,10 @@ static bool assign_instruction(struct assigner *assigner, const struct ra_block 
     const uint32_t count = ra_operand_count(instruction);
     const uint8_t *flags = assigner->plan->operand_flags + first_operand;
     struct ra_operand *operands = assigner->output.operands + first_operand;
+    if (ra_can_leave_out(assigner->analysis, block, index) && (flags[0] & OPERAND_LAST)) {
+        assigner_note_definition(assigner, instruction->operands[0].value, RA_NO_REGISTER);
+        return true; /* it is made again where it is needed */
+    }
     for (uint32_t o = 0; o < count; o++)
         operands[o] = instruction->operands[o];
     if (!place_simply(assigner, instruction, flags, operands) &&

@@ -39,7 +39,7 @@ static void run_client(struct machine *machine, const struct ra_instruction *ins
     destroy(machine, machine->sample->sets[instruction->clobbers]);
     for (uint32_t r = 0; r < instruction->result_count; r++) {
         const uint32_t value = operands[r].value;
-        if (!machine->values[value] || !machine->sample->values.items[value].rematerialisable)
+        if (!machine->sample->values.items[value].rematerialisable)
             machine->values[value] = fresh(machine);
         write_value(machine, value, operands[r].number);
     }
@@ -93,11 +93,11 @@ struct sample_run sample_run(struct sample *sample, uint32_t rounds, uint64_t se
     };
     uint32_t *arriving = ARENA_ARRAY(arena, uint32_t, sample->values.count);
     uint32_t *laps = ARENA_ARRAY(arena, uint32_t, sample->blocks.count);
-    for (uint32_t v = 0; v < sample->values.count; v++)
-        if (sample->values.items[v].fixed != RA_NO_REGISTER) {
-            machine.values[v] = fresh(&machine);
+    for (uint32_t v = 0; v < sample->values.count; v++) {
+        machine.values[v] = fresh(&machine);
+        if (sample->values.items[v].fixed != RA_NO_REGISTER)
             write_value(&machine, v, sample->values.items[v].fixed);
-        }
+    }
     for (uint32_t b = 0;;) {
         const struct ra_block *block = &sample->result.program.blocks[b];
         for (uint32_t i = 0; i < block->instructions.count; i++)

@@ -128,6 +128,7 @@ static void g4_a_uniform_is_loaded_again_at_each_use(void **state)
     sample_consume(sample, values[1]);
     assert_true(sample_allocate(sample, graph));
     assert_int_equal(pattern_count(sample, RA_REMATERIALISE, values[1]), 2);
+    assert_int_equal(sample->result.program.blocks[0].instructions.count, 5 + 2); /* the first load is gone */
     assert_int_equal(sample->result.spills, 0);
     sample_free(sample);
 }
