@@ -131,8 +131,14 @@ bool device_open_model(struct device *device, struct tap *tap, const struct mode
 
 bool device_bring_up(struct device *device, struct error *error)
 {
-    device->up = device->up || v3d_bring_up(&device->v3d, error);
-    return device->up || error_prefix(error, "the GPU does not come up");
+    if (!device->up && device->failure.kind == ERROR_NONE) {
+        device->up = v3d_bring_up(&device->v3d, error);
+        if (!device->up) {
+            error_prefix(error, "the GPU does not come up");
+            device->failure = *error;
+        }
+    }
+    return device->up || error_set(error, ERROR_DEVICE, "%s", device->failure.message);
 }
 
 void device_close(struct device *device)

@@ -9,8 +9,9 @@
 
 /* A zeroed device is closed. An open one must not move. */
 struct device {
-    bool open; /* `v3d` can take its steps */
-    bool up;   /* it has taken them all */
+    bool open;            /* `v3d` can take its steps */
+    bool up;              /* it has taken them all */
+    struct error failure; /* of the latest try, unless ERROR_NONE; a broken board takes seconds over each */
     struct v3d v3d;
     struct model *model; /* NULL for silicon */
 
@@ -36,7 +37,7 @@ MUST_USE bool device_open_silicon(struct device *device, struct tap *tap, struct
 MUST_USE bool device_open_model(struct device *device, struct tap *tap, const struct model_config *config,
                                 uint64_t memory_bytes, struct arena *arena, struct error *error);
 
-/* Does nothing if the device is up. */
+/* Does nothing if the device is up, and only repeats its `failure` if it has one. */
 MUST_USE bool device_bring_up(struct device *device, struct error *error);
 
 void device_close(struct device *device);

@@ -53,6 +53,9 @@ static bool dispatch(struct execution *execution, const struct v3d_dispatch *wor
     struct v3d_measurement measurement = { 0 };
     const bool done = v3d_run(&device->v3d, words, left_us, &measurement, error);
 
+    if (!done && device->v3d.needs_reset)
+        execution->outcome->stopped = &device->v3d;
+
     const uint32_t threads = v3d_dispatch_threads(words);
     figures->threads = figures->dispatches++ ? min_u32(figures->threads, threads) : threads;
     figures->run_us += measurement.run_us;

@@ -1,5 +1,7 @@
 #include "harness/harness.h"
 
+#include "hal/v3d/inspect.h"
+#include "harness/bringup.h"
 #include "harness/report.h"
 #include "harness/runner.h"
 
@@ -90,6 +92,20 @@ static bool read_and_run(void *context, struct error *error)
     return true;
 }
 
+static void print_register(void *context, const char *line)
+{
+    tap_comment(context, "  %s", line);
+}
+
+/* After the verdict, since a stuck GPU can stall the reads. The next dispatch resets it. */
+static void dump_registers(struct tap *tap, const struct outcome *outcome)
+{
+    if (!outcome->stopped)
+        return;
+    tap_comment(tap, "the GPU's registers, before its reset:");
+    v3d_dump(outcome->stopped, V3D_REGISTERS_JOB, print_register, tap);
+}
+
 static void run_one(const struct suite_run *whole, uint32_t index)
 {
     struct tap *tap = &whole->harness->tap;
@@ -109,6 +125,7 @@ static void run_one(const struct suite_run *whole, uint32_t index)
             run.outcome.verdict = VERDICT_FAIL;
     }
     report_outcome(tap, name, &run.outcome);
+    dump_registers(tap, &run.outcome);
     if (run.outcome.figures.dispatches) {
         memcpy(whole->harness->latest_counters, run.outcome.figures.counters, sizeof run.outcome.figures.counters);
         whole->harness->latest_on_model = run.outcome.on_model;
@@ -116,12 +133,30 @@ static void run_one(const struct suite_run *whole, uint32_t index)
     arena_destroy(run.arena);
 }
 
-static void introduce_device(const struct suite_run *run)
+/* A healthy model is not worth the ladder's lines, unless they are asked for. */
+static bool bring_up(const struct suite_run *run, struct device *device, bool numbered, struct error *error)
+{
+    const bool broken_model = device->model && run->options.model.defect != MODEL_HEALTHY;
+    if (!numbered && !broken_model && (device->model || device->up))
+        return device_bring_up(device, error);
+    if (bring_up_climb(device, numbered, run->arena, error))
+        return true;
+    device->failure = *error;
+    return false;
+}
+
+/* The plan, which depends on whether there is a device with a ladder to climb, and the device's part of the banner. */
+static void introduce(const struct suite_run *run, uint32_t tests)
 {
     struct tap *tap = &run->harness->tap;
     struct device *device;
     struct error error;
-    if (!harness_device(run->harness, &run->options, 0, &device, &error)) {
+    const bool open = open_device(run->harness, &run->options, 0, &device, &error);
+    const uint32_t rungs = open && run->options.bring_up ? bring_up_rung_count() : 0;
+    tap_plan(tap, rungs + tests);
+    const bool up = open && bring_up(run, device, rungs > run->options.resume_after, &error);
+    tap->number = rungs;
+    if (!up) {
         tap_comment(tap, "%s", error.message);
         return;
     }
@@ -150,10 +185,9 @@ static bool run_all(const struct suite_run *run)
     uint32_t chosen = 0;
     for (uint32_t i = 0; i < run->suite.test_count; i++)
         chosen += is_chosen(run, i);
-    tap_plan(tap, chosen);
+    introduce(run, chosen);
     warn_of_unknown_names(run, &run->options.only);
     warn_of_unknown_names(run, &run->options.skipped);
-    introduce_device(run);
     for (uint32_t i = 0; i < run->suite.test_count; i++) {
         if (!is_chosen(run, i))
             continue;
@@ -184,6 +218,7 @@ bool harness_run(struct harness *harness, const void *bytes, size_t available, c
         tap_plan(tap, 1);
         report_outcome(tap, "suite", &opening);
     }
+    harness->silicon.failure.kind = ERROR_NONE;
     device_close(&harness->model);
     device_close(&harness->reference);
     arena_destroy(run.arena);

@@ -46,6 +46,7 @@ struct outcome {
     enum verdict verdict;
     struct error error; /* why it failed or was skipped */
     struct mismatch mismatch;
+    const struct v3d *stopped; /* the GPU, if a dispatch failed and left it for a register dump */
 
     bool on_model;
     enum qpu_version version;

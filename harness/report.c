@@ -174,6 +174,7 @@ static void report_comparison(struct tap *tap, const struct outcome *outcome)
     yaml_plain(tap, "result", "%s", verdict_name(outcome->of_model->verdict));
     if (outcome->of_model->verdict != VERDICT_PASS)
         yaml_text(tap, "message", outcome->of_model->error.message);
+    yaml_number(tap, "cycles", outcome->of_model->figures.cycles);
     yaml_number(tap, "different_words", outcome->difference_count);
     if (outcome->differences.count) {
         yaml_open_list(tap, "differences");

@@ -148,6 +148,7 @@ static bool sweep_one(const struct run *whole, uint32_t registers, struct error 
     struct sweep_point point = { registers, outcome_spill_counts(run.outcome), run.outcome->figures };
     point.figures.first_warning = NULL;
     whole->outcome->mismatch = run.outcome->mismatch;
+    whole->outcome->stopped = run.outcome->stopped;
     arena_destroy(run.arena);
     if (passed)
         LIST_PUSH(whole->arena, &whole->outcome->sweep, point);

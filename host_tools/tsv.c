@@ -2,6 +2,8 @@
 
 #include "host_tools/files.h"
 
+#include <ctype.h>
+
 static const char *trimmed(char *cell)
 {
     cell += strspn(cell, " ");
@@ -24,6 +26,9 @@ bool tsv_read(const char *path, struct arena *arena, struct tsv *tsv, struct err
         char *line = strsep(&rest, "\n");
         if (line[strspn(line, " \t")] == '\0')
             continue;
+        for (char *space = line; tsv->columns.count == 0 && (space = strchr(space, ' ')); space++)
+            if (space > line && isalpha((unsigned char)space[-1]) && isalpha((unsigned char)space[1]))
+                *space = '_';
         struct tsv_row row = { .line = number };
         while (line && row.cells.count <= TSV_MAX_COLUMNS)
             LIST_PUSH(arena, &row.cells, trimmed(strsep(&line, "\t")));

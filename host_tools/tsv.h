@@ -22,7 +22,7 @@ enum {
 /* The caller guards the arena. */
 MUST_USE bool tsv_read(const char *path, struct arena *arena, struct tsv *tsv, struct error *error);
 
-/* The column's index, or the number of columns. */
+/* The column's index, or the number of columns. Case does not count, and a space may stand for an underscore. */
 uint32_t tsv_column(const struct tsv *tsv, const char *name);
 
 /* "" where the row or the file has no such column. */

@@ -68,6 +68,15 @@ static uint32_t either_column(const struct tsv *tsv, const char *first, const ch
     return min_u32(tsv_column(tsv, first), tsv_column(tsv, second));
 }
 
+static bool is_trouble(const char *state)
+{
+    static const char *const starts[] = { "fail", "skip", "refused", "invalid", "crashed" };
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (!strncasecmp(state, starts[i], strlen(starts[i])))
+            return true;
+    return false;
+}
+
 static bool read_side(const char *path, struct arena *arena, struct side *side, struct error *error)
 {
     struct tsv *tsv = &side->tsv;
@@ -81,10 +90,14 @@ static bool read_side(const char *path, struct arena *arena, struct side *side, 
     for (uint32_t i = 0; i < tsv->rows.count; i++) {
         const struct tsv_row *row = &tsv->rows.items[i];
         const char *state = tsv_cell(row, states);
-        if (states < tsv->columns.count && !state[0])
+        const bool good = states == tsv->columns.count || !strcasecmp(state, "ok") || !strcasecmp(state, "pass");
+        if (!good && !state[0])
             return error_set(error, ERROR_INVALID, "%s:%u: the row is cut short: it has no %s", path, row->line,
                              tsv->columns.items[states]);
-        const bool good = !state[0] || !strcasecmp(state, "ok") || !strcasecmp(state, "pass");
+        if (!good && !is_trouble(state))
+            return error_set(error, ERROR_INVALID,
+                             "%s:%u: wanted ok, pass, fail, skip, refused, invalid or crashed, found '%s'", path,
+                             row->line, state);
         side->entries[i] = (struct entry){ tsv_cell(row, names), row, good ? NULL : state };
     }
     qsort(side->entries, tsv->rows.count, sizeof *side->entries, by_name);
@@ -124,6 +137,13 @@ static bool read_amount(const char *text, double *amount)
     return word_real((struct word){ text, (uint32_t)strlen(text) }, amount) && isfinite(*amount) && *amount >= 0;
 }
 
+/* As a spreadsheet of some countries writes 4924. */
+static bool may_have_thousands_point(const char *cell)
+{
+    const char *point = strchr(cell, '.');
+    return point && point - cell <= 3 && strlen(point + 1) == 3;
+}
+
 static void add_change(struct summary *summary, const struct measure *measure, struct change change,
                        struct arena *arena)
 {
@@ -157,8 +177,8 @@ static bool summarise(const struct comparison *comparison, const struct measure 
             const char *cell = tsv_cell(pair->rows[side], columns[side]);
             if (!cell[0] || !strcmp(cell, "-"))
                 continue;
-            if (!read_amount(cell, &amounts[side]))
-                return error_set(error, ERROR_INVALID, "%s:%u: wanted a number for %s, found '%s'",
+            if (!read_amount(cell, &amounts[side]) || may_have_thousands_point(cell))
+                return error_set(error, ERROR_INVALID, "%s:%u: wanted a number without separators for %s, found '%s'",
                                  comparison->sides[side].tsv.path, pair->rows[side]->line, measure->column, cell);
             known++;
         }

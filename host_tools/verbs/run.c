@@ -160,9 +160,12 @@ static enum exit_status run(const struct invocation *invocation)
     if (unreadable && unreadable == tests.count)
         return STATUS_TROUBLE;
 
+    setting_list settings = invocation->settings;
+    if (invocation->operands.count == 0 && invocation->options.only.count == 0)
+        LIST_PUSH(invocation->arena, &settings, (struct setting){ "bring-up", "on" });
     struct blob suite;
     struct error error;
-    if (!suite_pack(tests.items, tests.count, &invocation->settings, invocation->arena, &suite, &error))
+    if (!suite_pack(tests.items, tests.count, &settings, invocation->arena, &suite, &error))
         return complain_of(&error);
     struct link_options link = { .on = on ? on : "qemu",
                                  .version = version_to_boot(invocation, &tests),

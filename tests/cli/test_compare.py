@@ -32,12 +32,13 @@ class Compare(Case):
         self.assertIn("broken: b", self.compare(after(result="fail"), "--fail-over", "50", status=1).stdout)
 
     def test_a_spreadsheets_file_reads_the_same(self):
-        saved = "\ufeff" + after().replace("\tb\t", '\t"b"\t').replace("\n", "\t\r\n") + "\r\n"
+        saved = "\ufeff" + after().replace("executed", "Executed").replace("\tb\t", '\t"b"\t').replace("\n", "\t\r\n") + "\r\n"
         self.assertEqual(self.compare(saved).stdout, self.compare(after()).stdout)
 
     def test_bad_files_are_named(self):
         for text, message in (("", "b.tsv: the file is empty"), ("test,executed\na,1\n", "no column 'kernel' or 'test'"),
-                              (after(a="1,5"), "b.tsv:3: wanted a number for executed, found '1,5'"),
+                              (after(a="1,5"), "b.tsv:3: wanted a number without separators for executed, found '1,5'"),
+                              (after(a="4.924"), "found '4.924'"), (after(result="good"), "b.tsv:2: wanted ok, pass"),
                               ("kernel\tinst\tstatus\nz\t1\tok\n", "no kernel or test in common"),
                               (after() + "7\tc", "b.tsv:4: the row is cut short")):
             self.assertIn(message, self.compare(text, status=2).stderr)

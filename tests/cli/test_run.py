@@ -98,7 +98,17 @@ class Run(Case):
     def test_an_endless_kernel_times_out_and_the_next_test_passes(self):
         report = self.run_on_host("--timeout", "0.2", FILES / "endless.job", self.write("a.amber", script()), status=1)
         self.assertEqual(verdicts(report), ["not ok 1 - endless", "ok 2 - a"])
-        self.assertIn("timeout", report)
+        self.assertRegex(report, r"(?s)timeout.*before its reset:.*CSD_STATUS.*# running a")
+
+    def test_the_bring_up_ladder_comes_before_the_tests(self):
+        report = self.run_on_host("--bring-up", "--tsv", "out.tsv", self.write("a.amber", PASSES))
+        self.assertRegex("\n".join(verdicts(report)), r"(?s)^ok 1 - \S*mailbox.*\nok 11 - a$")
+        self.assertIn("Result: PASS", self.prove(report))
+        self.assertEqual([row["test"] for row in rows(Path("out.tsv").read_text())], ["a"])
+        self.assertEqual(verdicts(self.run_on_host("--bring-up", "--resume-after", "11", "a.amber", "a.amber")), ["ok 12 - a"])
+        report = self.run_on_host("--model-defect", "deadbeef", "a.amber", status=1)
+        self.assertEqual(verdicts(report), ["not ok 1 - a"])
+        self.assertRegex(report, "message: .*0xdeadbeef.*likely cause")
 
     def test_a_sweep_covers_every_cap_and_spills_more_at_the_low_ones(self):
         report = self.run_on_host("--sweep", KERNELS / "workloads/chacha20.amber")

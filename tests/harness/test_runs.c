@@ -27,6 +27,14 @@ static void attach_board(struct bench *bench, enum qpu_version version, enum mod
     bench->platform.version = version;
 }
 
+/* The model knows the regions of the job, but not those of the ladder's kernels, so this board skips the ladder. */
+static void attach_running_board(struct bench *bench, enum qpu_version version, enum model_defect defect)
+{
+    struct device *device;
+    attach_board(bench, version, defect);
+    assert_true(harness_device(&bench->harness, &(struct options){ 0 }, 0, &device, &bench->error));
+}
+
 static void options_take_their_values_and_refuse_others(void **state)
 {
     static const struct setting good[] = { { "spec", "1=-2" },         { "spec", "0x2=1.5" }, { "spec", "3=true" },
@@ -84,7 +92,7 @@ static void an_interrupted_run_bails_out(void **state)
 
 static void silicon_is_the_default_of_a_board_and_has_no_counts(void **state)
 {
-    attach_board(*state, QPU_V42, MODEL_HEALTHY);
+    attach_running_board(*state, QPU_V42, MODEL_HEALTHY);
     const char *report = bench_run_suite(*state, named_jobs(*state, NULL));
     assert_int_equal(count_occurrences(report, "\n  device: silicon\n"), 3);
     assert_contains(report, "timing: measured");
@@ -105,15 +113,16 @@ static void a_broken_board_never_slides_to_the_model(void **state)
 
 static void a_board_runs_only_its_own_version(void **state)
 {
-    attach_board(*state, QPU_V71, MODEL_HEALTHY);
+    attach_running_board(*state, QPU_V71, MODEL_HEALTHY);
     assert_contains(bench_run(*state, store_job, NULL), "# SKIP t: the job is for V3D 42, and the board has V3D 71");
     assert_contains(bench_run(*state, "", "v3d=42"), "\nnot ok 1");
 }
 
 static void differences_from_the_model_are_listed(void **state)
 {
-    assert_contains(bench_run(*state, store_job, "against-model"), "    result: pass\n    different_words: 0\n");
-    assert_contains(bench_run(*state, store_job, "against-model model-defect=stores-lost device=model"),
+    assert_contains(bench_run(*state, store_job, "against-model"), "    different_words: 0\n");
+    attach_running_board(*state, QPU_V42, MODEL_STORES_LOST);
+    assert_contains(bench_run(*state, store_job, "against-model"),
                     "    different_words: 1\n    differences:\n      - buffer: \"out\"\n        index: 0\n"
                     "        address: 0x3000\n        on_device: 0x00000000\n        on_model: 0x00000007\n");
 }
