@@ -48,8 +48,11 @@ bool attempt_allocation(const struct preparation *preparation, const struct comp
     const struct batch_options batching = { target_queue_words(strategy->threads), file,
                                             PLAN_EVERYTHING & ~strategy->planning };
     const uint8_t *roles;
-    const index_list order = plan_batches(&preparation->plan, &batching, arena, &roles, &attempt->planning_applied);
-    select_instructions(&preparation->plan, order, roles, target, arena, &attempt->vir);
+    struct plan plan = preparation->plan;
+    if (options->allocator == RA_SSA)
+        plan_recomputation(&preparation->plan, file + target->accumulators - 1, arena, &plan);
+    const index_list order = plan_batches(&plan, &batching, arena, &roles, &attempt->planning_applied);
+    select_instructions(&plan, order, roles, target, arena, &attempt->vir);
 
     struct arena *scratch = arena_child(arena);
     pair_instructions(&attempt->vir, file, scratch);

@@ -4,9 +4,9 @@
 
 #include "compiler/optimise/optimise.h"
 
-/* The plan counts Booleans that stay in the flags, and values that are folded away. */
+/* By how much selection and recomputation can hope to lower the plan's pressure. */
 enum {
-    PRESSURE_OVERESTIMATE = 4
+    PRESSURE_OVERESTIMATE = 12
 };
 
 struct climb {

@@ -41,6 +41,10 @@ struct plan_options {
 void plan_program(const struct ir_program *program, const struct plan_options *options, struct arena *arena,
                   struct plan *plan, unsigned *applied);
 
+/* Where more than `registers` values are live, gives the cheap ones among them up and computes them again at their
+ * uses. `result` is `plan` itself if that is not needed or not possible, and otherwise has a program of its own. */
+void plan_recomputation(const struct plan *plan, uint32_t registers, struct arena *arena, struct plan *result);
+
 struct batch_options {
     uint32_t queue_words;
     uint32_t file_registers;

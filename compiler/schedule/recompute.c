@@ -1,0 +1,273 @@
+/* Value numbering and code motion keep addresses and conditions in registers that a few operations would give again.
+ * Each round here takes the point of highest pressure, and ends the lives across it that are cheapest to restart. */
+#include "compiler/schedule/accesses.h"
+#include "compiler/schedule/lives.h"
+
+enum {
+    MAX_ROUNDS = 4,
+    MAX_CONE = 6,    /* operations to compute one value again */
+    MIN_SHARERS = 3, /* values that must go for it to be worth keeping another alive for their sake */
+    MAX_CANDIDATES = 64,
+    SHARING_DISTANCE = 12, /* uses this near each other share a copy */
+    LOOP_WEIGHT = 8,
+    MAX_WEIGHT = 1 << 18,
+    BUDGET_DIVISOR = 12, /* a round may add this fraction of the program's weighted length */
+};
+
+enum fate {
+    FATE_ELSEWHERE, /* not live at the peak */
+    FATE_CANDIDATE,
+    FATE_KEPT,
+    FATE_RECOMPUTED,
+};
+
+struct entry {
+    uint8_t fate;       /* enum fate */
+    bool is_inside;     /* made in the loops round the peak */
+    uint32_t sharers;   /* candidates that it alone would make recomputable */
+    uint32_t weight;    /* of its uses beyond the peak */
+    uint32_t copied_at; /* the position, plus one, of its latest copy */
+    ir_value copy;
+};
+
+struct round {
+    struct plan *plan;
+    struct ir_program *program;
+    struct arena *arena, *scratch;
+    struct entry *entries; /* by value */
+    uint32_t peak_position;
+    uint32_t first_affected; /* the peak, or the start of the outermost loop round it */
+    uint64_t length;         /* weighted */
+    index_list order;
+    uint32_t block_start;
+};
+
+struct cone {
+    uint32_t cost;
+    ir_value missing; /* an operand that is neither live at the peak nor recomputable */
+};
+
+static bool is_cheap_op(unsigned op)
+{
+    return (op >= IR_LOCAL_INDEX && op <= IR_LEADING_ZEROS) || (op >= IR_EQUAL && op <= IR_FLOAT_LESS_EQUAL) ||
+           (op >= IR_FLOAT_ADD && op <= IR_UNPACK_HIGH_HALF) || op == IR_SHARED_SLOT || op == IR_THREAD_INDEX;
+}
+
+static bool is_at_hand(const struct round *round, ir_value value)
+{
+    return !value || ir_op_is(ir_at(round->program, value)->op, IR_IS_FLOATING) ||
+           round->entries[value].fate == FATE_CANDIDATE || round->entries[value].fate == FATE_KEPT;
+}
+
+/* With `keeping`, what the cone rests on can no longer be given up. */
+static bool measure_cone(struct round *round, ir_value value, bool keeping, struct cone *cone)
+{
+    const struct ir_instruction *instruction = ir_at(round->program, value);
+    if (!is_cheap_op(instruction->op)) {
+        const bool first = !cone->missing || cone->missing == value;
+        cone->missing = value;
+        if (keeping)
+            round->entries[value].fate = FATE_KEPT;
+        return first;
+    }
+    cone->cost += 1u + (instruction->op == IR_MULTIPLY);
+    for (uint32_t i = 0; i < 2; i++) {
+        const ir_value operand = instruction->operands[i];
+        if (cone->cost > MAX_CONE || (!is_at_hand(round, operand) && !measure_cone(round, operand, keeping, cone)))
+            return false;
+        if (keeping && round->entries[operand].fate == FATE_CANDIDATE)
+            round->entries[operand].fate = FATE_KEPT;
+    }
+    return true;
+}
+
+static void find_peak(struct round *round)
+{
+    const struct plan *plan = round->plan;
+    for (uint32_t position = 0, depth = 0;; position++) {
+        const unsigned op = ir_at(round->program, plan->order.items[position])->op;
+        if (depth == 0)
+            round->first_affected = position;
+        depth += op == IR_LOOP ? 1 : op == IR_END_LOOP ? UINT32_MAX : 0;
+        if (plan->pressures[position] == plan->peak) {
+            round->peak_position = position;
+            return;
+        }
+    }
+}
+
+/* A use before the peak in the same loop would keep the value live through it, if that is from outside the loop. */
+static bool is_affected(const struct round *round, ir_value value, uint32_t position)
+{
+    return position > round->peak_position || (position >= round->first_affected && !round->entries[value].is_inside);
+}
+
+static void weigh_uses(struct round *round, const uint32_t *last_use, index_list *candidates)
+{
+    const struct plan *plan = round->plan;
+    uint32_t weights[IR_MAX_NESTING + 1] = { 1 }, depth = 0;
+    for (uint32_t position = 0; position < plan->order.count; position++) {
+        const ir_value value = plan->order.items[position];
+        const struct ir_instruction *instruction = ir_at(round->program, value);
+        ir_value operands[MAX_PLAN_OPERANDS];
+        for (uint32_t i = 0, count = plan_operands(plan, value, operands); i < count; i++) {
+            struct entry *entry = &round->entries[operands[i]];
+            if (is_affected(round, operands[i], position) || instruction->op == IR_LOOP_PHI)
+                entry->weight =
+                    ir_is_phi(instruction->op) ? UINT32_MAX : max_u32(entry->weight, entry->weight + weights[depth]);
+        }
+        for (ir_value word = value; word && position <= round->peak_position; word = plan->next_word[word]) {
+            round->entries[word].fate = last_use[word] > round->peak_position ? FATE_CANDIDATE : FATE_ELSEWHERE;
+            round->entries[word].is_inside = position >= round->first_affected;
+            if (round->entries[word].fate == FATE_CANDIDATE && is_cheap_op(instruction->op) &&
+                position < round->peak_position)
+                LIST_PUSH(round->scratch, candidates, word);
+        }
+        round->length += weights[depth];
+        if (instruction->op == IR_LOOP) {
+            weights[depth + 1] = min_u32(weights[depth] * LOOP_WEIGHT, MAX_WEIGHT);
+            depth++;
+        }
+        depth -= instruction->op == IR_END_LOOP;
+    }
+}
+
+/* What it costs to compute the candidate at its uses; UINT64_MAX if it cannot be. */
+static uint64_t cost_of(struct round *round, ir_value value)
+{
+    const struct entry *entry = &round->entries[value];
+    struct cone cone = { 0 };
+    if (entry->fate != FATE_CANDIDATE || entry->weight == UINT32_MAX || !measure_cone(round, value, false, &cone) ||
+        (cone.missing && round->entries[cone.missing].sharers < MIN_SHARERS))
+        return UINT64_MAX;
+    return (uint64_t)cone.cost * entry->weight;
+}
+
+static bool choose(struct round *round, index_list candidates, uint32_t excess)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        struct cone cone = { 0 };
+        if (count < MAX_CANDIDATES && measure_cone(round, candidates.items[i], false, &cone)) {
+            round->entries[cone.missing].sharers++;
+            candidates.items[count++] = candidates.items[i];
+        }
+    }
+    uint64_t budget = round->length / BUDGET_DIVISOR;
+    bool any = false;
+    while (excess > 0) {
+        uint64_t least = budget + 1;
+        ir_value best = IR_NONE;
+        for (uint32_t i = count; i-- > 0;) {
+            const uint64_t cost = cost_of(round, candidates.items[i]);
+            best = cost < least ? candidates.items[i] : best;
+            least = cost < least ? cost : least;
+        }
+        if (!best)
+            break;
+        struct cone cone = { 0 };
+        measure_cone(round, best, true, &cone);
+        round->entries[best].fate = FATE_RECOMPUTED;
+        budget -= least;
+        excess -= !cone.missing;
+        any = true;
+    }
+    return any;
+}
+
+static ir_value copy_of(struct round *round, ir_value value)
+{
+    struct entry *entry = &round->entries[value];
+    if (entry->copy && entry->copied_at > round->block_start &&
+        entry->copied_at + SHARING_DISTANCE > round->order.count)
+        return entry->copy;
+    struct ir_instruction copy = *ir_at(round->program, value);
+    for (uint32_t i = 0; i < 2; i++)
+        if (!is_at_hand(round, copy.operands[i]))
+            copy.operands[i] = copy_of(round, copy.operands[i]);
+    entry->copy = round->program->instructions.count;
+    LIST_PUSH(round->arena, &round->program->instructions, copy);
+    LIST_PUSH(round->arena, &round->order, entry->copy);
+    entry->copied_at = round->order.count;
+    return entry->copy;
+}
+
+static void rewrite(struct round *round)
+{
+    struct plan *plan = round->plan;
+    const uint32_t old_count = round->program->instructions.count;
+    LIST_RESERVE(round->arena, &round->order, plan->order.count + plan->order.count / 8);
+    for (uint32_t position = 0; position < plan->order.count; position++) {
+        const ir_value value = plan->order.items[position];
+        for (ir_value word = value; word && position >= round->first_affected; word = plan->next_word[word]) {
+            for (uint32_t i = 0; i < IR_MAX_OPERANDS && !ir_is_phi(ir_at(round->program, word)->op); i++) {
+                const ir_value operand = ir_at(round->program, word)->operands[i];
+                if (round->entries[operand].fate == FATE_RECOMPUTED && is_affected(round, operand, position)) {
+                    const ir_value copy = copy_of(round, operand);
+                    round->program->instructions.items[word].operands[i] = copy;
+                }
+            }
+        }
+        LIST_PUSH(round->arena, &round->order, value);
+        if (ir_op_is(ir_at(round->program, value)->op, IR_IS_CONTROL))
+            round->block_start = round->order.count;
+    }
+    ir_value *next_word = ARENA_ARRAY(round->arena, ir_value, round->program->instructions.count);
+    plan->next_word = memcpy(next_word, plan->next_word, old_count * sizeof *next_word);
+    plan->order = round->order;
+}
+
+/* Drops the originals that have no use left. */
+static void drop_unused(struct plan *plan, struct arena *scratch)
+{
+    bool *used = ARENA_ARRAY(scratch, bool, plan->program->instructions.count);
+    uint32_t first = plan->order.count;
+    for (uint32_t position = 0; position < plan->order.count; position++)
+        if (ir_at(plan->program, plan->order.items[position])->op == IR_LOOP_PHI)
+            used[ir_at(plan->program, plan->order.items[position])->operands[1]] = true;
+    for (uint32_t position = plan->order.count; position-- > 0;) {
+        const ir_value value = plan->order.items[position];
+        if (!used[value] && ir_op_is(ir_at(plan->program, value)->op, IR_IS_PURE))
+            continue;
+        ir_value operands[MAX_PLAN_OPERANDS];
+        for (uint32_t i = plan_operands(plan, value, operands); i-- > 0;)
+            used[operands[i]] = true;
+        plan->order.items[--first] = value;
+    }
+    plan->order = (index_list){ plan->order.items + first, plan->order.count - first, plan->order.count - first };
+}
+
+void plan_recomputation(const struct plan *plan, uint32_t registers, struct arena *arena, struct plan *result)
+{
+    struct ir_program *program = ARENA_NEW(arena, struct ir_program);
+    struct arena *scratch = arena_child(arena);
+    struct plan trial = *result = *plan;
+    *program = *plan->program;
+    trial.program = program;
+    const uint32_t *last_use = plan->peak > registers ? find_last_uses(plan, scratch) : NULL;
+    for (uint32_t number = 0; number < MAX_ROUNDS && trial.peak > registers; number++) {
+        struct round round = { .plan = &trial,
+                               .program = program,
+                               .arena = arena,
+                               .scratch = scratch,
+                               .entries = ARENA_ARRAY(scratch, struct entry, program->instructions.count) };
+        index_list candidates = { 0 };
+        find_peak(&round);
+        weigh_uses(&round, last_use, &candidates);
+        if (!choose(&round, candidates, trial.peak - registers))
+            break;
+        /* The program is copied before it is changed, so that `result` stays as it was. */
+        program->instructions.capacity = 0;
+        LIST_RESERVE(arena, &program->instructions, program->instructions.count + program->instructions.count / 8);
+        rewrite(&round);
+        drop_unused(&trial, scratch);
+        trial.pressures = ARENA_UNINITIALISED(arena, uint32_t, trial.order.count);
+        last_use = find_last_uses(&trial, scratch);
+        measure_pressures(&trial, last_use, scratch);
+        if (trial.peak < result->peak) {
+            *result = trial;
+            result->program = arena_copy(arena, program, 1, sizeof *program);
+        }
+    }
+    arena_destroy(scratch);
+}
