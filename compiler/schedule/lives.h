@@ -1,6 +1,6 @@
 /* How long values live in a planned order.
  *
- * Lives are intervals of the order, which overstates the pressure in the second arm of an IF a little. */
+ * Lives are intervals of the order, which overstates the pressure in an IF with two arms a little. */
 #ifndef COMPILER_SCHEDULE_LIVES_H
 #define COMPILER_SCHEDULE_LIVES_H
 

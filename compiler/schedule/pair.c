@@ -71,6 +71,15 @@ static void note_use(struct pairing *pairing, struct vir_operand operand, uint32
     pairing->lives[operand.index].last_use = max_u32(pairing->lives[operand.index].last_use, position);
 }
 
+/* The block after which a phi's source is dead: not an empty ELSE arm, which would stretch it over the other. */
+static uint32_t handing_over(const struct vir_program *program, const struct vir_block *block, uint32_t way)
+{
+    const struct vir_block *predecessor = &program->blocks.items[block->predecessors[way]];
+    const bool empty_arm =
+        way == 1 && predecessor->predecessor_count == 1 && !predecessor->instructions.count && predecessor < block;
+    return empty_arm ? predecessor->predecessors[0] : block->predecessors[way];
+}
+
 /* Each block has a position before its instructions and one after. Values are numbered in order of definition.
  * Returns the number of positions. */
 static uint32_t find_last_uses(struct pairing *pairing)
@@ -89,7 +98,7 @@ static uint32_t find_last_uses(struct pairing *pairing)
             loops[depth - 1] = (struct loop_span){ next_value, ends[block->predecessors[1]] };
         for (uint32_t i = 0; i < block->phis.count; i++) {
             for (uint32_t k = 0; k < 2; k++)
-                note_use(pairing, block->phis.items[i].sources[k], ends[block->predecessors[k]], loops,
+                note_use(pairing, block->phis.items[i].sources[k], ends[handing_over(program, block, k)], loops,
                          depth - (header && k == 0));
             next_value = block->phis.items[i].result + 1;
         }
@@ -239,7 +248,7 @@ static uint32_t earliest_slot(const struct pairing *pairing, const struct vir_in
         slot = max_u32(slot, i == VIR_OLD && instruction->kind == VIR_ALU ? max_u32(life->ready, life->last_read)
                                                                           : life->ready);
         if (life->last_use == pairing->position)
-            relieved = min_u32(relieved, life->last_read);
+            relieved = min_u32(relieved, life->last_read + 1);
     }
     if (vir_reads_flags(instruction))
         slot = max_u32(slot, pairing->flags_readable);
@@ -284,7 +293,8 @@ static void change_pressure(struct pairing *pairing, uint32_t from, uint32_t ste
 /* The results are made one a slot, from `made` on. */
 static void record(struct pairing *pairing, const struct vir_instruction *instruction, uint32_t slot, uint32_t made)
 {
-    for (uint32_t i = 0; i < VIR_MAX_OPERANDS; i++) {
+    /* The allocator takes a slot's members one after the other, so no more is freed in it than is taken there. */
+    for (uint32_t i = 0, freed = 0; i < VIR_MAX_OPERANDS; i++) {
         if (instruction->operands[i].kind != VIR_VALUE)
             continue;
         struct life *life = &pairing->lives[instruction->operands[i].index], *web = &pairing->lives[life->web];
@@ -292,7 +302,9 @@ static void record(struct pairing *pairing, const struct vir_instruction *instru
         web->last_read = max_u32(web->last_read, slot);
         if (life->last_use == pairing->position) {
             life->last_use = 0;
-            change_pressure(pairing, life->last_read, UINT32_MAX);
+            change_pressure(pairing,
+                            life->last_read + (life->last_read != slot || freed++ >= instruction->result_count),
+                            UINT32_MAX);
         }
         if (web->accumulator != QPU_NO_REGISTER)
             pairing->accumulators_done = max_u32(pairing->accumulators_done, slot);

@@ -4,7 +4,7 @@
 #include "compiler/schedule/lives.h"
 
 enum {
-    MAX_ROUNDS = 4,
+    MAX_ROUNDS = 6,
     MAX_CONE = 6,    /* operations to compute one value again */
     MIN_SHARERS = 3, /* values that must go for it to be worth keeping another alive for their sake */
     MAX_CANDIDATES = 64,

@@ -88,7 +88,9 @@ static void find_uses(struct walk *walk)
         if (instruction->op == IR_ELSE) {
             note_phi_uses(walk, walk->ends[*partner], IR_PHI, 0, position, block);
         } else if (instruction->op == IR_END_IF) {
-            note_phi_uses(walk, position, IR_PHI, 1, position, block);
+            /* What passes an empty arm is dead in the other one, so a SELECT there may take its register. */
+            note_phi_uses(walk, position, IR_PHI, 1,
+                          instruction_at(walk, position - 1)->op == IR_ELSE ? *partner : position, block);
         } else if (instruction->op == IR_LOOP) {
             note_phi_uses(walk, position, IR_LOOP_PHI, 0, position, block);
         } else if (instruction->op == IR_END_LOOP) {
