@@ -44,7 +44,8 @@ bool attempt_allocation(const struct preparation *preparation, const struct comp
                                  .threads = strategy->threads,
                                  .file_registers = file_registers(options, strategy->threads),
                                  .planning_applied = preparation->planning_applied };
-    const uint32_t file = usable_file(target, attempt->file_registers);
+    const uint32_t usable = usable_file(target, attempt->file_registers);
+    const uint32_t file = usable - min_u32(strategy->spare_registers, usable - 1);
     const struct batch_options batching = { target_queue_words(strategy->threads), file,
                                             PLAN_EVERYTHING & ~strategy->planning };
     const uint8_t *roles;
@@ -52,14 +53,20 @@ bool attempt_allocation(const struct preparation *preparation, const struct comp
     if (options->allocator == RA_SSA)
         plan_recomputation(&preparation->plan, file + target->accumulators - 1, arena, &plan);
     const index_list order = plan_batches(&plan, &batching, arena, &roles, &attempt->planning_applied);
+    struct arena *scratch = arena_child(arena);
+    if (options->allocator == RA_SSA)
+        plan_critical_paths(&plan, order, roles, file, scratch);
     select_instructions(&plan, order, roles, target, arena, &attempt->vir);
 
-    struct arena *scratch = arena_child(arena);
     pair_instructions(&attempt->vir, file, scratch);
     arena_destroy(scratch);
 
     const struct ra_options allocating = { .allocator = options->allocator,
                                            .no_spills = options->no_spills || !strategy->may_spill,
                                            .force_spills = options->force_spills };
-    return allocate_registers(&attempt->vir, attempt->file_registers, &allocating, arena, &attempt->allocation, error);
+    const bool fits =
+        allocate_registers(&attempt->vir, attempt->file_registers, &allocating, arena, &attempt->allocation, error);
+    const uint32_t peak = attempt->allocation.result.peak.pressure, room = usable + target->accumulators;
+    attempt->shortfall = fits && !attempt->allocation.result.slot_count ? 0 : peak > room ? peak - room : 1;
+    return fits;
 }

@@ -9,6 +9,12 @@ enum {
     PRESSURE_OVERESTIMATE = 12
 };
 
+/* After a miss by this many registers or fewer, `ssa` schedules the same row again with that many to spare. */
+enum {
+    NEAR_MISS = 3,
+    MAX_RETRIES = 2
+};
+
 struct climb {
     const struct ir_program *program;
     const struct compile_options *options;
@@ -16,6 +22,7 @@ struct climb {
     struct ladder_result *result;
     struct preparation *preparation; /* the newest */
     unsigned planning_applied;       /* in the last attempt */
+    uint32_t shortfall;
     struct kernel_attempt *kept;
 };
 
@@ -94,9 +101,12 @@ static void keep_if_better(struct climb *climb, const struct attempt *attempt, s
 }
 
 /* Fails only for a cause that no other row can mend. */
-static bool try_row(struct climb *climb, uint32_t row, struct error *error)
+static bool try_row(struct climb *climb, uint32_t row, uint32_t spare_registers, struct error *error)
 {
     struct strategy strategy = strategy_in_full(row);
+    strategy.spare_registers = spare_registers;
+    strategy.description = spare_registers ? "scheduled for lower pressure" : strategy.description;
+    climb->shortfall = 0;
     strategy.may_spill |= is_experiment(climb->options);
     strategy.threads = climb->options->threads ? climb->options->threads : strategy.threads;
     struct kernel_attempt *entry = &climb->result->attempts[climb->result->attempt_count++];
@@ -112,6 +122,7 @@ static bool try_row(struct climb *climb, uint32_t row, struct error *error)
     struct attempt attempt;
     const bool fits = attempt_allocation(climb->preparation, climb->options, &strategy, &attempt, error);
     climb->planning_applied = attempt.planning_applied;
+    climb->shortfall = attempt.shortfall;
     if (fits) {
         keep_if_better(climb, &attempt, entry);
         return true;
@@ -124,13 +135,27 @@ static bool try_row(struct climb *climb, uint32_t row, struct error *error)
     return true;
 }
 
+static bool try_row_and_retries(struct climb *climb, uint32_t row, struct error *error)
+{
+    const struct compile_options *options = climb->options;
+    const bool may_retry =
+        options->allocator == RA_SSA && !options->fast && !is_experiment(options) && !options->fixed_strategy;
+    for (uint32_t retries = 0, spare = 0; try_row(climb, row, spare, error); retries++) {
+        const bool closer = retries == 0 || climb->shortfall <= spare;
+        if (!may_retry || retries == MAX_RETRIES || climb->shortfall == 0 || climb->shortfall > NEAR_MISS || !closer)
+            return true;
+        spare += climb->shortfall;
+    }
+    return false;
+}
+
 bool climb_ladder(const struct ir_program *program, const struct compile_options *options, struct arena *arena,
                   struct ladder_result *result, struct error *error)
 {
     struct climb climb = { .program = program, .options = options, .arena = arena, .result = result };
     *result = (struct ladder_result){ 0 };
     for (uint32_t row = 0; row < STRATEGY_COUNT; row++) {
-        if (is_among_choices(options, row) && !try_row(&climb, row, error))
+        if (is_among_choices(options, row) && !try_row_and_retries(&climb, row, error))
             return false;
         if (climb.kept && (options->fast || is_experiment(options) || climb.kept->spills + climb.kept->fills == 0))
             break;

@@ -11,9 +11,10 @@ enum {
 struct strategy {
     uint32_t threads;
     bool may_spill;
-    bool always_tried;      /* even if what it turns off did nothing */
-    unsigned optimisations; /* the enum optimisation that this row turns off */
-    unsigned planning;      /* the enum planning that it turns off */
+    bool always_tried;        /* even if what it turns off did nothing */
+    unsigned optimisations;   /* the enum optimisation that this row turns off */
+    unsigned planning;        /* the enum planning that it turns off */
+    uint32_t spare_registers; /* that scheduling is to leave unused */
     const char *description;
 };
 

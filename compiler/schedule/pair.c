@@ -3,7 +3,7 @@
 #include "compiler/schedule/pair.h"
 
 enum {
-    REACH = 12, /* how many slots an instruction may move up */
+    REACH = 16, /* how many slots an instruction may move up */
     CONSTANT_LEAD = 2,
     MAX_SLOTS_EACH = VIR_MAX_RESULTS + 3, /* that one instruction can add */
     MAX_ACCUMULATED_SPAN = 48,            /* in instructions */

@@ -56,4 +56,8 @@ struct batch_options {
 index_list plan_batches(const struct plan *plan, const struct batch_options *options, struct arena *arena,
                         const uint8_t **roles, unsigned *applied);
 
+/* Changes the order from plan_batches so that the longest chains of operations come first where that matters. */
+void plan_critical_paths(const struct plan *plan, index_list order, const uint8_t *roles, uint32_t registers,
+                         struct arena *scratch);
+
 #endif

@@ -4,8 +4,8 @@
 #include "compiler/schedule/lives.h"
 
 enum {
-    MAX_ROUNDS = 6,
-    MAX_CONE = 6,    /* operations to compute one value again */
+    MAX_ROUNDS = 8,
+    MAX_CONE = 10,   /* operations to compute one value again */
     MIN_SHARERS = 3, /* values that must go for it to be worth keeping another alive for their sake */
     MAX_CANDIDATES = 64,
     SHARING_DISTANCE = 12, /* uses this near each other share a copy */
