@@ -58,7 +58,7 @@ bool attempt_allocation(const struct preparation *preparation, const struct comp
         plan_critical_paths(&plan, order, roles, file, scratch);
     select_instructions(&plan, order, roles, target, arena, &attempt->vir);
 
-    pair_instructions(&attempt->vir, file, scratch);
+    attempt->estimated_slots = pair_instructions(&attempt->vir, file, scratch);
     arena_destroy(scratch);
 
     const struct ra_options allocating = { .allocator = options->allocator,
@@ -66,6 +66,7 @@ bool attempt_allocation(const struct preparation *preparation, const struct comp
                                            .force_spills = options->force_spills };
     const bool fits =
         allocate_registers(&attempt->vir, attempt->file_registers, &allocating, arena, &attempt->allocation, error);
+    attempt->squeezed = strategy->spare_registers || preparation->plan.peak > file;
     const uint32_t peak = attempt->allocation.result.peak.pressure, room = usable + target->accumulators;
     attempt->shortfall = fits && !attempt->allocation.result.slot_count ? 0 : peak > room ? peak - room : 1;
     return fits;

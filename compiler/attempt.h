@@ -21,7 +21,9 @@ struct attempt {
     struct arena *arena; /* a child of the preparation's */
     const struct preparation *preparation;
     uint32_t threads, file_registers;
-    uint32_t shortfall; /* about how many more registers would have done without spills */
+    uint64_t estimated_slots; /* without spill code */
+    bool squeezed;            /* the registers were too few for the best schedule */
+    uint32_t shortfall;       /* about how many more registers would have done without spills */
     unsigned planning_applied;
     struct vir_program vir;
     struct allocation allocation;

@@ -15,6 +15,11 @@ enum {
     MAX_RETRIES = 2
 };
 
+/* Four threads hide more latency than two, which is worth up to this many more instructions in a hundred. */
+enum {
+    WORTH_OF_FOUR_THREADS = 10
+};
+
 struct climb {
     const struct ir_program *program;
     const struct compile_options *options;
@@ -81,12 +86,31 @@ static void name_peak(const struct attempt *attempt, struct error *error)
                      attempt->threads, peak->pressure, peak->block);
 }
 
+static uint32_t spill_code(const struct attempt *attempt)
+{
+    return attempt->allocation.result.spills + attempt->allocation.result.fills;
+}
+
+static bool is_better(const struct attempt *attempt, const struct attempt *best)
+{
+    if (spill_code(attempt) != spill_code(best))
+        return spill_code(attempt) < spill_code(best);
+    return attempt->threads < best->threads &&
+           attempt->estimated_slots * (100 + WORTH_OF_FOUR_THREADS) < best->estimated_slots * 100;
+}
+
+static bool is_good_enough(const struct compile_options *options, const struct attempt *best)
+{
+    const bool in_doubt = options->allocator == RA_SSA && best->threads == 4 && best->squeezed;
+    return options->fast || is_experiment(options) || (spill_code(best) == 0 && !in_doubt);
+}
+
 static void keep_if_better(struct climb *climb, const struct attempt *attempt, struct kernel_attempt *entry)
 {
     struct attempt *best = &climb->result->best;
     entry->spills = attempt->allocation.result.spills;
     entry->fills = attempt->allocation.result.fills;
-    if (climb->kept && climb->kept->spills + climb->kept->fills <= entry->spills + entry->fills) {
+    if (climb->kept && !is_better(attempt, best)) {
         entry->outcome = "outdone";
         arena_destroy(attempt->arena);
         return;
@@ -157,7 +181,7 @@ bool climb_ladder(const struct ir_program *program, const struct compile_options
     for (uint32_t row = 0; row < STRATEGY_COUNT; row++) {
         if (is_among_choices(options, row) && !try_row_and_retries(&climb, row, error))
             return false;
-        if (climb.kept && (options->fast || is_experiment(options) || climb.kept->spills + climb.kept->fills == 0))
+        if (climb.kept && is_good_enough(options, &result->best))
             break;
     }
     return climb.kept != NULL;

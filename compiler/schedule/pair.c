@@ -428,7 +428,7 @@ static void pair_block(struct pairing *pairing, struct vir_block *block)
     arena_destroy(scratch);
 }
 
-void pair_instructions(struct vir_program *program, uint32_t registers, struct arena *scratch)
+uint64_t pair_instructions(struct vir_program *program, uint32_t registers, struct arena *scratch)
 {
     const uint32_t value_count = program->values.count;
     struct pairing pairing = { .program = program, .scratch = scratch, .registers = registers };
@@ -440,15 +440,19 @@ void pair_instructions(struct vir_program *program, uint32_t registers, struct a
         deaths[pairing.lives[value].last_use]++;
         pairing.pressure += program->values.items[value].fixed != QPU_NO_REGISTER && pairing.lives[value].last_use;
     }
+    uint64_t slots = 0;
     for (uint32_t index = 0; index < program->blocks.count; index++) {
         struct vir_block *block = &program->blocks.items[index];
         pairing.pressure += block->phis.count;
         pairing.position++;
+        const uint32_t begin = pairing.end;
         if (block->instructions.count)
             pair_block(&pairing, block);
+        slots += (uint64_t)(pairing.end - begin) * loop_weight(block->loop_depth);
         pairing.pressure -= deaths[pairing.position++];
     }
     for (uint32_t value = 0; value < value_count; value++)
         if (web_of(&pairing, value)->accumulator != QPU_NO_REGISTER)
             program->values.items[value].hint = (uint8_t)(QPU_REGISTER_R0 + web_of(&pairing, value)->accumulator);
+    return slots;
 }

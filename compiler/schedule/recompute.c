@@ -9,8 +9,7 @@ enum {
     MIN_SHARERS = 3, /* values that must go for it to be worth keeping another alive for their sake */
     MAX_CANDIDATES = 64,
     SHARING_DISTANCE = 12, /* uses this near each other share a copy */
-    LOOP_WEIGHT = 8,
-    MAX_WEIGHT = 1 << 18,
+
     BUDGET_DIVISOR = 12, /* a round may add this fraction of the program's weighted length */
 };
 
@@ -105,7 +104,7 @@ static bool is_affected(const struct round *round, ir_value value, uint32_t posi
 static void weigh_uses(struct round *round, const uint32_t *last_use, index_list *candidates)
 {
     const struct plan *plan = round->plan;
-    uint32_t weights[IR_MAX_NESTING + 1] = { 1 }, depth = 0;
+    uint32_t depth = 0;
     for (uint32_t position = 0; position < plan->order.count; position++) {
         const ir_value value = plan->order.items[position];
         const struct ir_instruction *instruction = ir_at(round->program, value);
@@ -113,8 +112,8 @@ static void weigh_uses(struct round *round, const uint32_t *last_use, index_list
         for (uint32_t i = 0, count = plan_operands(plan, value, operands); i < count; i++) {
             struct entry *entry = &round->entries[operands[i]];
             if (is_affected(round, operands[i], position) || instruction->op == IR_LOOP_PHI)
-                entry->weight =
-                    ir_is_phi(instruction->op) ? UINT32_MAX : max_u32(entry->weight, entry->weight + weights[depth]);
+                entry->weight = ir_is_phi(instruction->op) ? UINT32_MAX
+                                                           : max_u32(entry->weight, entry->weight + loop_weight(depth));
         }
         for (ir_value word = value; word && position <= round->peak_position; word = plan->next_word[word]) {
             round->entries[word].fate = last_use[word] > round->peak_position ? FATE_CANDIDATE : FATE_ELSEWHERE;
@@ -123,11 +122,8 @@ static void weigh_uses(struct round *round, const uint32_t *last_use, index_list
                 position < round->peak_position)
                 LIST_PUSH(round->scratch, candidates, word);
         }
-        round->length += weights[depth];
-        if (instruction->op == IR_LOOP) {
-            weights[depth + 1] = min_u32(weights[depth] * LOOP_WEIGHT, MAX_WEIGHT);
-            depth++;
-        }
+        round->length += loop_weight(depth);
+        depth += instruction->op == IR_LOOP;
         depth -= instruction->op == IR_END_LOOP;
     }
 }

@@ -133,6 +133,12 @@ struct vir_program {
     uint32_t *uniform_table, uniform_table_size;
 };
 
+/* A guess at how often code in so many loops runs. */
+static inline uint32_t loop_weight(uint32_t depth)
+{
+    return 1u << 3 * min_u32(depth, 6);
+}
+
 static inline struct vir_operand vir_value_operand(uint32_t value)
 {
     return (struct vir_operand){ .kind = VIR_VALUE, .index = value };
