@@ -4,6 +4,10 @@
  * take it only if nothing else is free, and then those that will have left in time. */
 #include "ra/ssa/assigner.h"
 
+enum {
+    SCARCE = 4 /* with so few registers left that nobody claims, they are kept for the values that need them */
+};
+
 static void note_member(struct assigner *assigner, uint32_t value)
 {
     struct preferences *preferences = &assigner->preferences;
@@ -149,15 +153,18 @@ static uint32_t choose_freely(struct assigner *assigner, struct ra_set starts, u
     const struct ra_set reserve = set_or(target->accumulators, target->avoided);
     const struct ra_set unclaimed = set_minus(starts, preferences->claimed);
     struct ra_set plain = set_minus(unclaimed, reserve);
+    if (set_meets(starts, preferences->claimed) && set_count(plain) <= SCARCE) {
+        const uint32_t number =
+            choose_claimed(assigner, set_and(starts, preferences->claimed), until, !set_any(unclaimed));
+        if (number != RA_NO_REGISTER)
+            return number;
+    }
     if (set_any(plain)) {
         plain = set_shun(set_shun(plain, preferences->recent[0]), preferences->recent[1]);
         const uint32_t number = set_next_round(plain, preferences->cursor);
         preferences->cursor = number + 1;
         return number;
     }
-    const uint32_t number = choose_claimed(assigner, set_and(starts, preferences->claimed), until, !set_any(unclaimed));
-    if (number != RA_NO_REGISTER)
-        return number;
     return set_first(set_shun(set_shun(unclaimed, target->avoided), preferences->recent[0]));
 }
 
