@@ -172,10 +172,10 @@ static struct value *add_result(const struct lookup *lookup, uint64_t done_at)
 
 static void extend_narrow(const struct lookup *lookup, struct value *result)
 {
-    const uint32_t kept = lookup->element_bits, sign = lookup->type.is_signed ? kept / 2 + 1 : 0;
-    if (!lookup->run->other_guesses)
-        EACH_LANE(lane)
-            result->bits[lane] = ((result->bits[lane] & kept) ^ sign) - sign;
+    const uint32_t kept = lookup->element_bits;
+    const uint32_t sign = lookup->type.is_signed != lookup->run->other_guesses ? kept / 2 + 1 : 0;
+    EACH_LANE(lane)
+        result->bits[lane] = ((result->bits[lane] & kept) ^ sign) - sign;
     value_spoil(result, lookup->lanes, ~kept, origin_of(CAUSE_NARROW_LOAD, 0, lookup->thread->pc));
 }
 
