@@ -2,6 +2,7 @@
 #include "compiler/optimise/induction.h"
 
 enum {
+    INVARIANT_DEPTH = 3,
     RANGE_VISITS = 12, /* bounds the look at how one phi's next value is made */
 };
 
@@ -70,6 +71,34 @@ ir_value facts_resolve(const struct facts *facts, const struct outline *source, 
         value = arms_of_choice(source, value)[holds == (negated != IR_NONE)];
     }
     return value;
+}
+
+static bool is_invariant_within(const struct outline *source, ir_value value, ir_value loop, unsigned depth)
+{
+    const struct ir_instruction *maker = &source->code[value];
+    if (outline_precedes(source, value, loop))
+        return true;
+    if (!ir_op_is(maker->op, IR_IS_PURE) || depth == 0)
+        return false;
+    for (unsigned i = 0; i < ir_ops[maker->op].operand_count; i++)
+        if (!is_invariant_within(source, maker->operands[i], loop, depth - 1))
+            return false;
+    return true;
+}
+
+bool is_invariant(const struct outline *source, ir_value value, ir_value loop)
+{
+    return is_invariant_within(source, value, loop, INVARIANT_DEPTH);
+}
+
+ir_value recompute(struct rewriter *rewriter, ir_value value, ir_value loop)
+{
+    struct ir_instruction copy = rewriter->source.code[value];
+    if (outline_precedes(&rewriter->source, value, loop) || copy.op == IR_LOOP_PHI)
+        return mapped(rewriter, value);
+    for (unsigned i = 0; i < ir_ops[copy.op].operand_count; i++)
+        copy.operands[i] = recompute(rewriter, copy.operands[i], loop);
+    return rewrite_add(rewriter, &copy);
 }
 
 /* The range of a value in the loop, if one of its phis has the range `assumed`. */

@@ -24,6 +24,12 @@ bool facts_decide(const struct facts *facts, ir_value condition, bool *holds);
 /* What `value` is, behind the phis and selections that the facts decide. That may be made in an inner arm. */
 ir_value facts_resolve(const struct facts *facts, const struct outline *source, ir_value value);
 
+/* Whether the value is made before the loop, or in a few pure steps from such values. */
+bool is_invariant(const struct outline *source, ir_value value, ir_value loop);
+
+/* Emits afresh a value that follows in a few pure steps from the loop's phis and from invariants. */
+ir_value recompute(struct rewriter *rewriter, ir_value value, ir_value loop);
+
 /* A range that holds for the source's loop phi in every round. The values before its loop have been mapped. */
 struct ir_range induction_range(struct rewriter *rewriter, const struct facts *going_on, ir_value phi);
 

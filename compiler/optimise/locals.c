@@ -3,7 +3,8 @@
 enum {
     MAX_WORDS = 1 << 17, /* of all promoted objects */
     MAX_TABLE_WORDS = 1 << 14,
-    /* A selection costs about a quarter of an access to scratch memory, and each word holds a register. */
+    /* A selection costs one instruction for each word that it may touch, and each word holds a register. */
+    ACCESS_COST = 5,
     MAX_SELECTED_SPAN = 8,
     MAX_SELECTED_WORDS = 32,
     VECTOR_SPAN = 4,
@@ -42,8 +43,13 @@ static index_list find_accesses(struct locals *locals, const struct outline *sou
                                 struct arena *scratch)
 {
     index_list accesses = { 0 };
+    uint32_t loop_depth = 0;
     for (ir_value at = 1; at < source->count; at++) {
         const struct ir_instruction *access = &source->code[at];
+        if (access->op < IR_LOAD)
+            continue;
+        loop_depth += access->op == IR_LOOP;
+        loop_depth -= access->op == IR_END_LOOP;
         if (!ir_op_is(access->op, IR_IS_MEMORY) || module->objects.items[access->object].space != IR_SPACE_LOCAL ||
             !source->places[at].uses)
             continue;
@@ -52,11 +58,13 @@ static index_list find_accesses(struct locals *locals, const struct outline *sou
         object->word_count = module->objects.items[access->object].bytes / 4;
         object->accessed = true;
         object->loaded |= access->op != IR_STORE;
+        uint32_t span = 0;
         if (indexed || access->op == IR_ATOMIC) {
+            span = access->op == IR_ATOMIC ? MAX_WORDS : min_u32(locals_span(locals, source, at).count, MAX_WORDS);
             object->indexed = true;
-            object->widest_span = max_u32(object->widest_span,
-                                          access->op == IR_ATOMIC ? UINT32_MAX : locals_span(locals, source, at).count);
+            object->widest_span = max_u32(object->widest_span, span);
         }
+        object->saving += (ACCESS_COST - (int64_t)span) * (1 << 2 * min_u32(loop_depth, 4));
         if (access->op != IR_LOAD)
             object->holds_variables |=
                 indexed || access->op == IR_ATOMIC || source->code[access->operands[1]].op != IR_CONSTANT;
@@ -151,7 +159,10 @@ static bool is_worth_selecting(const struct local_object *object)
 {
     if (object->widest_span <= VECTOR_SPAN)
         return object->word_count <= MAX_VECTORS_WORDS;
-    return object->widest_span <= MAX_SELECTED_SPAN && object->word_count <= MAX_SELECTED_WORDS;
+    if (object->widest_span <= MAX_SELECTED_SPAN)
+        return object->word_count <= MAX_SELECTED_WORDS;
+    return object->saving > 0 && object->widest_span <= MAX_SELECTED_WORDS &&
+           object->word_count <= MAX_SELECTED_WORDS / 2;
 }
 
 bool locals_survey(struct locals *locals, const struct outline *source, struct ir_module *module, bool with_selections,

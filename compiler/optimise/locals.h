@@ -16,6 +16,7 @@ struct local_object {
     uint32_t first_word, word_count;
     uint32_t table; /* the object that takes its place */
     uint32_t widest_span;
+    int64_t saving; /* of selections over scratch memory, in ALU operations */
     bool accessed, loaded, indexed, holds_variables;
 };
 

@@ -16,13 +16,6 @@ struct offset_form {
     ir_value loop; /* in which `moving` changes */
 };
 
-static bool is_multiplication(const struct outline *source, const struct ir_instruction *maker)
-{
-    const struct ir_instruction *a = &source->code[maker->operands[0]], *b = &source->code[maker->operands[1]];
-    return maker->op == IR_MULTIPLY || (maker->op == IR_SHIFT_LEFT && b->op == IR_CONSTANT) ||
-           (maker->op == IR_MULTIPLY_24 && (a->maximum | b->maximum) < 1u << 24);
-}
-
 static void find_levels(struct offsets *offsets)
 {
     const struct outline *source = &offsets->rewriter->source;

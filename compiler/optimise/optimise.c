@@ -64,6 +64,7 @@ static void run_passes(struct pipeline *pipeline)
     if (pipeline->pass.has_locals)
         run(pipeline, promote_indexed_locals, "promotion of indexed arrays");
     run(pipeline, shape_code, "shaping");
+    run(pipeline, reduce_strength, "strength reduction");
 }
 
 bool optimise(const struct ir_program *program, const struct optimise_options *options, struct arena *arena,

@@ -72,6 +72,14 @@ static inline ir_value outline_negated(const struct outline *outline, ir_value v
     return negation ? maker->operands[0] : IR_NONE;
 }
 
+/* Whether the instruction gives the whole product, mod 2^32, of its first operand and a factor. */
+static inline bool is_multiplication(const struct outline *source, const struct ir_instruction *maker)
+{
+    const struct ir_instruction *a = &source->code[maker->operands[0]], *b = &source->code[maker->operands[1]];
+    return maker->op == IR_MULTIPLY || (maker->op == IR_SHIFT_LEFT && b->op == IR_CONSTANT) ||
+           (maker->op == IR_MULTIPLY_24 && (a->maximum | b->maximum) < 1u << 24);
+}
+
 /* About how many ALU operations the instruction comes to. */
 static inline uint32_t operation_cost(unsigned op)
 {

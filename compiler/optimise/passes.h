@@ -34,6 +34,8 @@ bool unroll_loops(struct pass *pass);
 /* Reshapes the offsets of accesses, forwards memory, and expands the ops that the hardware lacks. */
 bool shape_code(struct pass *pass);
 
+bool reduce_strength(struct pass *pass);
+
 /* Copies the live code as it is, but for moving it out of loops and into arms. */
 bool place_code(struct pass *pass);
 

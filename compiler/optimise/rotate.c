@@ -13,7 +13,6 @@
 enum {
     MAX_HEADER_COST = 48,
     MAX_TAIL_COST = 12,
-    STEP_DEPTH = 3,
 };
 
 struct shape {
@@ -69,19 +68,6 @@ static bool find_shape(struct shape *shape, const struct outline *source, const 
            pure_rest && (pure_header || only_test_leaves);
 }
 
-static bool is_invariant(const struct outline *source, ir_value value, ir_value loop, unsigned depth)
-{
-    const struct ir_instruction *maker = &source->code[value];
-    if (outline_precedes(source, value, loop))
-        return true;
-    if (!ir_op_is(maker->op, IR_IS_PURE) || depth == 0)
-        return false;
-    for (unsigned i = 0; i < ir_ops[maker->op].operand_count; i++)
-        if (!is_invariant(source, maker->operands[i], loop, depth - 1))
-            return false;
-    return true;
-}
-
 /* The instruction that steps a counter in a round that goes on, or IR_NONE if `phi` is no counter. */
 static ir_value find_step(const struct outline *source, const struct facts *going_on, ir_value phi)
 {
@@ -91,17 +77,7 @@ static ir_value find_step(const struct outline *source, const struct facts *goin
     if (maker->op < IR_ADD || maker->op > IR_SHIFT_RIGHT_SIGNED ||
         (maker->operands[0] != phi && maker->operands[1] != phi))
         return IR_NONE;
-    return is_invariant(source, maker->operands[maker->operands[0] == phi], loop, STEP_DEPTH) ? step : IR_NONE;
-}
-
-static ir_value recompute(struct rewriter *rewriter, ir_value value, ir_value loop)
-{
-    struct ir_instruction copy = rewriter->source.code[value];
-    if (outline_precedes(&rewriter->source, value, loop) || copy.op == IR_LOOP_PHI)
-        return mapped(rewriter, value);
-    for (unsigned i = 0; i < ir_ops[copy.op].operand_count; i++)
-        copy.operands[i] = recompute(rewriter, copy.operands[i], loop);
-    return rewrite_add(rewriter, &copy);
+    return is_invariant(source, maker->operands[maker->operands[0] == phi], loop) ? step : IR_NONE;
 }
 
 /* Pushes the next value of each phi. A counter steps also in lanes that leave, and so stays the same in all. */
@@ -164,7 +140,7 @@ static void carry_header(struct rewriter *rewriter, const struct shape *shape)
             continue;
         if (without_negation(source, at) == plain && old->maximum <= 1) {
             rewriter->map[at] = ir_constant(&rewriter->builder, plain_holds == (at == plain));
-        } else if (ir_has_result(old->op) && !is_invariant(source, at, shape->loop, STEP_DEPTH)) {
+        } else if (ir_has_result(old->op) && !is_invariant(source, at, shape->loop)) {
             phi =
                 loop_add_phi(rewriter, rewriter->map[at], (struct ir_range){ old->maximum, old->low_zeros }, old->name);
             rewriter->map[at] = phi;

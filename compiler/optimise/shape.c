@@ -1,8 +1,8 @@
 /* The last pass through the builder. It waits until offsets and divisors are as constant as they will get, and then
  * reshapes offsets, forwards memory and expands the ops that the hardware lacks, all in one walk. */
 #include "compiler/optimise/expand.h"
-#include "compiler/optimise/forward.h"
 #include "compiler/optimise/motion.h"
+#include "compiler/optimise/narrow.h"
 #include "compiler/optimise/offsets.h"
 #include "compiler/optimise/optimise.h"
 #include "compiler/optimise/passes.h"
@@ -20,6 +20,8 @@ static ir_value shape_instruction(struct rewriter *rewriter, ir_value at)
     const unsigned op = rewriter->source.code[at].op;
     if (ir_op_is(op, IR_IS_MEMORY)) {
         const struct ir_instruction access = offsets_access(&shaper->offsets, at);
+        if (op != IR_ATOMIC && access.detail < 4)
+            return narrow_add(&shaper->forwarder, at, access);
         return forwarder_add(&shaper->forwarder, &access);
     }
     if (ir_op_is(op, IR_IS_EFFECT))

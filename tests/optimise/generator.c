@@ -103,6 +103,14 @@ static ir_value condition(struct generator *generator, unsigned depth)
     return put_op(author, IR_EQUAL + below(generator, 3), a, b);
 }
 
+static ir_value bitwise_tree(struct generator *generator, const ir_value inputs[3], unsigned depth)
+{
+    if (depth == 0 || below(generator, 4) == 0)
+        return below(generator, 8) ? inputs[below(generator, 3)] : put_constant(generator->author, UINT32_MAX);
+    const ir_value a = bitwise_tree(generator, inputs, depth - 1), b = bitwise_tree(generator, inputs, depth - 1);
+    return put_op(generator->author, IR_AND + below(generator, 3), a, b);
+}
+
 static ir_value expression(struct generator *generator, unsigned depth)
 {
     struct author *author = generator->author;
@@ -123,6 +131,12 @@ static ir_value expression(struct generator *generator, unsigned depth)
         return access(generator, IR_NONE, depth - 1);
     case 8:
         return condition(generator, depth - 1);
+    case 9: {
+        ir_value inputs[3] = { put_load(author, any_variable(generator), IR_NONE) };
+        inputs[1] = put_parameter(author, 1);
+        inputs[2] = put_parameter(author, 2);
+        return bitwise_tree(generator, inputs, 3);
+    }
     default:
         break;
     }
@@ -138,6 +152,31 @@ static uint32_t new_variable(struct generator *generator, ir_value value)
     const uint32_t object = author_object(generator->author, IR_SPACE_LOCAL, 1);
     put_store(generator->author, object, IR_NONE, value);
     return object;
+}
+
+/* Copies narrow components, most often all those of a word. */
+static void copy_vector(struct generator *generator)
+{
+    struct author *author = generator->author;
+    const uint32_t size = 1 + below(generator, 2), count = 2 + below(generator, 4);
+    const ir_value from = put_with(author, IR_MULTIPLY, buffer_index(generator, 1), 2 + 2 * below(generator, 2));
+    const ir_value to = put_with(author, IR_MULTIPLY, buffer_index(generator, 1), 4);
+    const uint32_t skipped = size * below(generator, 2), together = below(generator, 3) ? count : 1;
+    for (uint32_t first = 0; first < count; first += together) {
+        ir_value parts[5];
+        struct ir_instruction part = { .op = IR_LOAD, .detail = size, .object = author->buffer, .operands = { from } };
+        for (uint32_t i = 0; i < together; i++) {
+            part.immediate = (first + i) * size;
+            parts[i] = put(author, part);
+        }
+        part.op = IR_STORE;
+        part.operands[0] = to;
+        for (uint32_t i = 0; i < together; i++) {
+            part.immediate = skipped + (first + i) * size;
+            part.operands[1] = put_with(author, IR_ADD, parts[i], 200);
+            put(author, part);
+        }
+    }
 }
 
 static void block(struct generator *generator, uint32_t statements);
@@ -247,6 +286,8 @@ static void block(struct generator *generator, uint32_t statements)
         } else if (kind == 5 && generator->variable_count < MAX_VARIABLES) {
             const uint32_t variable = new_variable(generator, expression(generator, 2));
             generator->variables[generator->variable_count++] = variable;
+        } else if (kind == 4 && below(generator, 3) == 0) {
+            copy_vector(generator);
         } else if (kind >= 3) {
             access(generator, expression(generator, 2), 1);
         } else {
