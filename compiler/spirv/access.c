@@ -45,12 +45,6 @@ static ir_value access_object(struct reader *reader, const struct pointer *point
     const struct variable *variable = pointer->variable;
     const ir_value written = access->written ? access->written[access->count] : IR_NONE;
     const bool shareable = variable->kind == VARIABLE_SHARED || variable->kind == VARIABLE_BUFFER;
-    if (variable->kind == VARIABLE_LOCAL && pointer->varying[POINTER_OFFSET] == reader->zero) {
-        if (!written)
-            return spirv_load_local(reader, access->object, pointer->offset / WORD_BYTES);
-        spirv_store_local(reader, access->object, pointer->offset / WORD_BYTES, written);
-        return IR_NONE;
-    }
     if (variable->kind == VARIABLE_LOCAL && written)
         spirv_forget_local(reader, access->object);
     if (variable->layout == LAYOUT_EXPLICIT && pointer->type->kind == TYPE_BOOL)
@@ -151,11 +145,23 @@ static void perform(struct reader *reader, const struct pointer *pointer, struct
         access_any_descriptor(reader, pointer, access, first);
 }
 
+/* Most accesses are of this kind, and need no walk of their type: the words lie in a row. */
+static bool is_fixed_local(const struct reader *reader, const struct pointer *pointer)
+{
+    return pointer->variable->kind == VARIABLE_LOCAL && pointer->varying[POINTER_OFFSET] == reader->zero;
+}
+
 struct value spirv_load(struct reader *reader, const struct pointer *pointer)
 {
-    struct access access = { .op = IR_LOAD, .read = spirv_new_words(reader, pointer->type) };
-    perform(reader, pointer, &access);
-    return (struct value){ pointer->type, access.read };
+    ir_value *words = spirv_new_words(reader, pointer->type);
+    if (is_fixed_local(reader, pointer)) {
+        const uint32_t object = spirv_object_of(reader, pointer->variable);
+        for (uint32_t i = 0; i < pointer->type->words; i++)
+            words[i] = spirv_load_local(reader, object, pointer->offset / WORD_BYTES + i);
+    } else {
+        perform(reader, pointer, &(struct access){ .op = IR_LOAD, .read = words });
+    }
+    return (struct value){ pointer->type, words };
 }
 
 static void require_writable(struct reader *reader, const struct variable *variable)
@@ -167,10 +173,16 @@ static void require_writable(struct reader *reader, const struct variable *varia
 
 void spirv_store(struct reader *reader, const struct pointer *pointer, struct value value)
 {
-    struct access access = { .op = IR_STORE, .written = value.words };
     require_writable(reader, pointer->variable);
     spirv_require_alike(reader, value.type, pointer->type);
-    perform(reader, pointer, &access);
+    if (is_fixed_local(reader, pointer)) {
+        const uint32_t object = spirv_object_of(reader, pointer->variable);
+        spend(reader, value.type->words);
+        for (uint32_t i = 0; i < value.type->words; i++)
+            spirv_store_local(reader, object, pointer->offset / WORD_BYTES + i, value.words[i]);
+    } else {
+        perform(reader, pointer, &(struct access){ .op = IR_STORE, .written = value.words });
+    }
 }
 
 ir_value spirv_atomic(struct reader *reader, const struct pointer *pointer, enum ir_atomic operation, ir_value value,
@@ -188,14 +200,20 @@ ir_value spirv_atomic(struct reader *reader, const struct pointer *pointer, enum
 }
 
 /* The pointer in word `index`, made volatile if the memory operands from word `operands` on ask for it. */
-static struct pointer qualified_pointer(struct reader *reader, uint32_t index, uint32_t operands)
+static const struct pointer *qualified_pointer(struct reader *reader, uint32_t index, uint32_t operands)
 {
     const uint32_t visible =
         SpvMemoryAccessVolatileMask | SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask;
-    struct pointer pointer = *spirv_pointer(reader, word(reader, index));
-    for (uint32_t i = operands; i < reader->length; i++)
-        if (i == operands || opcode(reader) == SpvOpCopyMemory) /* which may have a second mask */
-            pointer.is_volatile |= (word(reader, i) & visible) != 0;
+    const struct pointer *pointer = spirv_pointer(reader, word(reader, index));
+    /* A copy may have a second mask; taking its other operands for masks too errs on the safe side. */
+    const uint32_t end = opcode(reader) == SpvOpCopyMemory ? reader->length : min_u32(reader->length, operands + 1);
+    for (uint32_t i = operands; i < end; i++) {
+        if (word(reader, i) & visible) {
+            struct pointer *changed = arena_copy(reader->scratch, pointer, 1, sizeof *pointer);
+            changed->is_volatile = true;
+            return changed;
+        }
+    }
     return pointer;
 }
 
@@ -218,17 +236,17 @@ static void read_array_length(struct reader *reader)
 void spirv_memory_instruction(struct reader *reader)
 {
     if (opcode(reader) == SpvOpLoad) {
-        const struct pointer source = qualified_pointer(reader, 3, 4);
-        spirv_require_alike(reader, result_type(reader), source.type);
-        set_result(reader, spirv_load(reader, &source).words);
+        const struct pointer *source = qualified_pointer(reader, 3, 4);
+        spirv_require_alike(reader, result_type(reader), source->type);
+        set_result(reader, spirv_load(reader, source).words);
     } else if (opcode(reader) == SpvOpStore) {
-        const struct pointer target = qualified_pointer(reader, 1, 3);
-        if (target.variable->kind != VARIABLE_CONSTANT || word(reader, 2) != target.variable->initialiser)
-            spirv_store(reader, &target, operand(reader, 2));
+        const struct pointer *target = qualified_pointer(reader, 1, 3);
+        if (target->variable->kind != VARIABLE_CONSTANT || word(reader, 2) != target->variable->initialiser)
+            spirv_store(reader, target, operand(reader, 2));
     } else if (opcode(reader) == SpvOpCopyMemory) {
-        const struct pointer target = qualified_pointer(reader, 1, 3);
-        const struct pointer source = qualified_pointer(reader, 2, 3);
-        spirv_store(reader, &target, spirv_load(reader, &source));
+        const struct pointer *target = qualified_pointer(reader, 1, 3);
+        const struct pointer *source = qualified_pointer(reader, 2, 3);
+        spirv_store(reader, target, spirv_load(reader, source));
     } else {
         read_array_length(reader);
     }

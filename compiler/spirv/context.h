@@ -87,6 +87,8 @@ struct reader {
     struct ir_module *module;
     ir_value zero;
     uint32_t steps;
+    ir_value *spare_words; /* values are too many and too small to ask the arena for each */
+    uint32_t spare_count;
 
     const uint32_t *instruction;
     uint32_t offset, length; /* of the instruction; offset 0 is none */

@@ -88,11 +88,25 @@ static bool next_phi(struct reader *reader, uint32_t *offset)
         const SpvOp op = seek(reader, *offset);
         if (op != SpvOpPhi && op != SpvOpLine && op != SpvOpNoLine && op != SpvOpExtInst)
             return false;
-        spend(reader, reader->length);
+        spend(reader, 1);
         *offset += reader->length;
         if (op == SpvOpPhi)
             return true;
     }
+}
+
+/* The number of the pair for `label` in the OpPhi in hand. Edges come roughly in the order of the pairs, or its
+ * reverse, so a search outwards from the last one keeps a long switch linear. */
+static uint32_t find_pair(struct reader *reader, uint32_t label, uint32_t last)
+{
+    const uint32_t count = (reader->length - FIRST_OPERAND) / 2;
+    for (uint32_t step = 0; step <= 2 * max_u32(count, last); step++) {
+        const uint32_t pair = step % 2 ? last + step / 2 + 1 : last - step / 2;
+        spend(reader, 1);
+        if (pair < count && word(reader, FIRST_OPERAND + 2 * pair + 1) == label)
+            return pair;
+    }
+    INVALID(reader, "it has no value for the edge from %%%u", label);
 }
 
 static void store_phis(struct reader *reader, const struct node *source, struct node *target)
@@ -110,12 +124,8 @@ static void store_phis(struct reader *reader, const struct node *source, struct 
     }
     uint32_t object = state->first_phi;
     for (uint32_t offset = target->start; next_phi(reader, &offset); object++) {
-        uint32_t pair = 3;
-        while (pair + 1 < reader->length && word(reader, pair + 1) != source->label)
-            pair += 2;
-        if (pair + 1 >= reader->length)
-            INVALID(reader, "it has no value for the edge from %%%u", source->label);
-        const struct value value = operand(reader, pair);
+        state->last_pair = find_pair(reader, source->label, state->last_pair);
+        const struct value value = operand(reader, FIRST_OPERAND + 2 * state->last_pair);
         spirv_require_alike(reader, value.type, result_type(reader));
         spirv_store_locals(reader, object, value.type->words, value.words);
     }

@@ -30,7 +30,7 @@ const struct pointer *spirv_pointer(struct reader *reader, uint32_t id)
 void spirv_define_pointer(struct reader *reader, uint32_t id, const struct pointer *pointer)
 {
     define(reader, id, DEFINED_POINTER)->pointer = pointer;
-    spirv_keep_words(reader, id, pointer->varying, POINTER_WORDS);
+    note_scope(reader, id, pointer->varying, POINTER_WORDS);
 }
 
 static uint32_t checked_distance(struct reader *reader, const struct type *part, uint32_t bytes, bool given,
@@ -116,6 +116,10 @@ static void step_by_value(struct reader *reader, struct pointer *pointer, ir_val
     if (pointer->type->kind == TYPE_STRUCT)
         INVALID(reader, "the index of a member is not a constant");
     const uint32_t stride = stride_of(reader, pointer);
+    const struct variable *variable = pointer->variable;
+    /* Tells the optimiser that only this vector is touched, so that the rest of the variable can stay in registers. */
+    if (variable->kind == VARIABLE_LOCAL && pointer->type->kind == TYPE_VECTOR && variable->type != pointer->type)
+        index = with_integer(reader, IR_MIN_UNSIGNED, index, pointer->type->count - 1);
     const struct ir_instruction *sum = ir_at(&reader->builder.program, index);
     uint32_t term;
     if (sum->op == IR_ADD && is_constant(reader, sum->operands[1], &term)) {

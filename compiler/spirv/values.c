@@ -1,8 +1,11 @@
 #include "compiler/spirv/values.h"
 
-#include "base/bitset.h"
 #include "compiler/spirv/constants.h"
 #include "compiler/spirv/scopes.h"
+
+enum {
+    SPARE_WORDS = 256
+};
 
 ir_value *spirv_new_words(struct reader *reader, const struct type *type)
 {
@@ -10,18 +13,18 @@ ir_value *spirv_new_words(struct reader *reader, const struct type *type)
         spirv_fail(reader, ERROR_TOO_LARGE, "a value holds %u scalars; the limit is %u", type->words,
                    SPIRV_MAX_VALUE_WORDS);
     spend(reader, type->words);
-    return ARENA_UNINITIALISED(reader->scratch, ir_value, type->words);
+    if (type->words >= reader->spare_count) {
+        reader->spare_count = type->words + SPARE_WORDS;
+        reader->spare_words = ARENA_UNINITIALISED(reader->scratch, ir_value, reader->spare_count);
+    }
+    reader->spare_count -= type->words;
+    return reader->spare_words + reader->spare_count;
 }
 
 void spirv_keep_words(struct reader *reader, uint32_t id, const ir_value *words, uint32_t count)
 {
-    struct definition *kept = &reader->ids[id];
-    kept->scope = reader->scope;
-    kept->object = 0;
-    if (bitset_has(reader->input->escaping, id)) {
-        kept->object = spirv_add_local(reader, count, NULL);
-        spirv_store_locals(reader, kept->object, count, words);
-    }
+    reader->ids[id].object = spirv_add_local(reader, count, NULL);
+    spirv_store_locals(reader, reader->ids[id].object, count, words);
 }
 
 const ir_value *spirv_recall_words(struct reader *reader, uint32_t id, uint32_t count)
@@ -42,7 +45,7 @@ void spirv_define_value(struct reader *reader, uint32_t id, const struct type *t
         spirv_fail(reader, ERROR_UNSUPPORTED, "variable pointers are not supported");
     value->type = type;
     value->words = words;
-    spirv_keep_words(reader, id, words, type->words);
+    note_scope(reader, id, words, type->words);
 }
 
 static bool is_floating(struct reader *reader, const struct definition *value)

@@ -6,6 +6,7 @@
 #ifndef COMPILER_SPIRV_VALUES_H
 #define COMPILER_SPIRV_VALUES_H
 
+#include "base/bitset.h"
 #include "compiler/spirv/emit.h"
 #include "compiler/spirv/types.h"
 
@@ -55,5 +56,14 @@ void spirv_set_scalar_result(struct reader *reader, enum type_kind scalar, ir_va
 /* For the two halves of passing the `count` words of a value or pointer out of their scope. */
 void spirv_keep_words(struct reader *reader, uint32_t id, const ir_value *words, uint32_t count);
 const ir_value *spirv_recall_words(struct reader *reader, uint32_t id, uint32_t count);
+
+/* To be called when `id` is defined. */
+static inline void note_scope(struct reader *reader, uint32_t id, const ir_value *words, uint32_t count)
+{
+    reader->ids[id].scope = reader->scope;
+    reader->ids[id].object = 0;
+    if (bitset_has(reader->input->escaping, id))
+        spirv_keep_words(reader, id, words, count);
+}
 
 #endif
