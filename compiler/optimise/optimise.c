@@ -52,9 +52,7 @@ static bool run(struct pipeline *pipeline, bool (*body)(struct pass *pass), cons
 
 static void run_passes(struct pipeline *pipeline)
 {
-    /* Promotion alone does without the count of uses, which says little while all variables are in memory. */
-    if (!run(pipeline, promote_locals, "promotion"))
-        outline_uses(&pipeline->pass.source, pipeline->current);
+    run(pipeline, promote_and_fold, "promotion");
     run(pipeline, rotate_loops, "loop rotation");
     for (unsigned round = 0; round < MAX_ROUNDS; round++) {
         run(pipeline, unroll_loops, "unrolling");

@@ -23,17 +23,23 @@ struct pass {
  * only ever hold constants into tables. */
 bool promote_locals(struct pass *pass);
 
+/* The same as the first pass. It copies even a program without locals, because the others count on the rewriter's
+ * folding; and it needs no count of uses, which would say little while all variables are in memory. */
+bool promote_and_fold(struct pass *pass);
+
 /* The same, and also small objects with varying offsets, through chains of selections. */
 bool promote_indexed_locals(struct pass *pass);
 
 /* Moves the test of a loop from its top to its end, and lets counters step whether or not the lane leaves. */
 bool rotate_loops(struct pass *pass);
 
+/* Unrolls loops whose rounds can be counted, whole or by a factor. */
 bool unroll_loops(struct pass *pass);
 
 /* Reshapes the offsets of accesses, forwards memory, and expands the ops that the hardware lacks. */
 bool shape_code(struct pass *pass);
 
+/* Gives a product of a counter and an invariant a counter of its own. */
 bool reduce_strength(struct pass *pass);
 
 /* Copies the live code as it is, but for moving it out of loops and into arms. */

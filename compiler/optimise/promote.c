@@ -231,13 +231,13 @@ static ir_value promote_loop(struct rewriter *rewriter, ir_value loop)
     return after;
 }
 
-static bool promote(struct pass *pass, bool with_selections)
+static bool promote(struct pass *pass, bool with_selections, bool always)
 {
     struct promoter promoter = { 0 };
     const bool any_leaves = locals_survey(&promoter.locals, &pass->source, pass->module, with_selections,
                                           pass->module_arena, pass->scratch);
     pass->has_locals = promoter.locals.any_stays;
-    if (!any_leaves)
+    if (!any_leaves && !always)
         return false;
     struct rewriter *rewriter = &promoter.rewriter;
     rewriter_start(rewriter, &pass->source, pass->module, pass->arena, pass->scratch);
@@ -251,12 +251,17 @@ static bool promote(struct pass *pass, bool with_selections)
     return true;
 }
 
+bool promote_and_fold(struct pass *pass)
+{
+    return promote(pass, false, true);
+}
+
 bool promote_locals(struct pass *pass)
 {
-    return promote(pass, false);
+    return promote(pass, false, false);
 }
 
 bool promote_indexed_locals(struct pass *pass)
 {
-    return promote(pass, true);
+    return promote(pass, true, false);
 }
