@@ -119,9 +119,11 @@ static uint32_t hide_latency(struct expander *expander, const struct vir_instruc
 {
     struct packer *packer = &expander->packer;
     const uint32_t near_end = packer->end - min_u32(packer->end, words + 1);
+    /* Loads without a switch are known to work on silicon only once the thread has switched before. */
+    const bool is_first = packer->section == 0;
     const struct switch_request request = { .after = max_u32(expander->all_written, near_end),
-                                            .only_if_free = !wanted };
-    if (expander->all_requested + HIDDEN_DISTANCE > packer->end && !last->accumulators_live &&
+                                            .only_if_free = !wanted && !is_first };
+    if ((is_first || expander->all_requested + HIDDEN_DISTANCE > packer->end) && !last->accumulators_live &&
         pack_switch(packer, request))
         return packer->section;
     return max_u32(expander->all_requested, min_u32(near_end, expander->all_requested + TARGET_LOOKUP_LATENCY));

@@ -5,8 +5,9 @@
 
 enum {
     MAX_ROUNDS = 8,
-    MAX_CONE = 10,   /* operations to compute one value again */
-    MIN_SHARERS = 3, /* values that must go for it to be worth keeping another alive for their sake */
+    MAX_FRUITLESS_ROUNDS = 3, /* in a row; the same pressure may be reached in several places */
+    MAX_CONE = 10,            /* operations to compute one value again */
+    MIN_SHARERS = 3,          /* values that must go for it to be worth keeping another alive for their sake */
     MAX_CANDIDATES = 64,
     SHARING_DISTANCE = 12, /* uses this near each other share a copy */
 
@@ -241,7 +242,8 @@ void plan_recomputation(const struct plan *plan, uint32_t registers, struct aren
     *program = *plan->program;
     trial.program = program;
     const uint32_t *last_use = plan->peak > registers ? find_last_uses(plan, scratch) : NULL;
-    for (uint32_t number = 0; number < MAX_ROUNDS && trial.peak > registers; number++) {
+    for (uint32_t number = 0, fruitless = 0;
+         number < MAX_ROUNDS && fruitless < MAX_FRUITLESS_ROUNDS && trial.peak > registers; number++) {
         struct round round = { .plan = &trial,
                                .program = program,
                                .arena = arena,
@@ -260,7 +262,9 @@ void plan_recomputation(const struct plan *plan, uint32_t registers, struct aren
         trial.pressures = ARENA_UNINITIALISED(arena, uint32_t, trial.order.count);
         last_use = find_last_uses(&trial, scratch);
         measure_pressures(&trial, last_use, scratch);
+        fruitless++;
         if (trial.peak < result->peak) {
+            fruitless = 0;
             *result = trial;
             result->program = arena_copy(arena, program, 1, sizeof *program);
         }
