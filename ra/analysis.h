@@ -105,6 +105,15 @@ static inline uint32_t ra_loop_without(const struct ra_analysis *analysis, uint3
     return found;
 }
 
+/* Whether the block has one predecessor, no phis, and just the values live that the predecessor has at its end. */
+static inline bool ra_continues(const struct ra_analysis *analysis, uint32_t block)
+{
+    const struct ra_block *code = &analysis->program->blocks[block];
+    return code->predecessor_count == 1 && code->phis.count == 0 &&
+           analysis->across[analysis->blocks[block].start] ==
+               analysis->across[analysis->blocks[code->predecessors[0]].end];
+}
+
 /* Which of a phi's sources comes along the edge from `predecessor` to `block`. */
 static inline uint32_t ra_edge_index(const struct ra_block *block, uint32_t predecessor)
 {

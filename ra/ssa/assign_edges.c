@@ -25,6 +25,14 @@ static void load_map(struct assigner *assigner, struct placements map)
         assigner_occupy(assigner, map.items[i].value, map.items[i].number);
 }
 
+/* Between blocks: makes the map that at the end of `block`. */
+static void show_exit(struct assigner *assigner, uint32_t block)
+{
+    if (block != assigner->mapped_block)
+        load_map(assigner, assigner->exits[block]);
+    assigner->mapped_block = block;
+}
+
 static uint32_t place_of(const struct assigner *assigner, uint32_t value)
 {
     return assigner->where[value] != RA_NO_REGISTER ? assigner->where[value] : assigner_backing(assigner, value);
@@ -83,9 +91,7 @@ static void list_arrivals(struct assigner *assigner, uint32_t b)
 static void locate_arrivals(struct assigner *assigner, uint32_t b, uint32_t edge, uint32_t rank)
 {
     const struct ra_block *block = &assigner->analysis->program->blocks[b];
-    if (block->predecessors[edge] != assigner->mapped_block)
-        load_map(assigner, assigner->exits[block->predecessors[edge]]);
-    assigner->mapped_block = block->predecessors[edge];
+    show_exit(assigner, block->predecessors[edge]);
     for (uint32_t p = 0; p < block->phis.count; p++) {
         const uint32_t source = block->phis.items[p].sources[edge];
         assigner->phi_place[block->phis.items[p].result] =
@@ -102,9 +108,10 @@ static void locate_arrivals(struct assigner *assigner, uint32_t b, uint32_t edge
 
 static void try_register(struct assigner *assigner, uint32_t value, uint32_t number, struct ra_set shunned)
 {
-    const struct ra_value *shape = &assigner->analysis->program->values[value];
-    if (assigner->where[value] == RA_NO_REGISTER &&
-        set_holds(set_starts(set_minus(assigner->usable, set_or(assigner->occupied, shunned)), shape), number))
+    if (number != RA_NO_REGISTER &&
+        set_within(set_range(number, ra_size(assigner->analysis, value)),
+                   set_minus(assigner->usable, set_or(assigner->occupied, shunned))) &&
+        (!assigner->analysis->has_vectors || number % assigner->analysis->program->values[value].alignment == 0))
         assigner_occupy(assigner, value, number);
 }
 
@@ -211,6 +218,10 @@ bool assigner_enter_block(struct assigner *assigner, uint32_t b)
     const struct ra_block *block = &analysis->program->blocks[b];
     if (b == 0)
         return enter_program(assigner);
+    if (ra_continues(analysis, b)) {
+        show_exit(assigner, block->predecessors[0]);
+        return true;
+    }
     list_arrivals(assigner, b);
     if (block->predecessor_count == 2 && !ra_is_header(analysis, b)) {
         /* The shorter way in sets the map: it has changed least, and if it is empty it should stay so. */
@@ -241,7 +252,9 @@ bool assigner_enter_block(struct assigner *assigner, uint32_t b)
 
 void assigner_leave_block(struct assigner *assigner, uint32_t block)
 {
-    assigner->exits[block] = save_map(assigner);
+    const struct ra_block *code = &assigner->analysis->program->blocks[block];
+    const bool unchanged = code->instructions.count == 0 && ra_continues(assigner->analysis, block);
+    assigner->exits[block] = unchanged ? assigner->exits[code->predecessors[0]] : save_map(assigner);
     assigner->mapped_block = block;
 }
 

@@ -69,42 +69,52 @@ uint32_t spiller_waiting_phi(const struct spiller *spiller, uint32_t value)
     return waits ? next->phi : RA_NO_VALUE;
 }
 
-uint32_t spiller_score(struct spiller *spiller, uint32_t value)
+/* Returns whether the outlook holds until the value is next touched. */
+static bool find_outlook(const struct spiller *spiller, uint32_t value, struct outlook *outlook)
 {
-    struct spill_value *state = &spiller->values[value];
-    if (state->key_block != spiller->block + 1) {
-        const uint32_t phi = spiller_waiting_phi(spiller, value);
-        state->key_block = spiller->block + 1;
-        if (phi == RA_NO_VALUE) {
-            state->key = find_key(spiller, value);
-        } else if (spiller->analysis->lives[phi].end < spiller->position) {
-            state->key = NEVER;
-        } else {
-            /* It is worth keeping until the slot is free. */
-            state->key = spiller->analysis->lives[phi].end + 1;
-            state->key_block = 0;
-        }
-    }
-    const struct ra_life *life = &spiller->analysis->lives[value];
-    const uint32_t loop = spiller->analysis->blocks[spiller->block].loop;
-    const uint32_t distance = min_u32(state->key - spiller->position, NEVER);
-    if (life->recomputable)
-        return distance * WEIGHT_RECOMPUTED;
+    const struct ra_analysis *analysis = spiller->analysis;
+    const struct spill_value *state = &spiller->values[value];
+    const struct ra_life *life = &analysis->lives[value];
+    const uint32_t loop = analysis->blocks[spiller->block].loop;
     const bool clean = state->evicted_in || state->in_its_slot || (loop != RA_NONE && life->block < loop);
-    return distance * (clean ? WEIGHT_CLEAN : WEIGHT_DIRTY);
+    outlook->weight = life->recomputable ? WEIGHT_RECOMPUTED : clean ? WEIGHT_CLEAN : WEIGHT_DIRTY;
+    if (!spiller_can_evict(spiller, value))
+        outlook->weight = 0;
+    /* A value that waits for a phi's slot is worth keeping until that is free, and no longer. */
+    const uint32_t phi = spiller_waiting_phi(spiller, value);
+    const bool waits = phi != RA_NO_VALUE && analysis->lives[phi].end >= spiller->position;
+    outlook->key = waits ? analysis->lives[phi].end + 1 : phi != RA_NO_VALUE ? NEVER : find_key(spiller, value);
+    return !waits;
+}
+
+static uint32_t score_of(struct outlook outlook, uint32_t position)
+{
+    return min_u32(outlook.key - position, NEVER) * outlook.weight;
+}
+
+uint32_t spiller_score(const struct spiller *spiller, uint32_t value)
+{
+    struct outlook outlook;
+    find_outlook(spiller, value, &outlook);
+    return score_of(outlook, spiller->position);
 }
 
 uint32_t spiller_victim(struct spiller *spiller, uint32_t moment)
 {
-    uint32_t victim = RA_NO_VALUE, best = 0;
+    const uint32_t position = spiller->position;
+    uint32_t victim = RA_NO_VALUE, best = 1;
     for (uint32_t h = 0; h < spiller->held_count; h++) {
-        const uint32_t value = spiller->held[h];
-        if (spiller->values[value].pinned_until >= moment || !spiller_can_evict(spiller, value))
-            continue;
-        const uint32_t score = spiller_score(spiller, value);
-        if (score >= best) {
+        struct outlook outlook = spiller->outlooks[h];
+        if (!outlook.key) {
+            struct outlook found;
+            if (find_outlook(spiller, spiller->held[h], &found))
+                spiller->outlooks[h] = found;
+            outlook = found;
+        }
+        const uint32_t score = score_of(outlook, position);
+        if (score >= best && spiller->values[spiller->held[h]].pinned_until < moment) {
             best = score;
-            victim = value;
+            victim = spiller->held[h];
         }
     }
     return victim;

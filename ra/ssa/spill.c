@@ -135,7 +135,7 @@ static void touch(struct spiller *spiller, uint32_t value, uint32_t first_operan
     struct spill_value *state = &spiller->values[value];
     state->touched = spiller->position;
     state->operand = first_operand;
-    state->key_block = 0;
+    spiller->outlooks[state->held - 1].key = 0;
 }
 
 /* The instruction's sequence covers the positions from `start` to `end`. What is defined in it is stored after it, so

@@ -194,10 +194,8 @@ static bool enter_loop(struct spiller *spiller)
     }
     if (!admit(spiller, min_u32(spiller->limit, spiller->weight + spiller->limit - min_u32(needed, spiller->limit))))
         return false;
-    for (uint32_t h = 0; h < spiller->held_count; h++) {
+    for (uint32_t h = 0; h < spiller->held_count; h++)
         spiller->values[spiller->held[h]].residence |= spiller_depth_bit(spiller, header);
-        spiller->values[spiller->held[h]].key_block = 0;
-    }
     return true;
 }
 
@@ -233,8 +231,16 @@ bool spiller_enter_block(struct spiller *spiller)
     const struct ra_analysis *analysis = spiller->analysis;
     const uint32_t b = spiller->block;
     const struct ra_block *block = &analysis->program->blocks[b];
-    while (spiller->held_count)
-        spiller_release(spiller, spiller->held[spiller->held_count - 1]);
+    for (uint32_t h = 0; h < spiller->held_count; h++)
+        spiller->values[spiller->held[h]].held = 0;
+    spiller->held_count = spiller->weight = 0;
+    if (ra_continues(analysis, b)) {
+        const index_list *entry = &spiller->exits[block->predecessors[0]];
+        for (uint32_t e = 0; e < entry->count; e++)
+            spiller_hold(spiller, entry->items[e]);
+        spiller->plan->entries[b] = *entry;
+        return true;
+    }
     if (b == 0) {
         for (uint32_t f = 0; f < analysis->fixed.count; f++)
             spiller_hold(spiller, analysis->fixed.items[f]);
@@ -283,7 +289,8 @@ void spiller_leave_block(struct spiller *spiller)
 {
     const struct ra_block_facts *blocks = spiller->analysis->blocks;
     const uint32_t loop = blocks[spiller->block].loop;
-    spiller->exits[spiller->block] = held_values(spiller);
+    const bool empty = spiller->analysis->program->blocks[spiller->block].instructions.count == 0;
+    spiller->exits[spiller->block] = empty ? spiller->plan->entries[spiller->block] : held_values(spiller);
     if (loop != RA_NONE && blocks[loop].latch == spiller->block)
         leave_loop(spiller, loop);
 }

@@ -9,18 +9,24 @@
 #include "ra/ssa/plan.h"
 
 struct spill_value {
-    uint32_t key, key_block; /* a position that stands for its next use; valid in block `key_block` - 1 */
-    uint32_t pinned_until;   /* twice a position, + 1 once the uses there are read */
-    uint32_t touched;        /* the position of its latest use or definition */
-    uint32_t operand;        /* the operand there, if the value may leave its register with it; else RA_NONE */
-    uint32_t fill;           /* the event that last brought it in, + 1 */
-    uint32_t evicted_in;     /* the block that dominates all its evictions, + 1 */
-    uint32_t evicted_at;     /* the position of its first eviction */
-    uint32_t slot_taken;     /* of a web: until which position a value from another web has its slot */
-    uint32_t residence;      /* a bit for the depth of each open loop that it is a resident of */
+
+    uint32_t pinned_until; /* twice a position, + 1 once the uses there are read */
+    uint32_t touched;      /* the position of its latest use or definition */
+    uint32_t operand;      /* the operand there, if the value may leave its register with it; else RA_NONE */
+    uint32_t fill;         /* the event that last brought it in, + 1 */
+    uint32_t evicted_in;   /* the block that dominates all its evictions, + 1 */
+    uint32_t evicted_at;   /* the position of its first eviction */
+    uint32_t slot_taken;   /* of a web: until which position a value from another web has its slot */
+    uint32_t residence;    /* a bit for the depth of each open loop that it is a resident of */
     uint32_t mark;
     uint8_t held;     /* its index in `held`, + 1 */
     bool in_its_slot; /* from its birth as a phi in memory, or since it took over a phi's slot */
+};
+
+/* What a value's score is made of. */
+struct outlook {
+    uint32_t key;    /* a position that stands for its next use; 0 if it has to be worked out again */
+    uint32_t weight; /* 0 if it cannot be evicted */
 };
 
 struct spiller {
@@ -42,6 +48,7 @@ struct spiller {
     uint32_t block, position;
     bool in_sequence; /* no spill code may go before this position */
     uint32_t held[RA_MAX_REGISTERS], held_count, weight;
+    struct outlook outlooks[RA_MAX_REGISTERS]; /* as `held` */
     uint32_t mark;
     LIST_OF(uint64_t) ranking;
 };
@@ -59,6 +66,7 @@ static inline uint32_t spiller_depth_bit(const struct spiller *spiller, uint32_t
 
 static inline void spiller_hold(struct spiller *spiller, uint32_t value)
 {
+    spiller->outlooks[spiller->held_count].key = 0;
     spiller->held[spiller->held_count++] = value;
     spiller->values[value].held = (uint8_t)spiller->held_count;
     spiller->weight += ra_size(spiller->analysis, value);
@@ -69,6 +77,7 @@ static inline void spiller_release(struct spiller *spiller, uint32_t value)
     const uint8_t held = spiller->values[value].held;
     const uint32_t last = spiller->held[--spiller->held_count];
     spiller->held[held - 1] = last;
+    spiller->outlooks[held - 1] = spiller->outlooks[spiller->held_count];
     spiller->values[last].held = held;
     spiller->values[value].held = 0;
     spiller->weight -= ra_size(spiller->analysis, value);
@@ -79,7 +88,7 @@ static inline void spiller_release(struct spiller *spiller, uint32_t value)
 uint32_t spiller_waiting_phi(const struct spiller *spiller, uint32_t value);
 
 /* How gladly the value would give up its register at the current position: the higher, the more. */
-uint32_t spiller_score(struct spiller *spiller, uint32_t value);
+uint32_t spiller_score(const struct spiller *spiller, uint32_t value);
 
 /* The held value with the highest score that is not pinned at `moment`, or RA_NO_VALUE. */
 uint32_t spiller_victim(struct spiller *spiller, uint32_t moment);
