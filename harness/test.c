@@ -164,22 +164,3 @@ void test_buffer_fill(const struct test_buffer *buffer, uint8_t *memory)
         filled += more;
     }
 }
-
-bool test_compile(const struct test *test, uint32_t index, const struct compile_options *options, struct arena *arena,
-                  struct kernel *kernel, struct error *error)
-{
-    const struct test_kernel *wanted = &test->kernels.items[index];
-    struct compile_options merged = *options;
-    if (!merged.entry && wanted->entry[0])
-        merged.entry = wanted->entry;
-
-    const uint32_t own = wanted->specializations.count;
-    merged.specialization_count += own;
-    struct specialization *all = ARENA_ARRAY(arena, struct specialization, merged.specialization_count);
-    for (uint32_t i = 0; i < merged.specialization_count; i++)
-        all[i] = i < own ? wanted->specializations.items[i] : options->specializations[i - own];
-    merged.specializations = all;
-
-    const struct blob spirv = test->modules.items[wanted->module].spirv;
-    return compile((const void *)spirv.bytes, spirv.size / 4, &merged, arena, kernel, error);
-}

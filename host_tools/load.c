@@ -7,6 +7,10 @@
 
 #include <strings.h>
 
+enum {
+    MOST_STORED_BYTES = 100 << 20
+};
+
 struct loading {
     struct shader_builder *builder;
     struct arena *arena;
@@ -123,6 +127,22 @@ static bool path_is_bare_kernel(const char *path)
     return type && type->is_bare_kernel;
 }
 
+/* So that one large test fails alone, and not the packing of all. */
+static bool check_stored_bytes(const struct test *test, struct error *error)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < test->buffers.count; i++)
+        bytes += test->buffers.items[i].initial.size;
+    for (uint32_t i = 0; i < test->modules.count; i++)
+        bytes += test->modules.items[i].spirv.size;
+    for (uint32_t i = 0; i < test->commands.count; i++)
+        bytes += test->commands.items[i].values.size;
+    return bytes <= MOST_STORED_BYTES ||
+           error_set(error, ERROR_TOO_LARGE,
+                     "its data, modules and expected values take %llu bytes; the limit is %u MiB",
+                     (unsigned long long)bytes, MOST_STORED_BYTES >> 20);
+}
+
 static bool load_file(void *context, struct error *error)
 {
     struct loading *loading = context;
@@ -133,7 +153,8 @@ static bool load_file(void *context, struct error *error)
                          "cannot read %s: wanted a file whose name ends in .amber, .job, .suite, .comp or .spv", path);
     return file_read(path, loading->arena, &loading->contents, error) &&
            (!type->is_text || file_make_text(path, &loading->contents, error)) && type->load(loading, error) &&
-           (test_check(&loading->test, error) || error_prefix(error, "%s", path));
+           ((test_check(&loading->test, error) && check_stored_bytes(&loading->test, error)) ||
+            error_prefix(error, "%s", path));
 }
 
 void load_tests(const char *path, struct shader_builder *builder, test_list *tests)

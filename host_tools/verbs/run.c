@@ -147,9 +147,6 @@ static enum exit_status run(const struct invocation *invocation)
         return STATUS_TROUBLE;
 
     const test_list tests = load_runnable_tests(&invocation->operands, invocation->arena);
-    for (uint32_t i = 0; i < invocation->options.only.count; i++)
-        if (!has_test(&tests, invocation->options.only.items[i]))
-            return complain_of_usage(&verb_run, "--only: there is no test '%s'", invocation->options.only.items[i]);
     uint32_t unreadable = 0;
     for (uint32_t i = 0; i < tests.count; i++) {
         if (tests.items[i].problem_kind == ERROR_IO) {
@@ -159,6 +156,9 @@ static enum exit_status run(const struct invocation *invocation)
     }
     if (unreadable && unreadable == tests.count)
         return STATUS_TROUBLE;
+    for (uint32_t i = 0; i < invocation->options.only.count; i++)
+        if (!has_test(&tests, invocation->options.only.items[i]))
+            return complain_of_usage(&verb_run, "--only: there is no test '%s'", invocation->options.only.items[i]);
 
     setting_list settings = invocation->settings;
     if (invocation->operands.count == 0 && invocation->options.only.count == 0)

@@ -60,6 +60,8 @@ class Run(Case):
 
     def test_options_reach_the_compiler(self):
         self.run_on_host("--spec", "1=5", self.write("a.amber", script(expect="EXPECT b IDX 0 EQ 15")))
+        floats = SOURCE.replace("const uint", "const float").replace("+= step", "+= int(step)")
+        self.run_on_host("--spec", "1=-3", self.write("a.amber", script(floats, expect="EXPECT b IDX 0 EQ 7")))
         report = self.run_on_host("--v3d", "71", "--threads", "2", self.write("a.amber", script()))
         self.assertIn("v3d: 71\n", report)
         self.assertIn(" 2 threads,", report)
