@@ -216,7 +216,7 @@ static void cross_edge(struct spiller *spiller, uint32_t from, uint32_t to)
             continue;
         spiller->values[phi].in_its_slot = true;
         if (source != RA_NO_VALUE && spiller->web[source] == spiller->web[phi])
-            need_store(spiller, source, from);
+            spiller_note_eviction(spiller, source, from);
     }
 }
 

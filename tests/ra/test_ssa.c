@@ -127,6 +127,25 @@ static void s1_a_rotation_costs_two_accesses_for_each_value_too_many(void **stat
     sample_free(sample);
 }
 
+static void s1_sums_of_an_inner_loop_stay_in_memory_round_the_outer_one(void **state)
+{
+    (void)state;
+    struct sample *sample = sample_new(MACHINE_PLAIN, 16);
+    uint32_t *sums = pattern_inputs(sample, 14);
+    const uint32_t outer = sample_begin_loop(sample, sums, 14), inner = sample_begin_loop(sample, sums, 14);
+    pattern_spike(sample, 6);
+    for (uint32_t s = 0; s < 14; s++)
+        sums[s] = sample_compute(sample, sums[s], sums[s]);
+    sample_end_loop(sample, inner, sums);
+    sample_end_loop(sample, outer, sums);
+    pattern_consume(sample, sums, 14);
+    assert_true(sample_allocate(sample, (struct ra_options){ 0 }));
+    const struct ra_block *blocks = sample->result.program.blocks;
+    assert_int_equal(blocks[outer].instructions.count, 0);
+    assert_int_equal(blocks[blocks[outer].predecessors[1]].instructions.count, 0);
+    sample_free(sample);
+}
+
 static void s1_slots_are_reused(void **state)
 {
     (void)state;
@@ -308,6 +327,7 @@ int main(void)
         cmocka_unit_test(s1_sums_that_do_not_fit_cost_one_fill_and_one_spill),
         cmocka_unit_test(s1_a_rotation_costs_two_accesses_for_each_value_too_many),
         cmocka_unit_test(s1_a_next_value_takes_over_the_slot_of_its_phi),
+        cmocka_unit_test(s1_sums_of_an_inner_loop_stay_in_memory_round_the_outer_one),
         cmocka_unit_test(s1_slots_are_reused),
         cmocka_unit_test(s2_a_loop_variable_returns_to_its_register),
         cmocka_unit_test(s2_hints_and_copies_come_before_free_registers),
