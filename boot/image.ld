@@ -29,7 +29,7 @@ SECTIONS
     . += LAYOUT_EXCEPTION_STACK_BYTES;
     exception_stack_end = .;
     image_memory_bytes = . - image_header;
-    ASSERT(. <= RAM_BASE + LAYOUT_IMAGE_END, "the image runs into the stack")
+    ASSERT(. <= RAM_BASE + LAYOUT_UPLOAD, "the image runs into the room for uploads")
 
     stack_end = RAM_BASE + LAYOUT_STACK_END;
 

@@ -7,7 +7,8 @@
 
 #define LAYOUT_RESIDENT 0x001f0000 /* one page that outlives the image: see boot/stub.s */
 #define LAYOUT_IMAGE 0x00200000
-#define LAYOUT_IMAGE_END 0x07400000
+#define LAYOUT_UPLOAD 0x02000000 /* for what a host sends */
+#define LAYOUT_UPLOAD_END 0x07400000
 #define LAYOUT_STACK 0x07600000
 #define LAYOUT_STACK_END 0x08000000
 #define LAYOUT_SUITE 0x08000000 /* where `initramfs` in config.txt and QEMU's -initrd put a file */

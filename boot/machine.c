@@ -17,8 +17,6 @@ enum {
 
 struct machine machine;
 
-static bool line_is_open;
-
 static struct bus_ram uncached_ram(uint32_t start, uint32_t size)
 {
     return (struct bus_ram){ .bytes = memory_at(start), .physical = (uintptr_t)memory_at(start), .size = size };
@@ -61,6 +59,7 @@ static void ask_boot_firmware(void)
         machine.uart.hertz = value;
         uart_set_baud(&machine.uart, UART_DEFAULT_BAUD);
     }
+    (void)!mailbox_raise_clock(&machine.mailbox, MAILBOX_CLOCK_ARM, &value, &ignored); /* it boots at its slowest */
     uint32_t words[MACHINE_COMMAND_LINE_BYTES / 4 - 1] = { 0 };
     if (mailbox_call(&machine.mailbox, MAILBOX_COMMAND_LINE, words, COUNT_OF(words), 0, &value, &ignored))
         memcpy(machine.command_line, words, min_u32(value, sizeof words));
@@ -81,18 +80,7 @@ void machine_start(void)
         ask_boot_firmware();
     if (machine.emulated && !machine.command_line[0])
         ask_qemu_for_command_line();
-    machine.carriage_returns = !machine.emulated;
-}
-
-void machine_write(const char *text, size_t length)
-{
-    watchdog_feed(&machine.watchdog);
-    for (size_t index = 0; index < length; index++) {
-        line_is_open = text[index] != '\n';
-        if (!line_is_open && machine.carriage_returns)
-            uart_put(&machine.uart, '\r');
-        uart_put(&machine.uart, (uint8_t)text[index]);
-    }
+    machine.uart.carriage_returns = !machine.emulated; /* QEMU's output is mostly piped */
 }
 
 static void write_formatted(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
@@ -101,7 +89,7 @@ static void write_formatted(const char *format, va_list arguments)
 {
     char line[LINE_BYTES];
     vsnprintf(line, sizeof line, format, arguments);
-    machine_write(line, strlen(line));
+    uart_print(&machine.uart, line);
 }
 
 void machine_printf(const char *format, ...)
@@ -118,8 +106,7 @@ void machine_begin_crash(void)
     if (crashed || !machine.uart.bus)
         cpu_halt();
     crashed = true;
-    if (line_is_open)
-        machine_write("\n", 1);
+    machine_printf("\n");
 }
 
 void machine_bail_out(const char *format, ...)
@@ -128,21 +115,20 @@ void machine_bail_out(const char *format, ...)
     va_start(arguments, format);
     machine_printf("Bail out! ");
     write_formatted(format, arguments);
-    machine_write("\n", 1);
+    machine_printf("\n");
     va_end(arguments);
     if (machine.emulated)
-        machine_exit(STATUS_BAILED_OUT);
-    if (machine.watchdog.armed)
+        machine_try_exit(STATUS_BAILED_OUT);
+    if (machine.emulated || machine.watchdog.armed)
         machine_reboot();
     cpu_halt();
 }
 
-void machine_exit(uint32_t status)
+void machine_try_exit(uint32_t status)
 {
     uintptr_t arguments[] = { SEMIHOST_APPLICATION_EXIT, status };
     uart_drain(&machine.uart);
     cpu_semihost(SEMIHOST_EXIT, arguments);
-    machine_reboot();
 }
 
 void machine_reboot(void)

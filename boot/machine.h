@@ -19,7 +19,6 @@ struct machine {
     struct mailbox mailbox;
     struct watchdog watchdog;
     struct uart uart;
-    bool carriage_returns; /* lines end as a terminal wants them; off at first under QEMU, whose output is piped */
     char command_line[MACHINE_COMMAND_LINE_BYTES];
 };
 
@@ -28,8 +27,6 @@ extern struct machine machine;
 
 /* Brings up the MMU, the C library, the UART and the mailbox, and tells silicon from QEMU. */
 void machine_start(void);
-
-void machine_write(const char *text, size_t length);
 
 /* Cuts its output short at 1 KiB. */
 void machine_printf(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -41,8 +38,8 @@ void machine_begin_crash(void);
  * a host can go on with the next test; otherwise it halts. */
 _Noreturn void machine_bail_out(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Only under QEMU. Without semihosting it resets the machine, and the status is lost. */
-_Noreturn void machine_exit(uint32_t status);
+/* Only under QEMU. Returns if semihosting is off. */
+void machine_try_exit(uint32_t status);
 
 _Noreturn void machine_reboot(void);
 

@@ -1,32 +1,12 @@
-/* The firmware's main program: gives the harness the machine, and runs the suite. */
+/* The firmware's main program: hands the machine to the console, which runs the suite and then takes commands. */
 #include "boot/cpu.h"
 #include "boot/machine.h"
 #include "boot/memory.h"
-#include "harness/harness.h"
+#include "harness/console/console.h"
 
 #include <stdio.h>
 
 extern const uint8_t built_in_suite[], built_in_suite_end[];
-
-static void print_line(void *context, const char *line)
-{
-    (void)context;
-    machine_write(line, strlen(line));
-    machine_write("\n", 1);
-    uart_drain(&machine.uart);
-}
-
-static uint64_t now_us(void *context)
-{
-    (void)context;
-    return bus_now_us(&machine.bus);
-}
-
-static void keep_alive(void *context)
-{
-    (void)context;
-    watchdog_feed(&machine.watchdog);
-}
 
 static const char *describe_board(void)
 {
@@ -37,31 +17,54 @@ static const char *describe_board(void)
     return description;
 }
 
+static struct blob find_suite(void)
+{
+    const struct blob initramfs = { memory_at(LAYOUT_SUITE), LAYOUT_SUITE_END - LAYOUT_SUITE };
+    const struct blob built_in = { built_in_suite, (uint32_t)(built_in_suite_end - built_in_suite) };
+    return suite_is_at(initramfs.bytes, initramfs.size) ? initramfs : built_in;
+}
+
+static void start_upload(uint32_t bytes)
+{
+    watchdog_stop(&machine.watchdog);
+    cpu_start_image((uintptr_t)memory_at(LAYOUT_UPLOAD), round_up(bytes, 8), (uintptr_t)memory_at(LAYOUT_IMAGE),
+                    (uintptr_t)memory_at(LAYOUT_HEAP_END));
+}
+
+/* A large `gpu_mem` in config.txt gives the top of our layout to the VideoCore. */
+static void check_memory(void)
+{
+    uint32_t range[2] = { 0 };
+    struct error ignored;
+    if (machine.firmware_revision &&
+        mailbox_call(&machine.mailbox, MAILBOX_ARM_MEMORY, range, COUNT_OF(range), sizeof range, NULL, &ignored) &&
+        range[1] != 0 && range[1] < LAYOUT_HEAP_END)
+        machine_bail_out("the ARM has %u MiB of the first GiB and needs %u; take gpu_mem out of config.txt",
+                         range[1] >> 20, LAYOUT_HEAP_END >> 20);
+}
+
 void firmware_main(void)
 {
     machine_start();
-    const struct platform platform = {
-        .print_line = print_line,
-        .now_us = now_us,
-        .keep_alive = keep_alive,
-        .board = describe_board(),
-        .version = machine.board->version,
+    check_memory();
+    const struct bench bench = {
+        .board = machine.board,
+        .name = describe_board(),
+        .command_line = machine.command_line,
+        .suite = find_suite(),
+        .upload = memory_at(LAYOUT_UPLOAD),
+        .upload_room = LAYOUT_UPLOAD_END - LAYOUT_UPLOAD,
+        .uart = &machine.uart,
+        .mailbox = machine.board->mailbox ? &machine.mailbox : NULL,
         .silicon = machine.emulated ? NULL : &machine.bus,
+        .watchdog = machine.emulated ? NULL : &machine.watchdog,
+        .try_read32 = cpu_try_read32,
+        .try_write32 = cpu_try_write32,
+        .start_upload = start_upload,
+        .reboot = machine_reboot,
+        .try_exit = machine.emulated ? machine_try_exit : NULL,
     };
     if (!machine.emulated && !machine.board->has_gpu)
-        machine_bail_out("%s has no V3D 4.2 or 7.1", platform.board);
-    struct arena *arena = arena_create(LAYOUT_HEAP_END - LAYOUT_HEAP);
-    static struct harness harness;
-    harness_start(&harness, &platform, arena);
-
-    const uint8_t *suite = memory_at(LAYOUT_SUITE);
-    size_t bytes = LAYOUT_SUITE_END - LAYOUT_SUITE;
-    if (!suite_is_at(suite, bytes)) {
-        suite = built_in_suite;
-        bytes = (size_t)(built_in_suite_end - built_in_suite);
-    }
-    const bool passed = harness_run(&harness, suite, bytes, NULL);
-    if (machine.emulated)
-        machine_exit(passed ? 0 : 1);
-    cpu_halt();
+        machine_bail_out("%s has no V3D 4.2 or 7.1", bench.name);
+    console_main(&bench, arena_create(LAYOUT_HEAP_END - LAYOUT_HEAP));
 }

@@ -6,7 +6,7 @@ static const struct region {
     uint32_t start, end;
     enum memory_kind kind;
 } regions[] = {
-    { .start = LAYOUT_IMAGE, .end = LAYOUT_IMAGE_END, .kind = MEMORY_CACHED },
+    { .start = LAYOUT_IMAGE, .end = LAYOUT_UPLOAD_END, .kind = MEMORY_CACHED },
     { .start = LAYOUT_STACK, .end = LAYOUT_STACK_END, .kind = MEMORY_CACHED },
     { .start = LAYOUT_SUITE, .end = LAYOUT_SUITE_END, .kind = MEMORY_CACHED },
     { .start = LAYOUT_MAILBOX, .end = LAYOUT_HEAP, .kind = MEMORY_UNCACHED },
@@ -46,5 +46,5 @@ uint8_t *memory_at(uint32_t offset)
 
 bool memory_is_below_stack(uintptr_t address)
 {
-    return address >= ram_base() + LAYOUT_IMAGE_END && address < ram_base() + LAYOUT_STACK;
+    return address >= ram_base() + LAYOUT_UPLOAD_END && address < ram_base() + LAYOUT_STACK;
 }

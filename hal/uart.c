@@ -76,7 +76,7 @@ static void start(const struct uart *uart, uint32_t baud)
 
 void uart_open(struct uart *uart, const struct bus *bus, const struct board *board, const struct board_uart *port)
 {
-    *uart = (struct uart){ .bus = bus, .base = port->base, .hertz = port->hertz };
+    *uart = (struct uart){ .bus = bus, .base = port->base, .hertz = port->hertz, .carriage_returns = true };
     if (port->keeps_settings) {
         const uint32_t divisor =
             bus_read32(bus, port->base + INTEGER_DIVISOR) * FRACTION + bus_read32(bus, port->base + FRACTION_DIVISOR);
@@ -87,6 +87,7 @@ void uart_open(struct uart *uart, const struct bus *bus, const struct board *boa
     if (board->gpio)
         route_to_header(bus, board);
     start(uart, UART_DEFAULT_BAUD);
+    bus_read32(bus, port->base + DATA); /* QEMU delivers nothing more after early input, until this is read */
 }
 
 bool uart_reaches(const struct uart *uart, uint32_t baud)
@@ -103,10 +104,21 @@ void uart_set_baud(const struct uart *uart, uint32_t baud)
     start(uart, baud);
 }
 
-void uart_put(const struct uart *uart, uint8_t byte)
+void uart_write(const struct uart *uart, const void *bytes, size_t count)
 {
-    wait_until_clear(uart, FLAG_TRANSMIT_FULL);
-    bus_write32(uart->bus, uart->base + DATA, byte);
+    for (size_t index = 0; index < count; index++) {
+        wait_until_clear(uart, FLAG_TRANSMIT_FULL);
+        bus_write32(uart->bus, uart->base + DATA, ((const uint8_t *)bytes)[index]);
+    }
+}
+
+void uart_print(const struct uart *uart, const char *text)
+{
+    for (; *text; text++) {
+        if (*text == '\n' && uart->carriage_returns)
+            uart_write(uart, "\r", 1);
+        uart_write(uart, text, 1);
+    }
 }
 
 void uart_drain(const struct uart *uart)

@@ -13,6 +13,7 @@ struct uart {
     const struct bus *bus;
     uint64_t base;
     uint32_t hertz; /* of its clock; after a change, call `uart_set_baud` */
+    bool carriage_returns;
 };
 
 /* Starts `port` of `board` at the default rate, and gives it the header's pins if they need routing. */
@@ -24,7 +25,10 @@ bool uart_reaches(const struct uart *uart, uint32_t baud);
 /* Sends what is waiting, then changes the rate. Does nothing if the rate is out of reach. */
 void uart_set_baud(const struct uart *uart, uint32_t baud);
 
-void uart_put(const struct uart *uart, uint8_t byte);
+void uart_write(const struct uart *uart, const void *bytes, size_t count);
+
+/* Writes text, with CR LF for each newline if `carriage_returns` is set. */
+void uart_print(const struct uart *uart, const char *text);
 
 /* Waits until the last bit has left. */
 void uart_drain(const struct uart *uart);

@@ -2,7 +2,9 @@
 
 enum {
     RESET_CONTROL = 0x1c,
+    RESET_STATUS = 0x20,
     COUNTER = 0x24,
+    STATUS_HAD_FULL_RESET = 0x20,
     PASSWORD = 0x5a000000,
     RESET_KEPT_BITS = 0xffffcf,
     RESET_FULL = 0x20,
@@ -37,6 +39,11 @@ void watchdog_stop(struct watchdog *watchdog)
     if (watchdog->armed)
         bus_write32(watchdog->bus, watchdog->power_manager + RESET_CONTROL, PASSWORD | RESET_STOP);
     watchdog->armed = false;
+}
+
+bool watchdog_caused_reset(const struct watchdog *watchdog)
+{
+    return bus_read32(watchdog->bus, watchdog->power_manager + RESET_STATUS) & STATUS_HAD_FULL_RESET;
 }
 
 void watchdog_reboot(struct watchdog *watchdog)

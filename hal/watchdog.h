@@ -23,6 +23,9 @@ void watchdog_feed(struct watchdog *watchdog);
 
 void watchdog_stop(struct watchdog *watchdog);
 
+/* Whether the latest reset was its doing, by timeout or by a reboot. */
+bool watchdog_caused_reset(const struct watchdog *watchdog);
+
 /* Resets the board within a millisecond. */
 void watchdog_reboot(struct watchdog *watchdog);
 

@@ -15,7 +15,7 @@ boot 42 "${semihosting[@]}" -kernel "$image" -initrd "$work/initrd"
 runs_to_its_end
 shows '^initrd from the host$'
 
-# With no semihosting the run ends with a reset.
+# With no semihosting the call returns, and the trial resets the machine.
 boot 0 -kernel "$image"
 runs_to_its_end
 

@@ -114,7 +114,7 @@ static void a_stuck_uart_stops_nothing(void **state)
     (void)state;
     const struct uart uart = { .bus = &bus, .base = 0x1000 };
     write32(NULL, 0x1018, 0x38);
-    uart_put(&uart, 'x');
+    uart_print(&uart, "x");
     uart_drain(&uart);
     assert_in_range(clock_us, 1, 1000000);
     uint8_t byte;

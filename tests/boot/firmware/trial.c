@@ -103,5 +103,6 @@ void firmware_main(void)
     try_the_library();
     try_the_probes();
     crash_if_asked();
-    machine_exit(STATUS_DONE);
+    machine_try_exit(STATUS_DONE);
+    machine_reboot();
 }

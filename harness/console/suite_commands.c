@@ -1,0 +1,113 @@
+/* The commands that work on the suite's tests. */
+#include "harness/console/commands.h"
+#include "qpu/assembly.h"
+
+static bool open_suite(const struct command_call *call, struct suite *suite, struct error *error)
+{
+    const struct blob *bytes = &call->console->bench->suite;
+    return suite_open(suite, bytes->bytes, bytes->size, call->arena, error);
+}
+
+static bool find_test(const struct suite *suite, const char *name, uint32_t *index, struct error *error)
+{
+    for (*index = 0; *index < suite->test_count; ++*index) {
+        const char *found = suite_test_name(suite, *index);
+        if (found && !strcmp(found, name))
+            return true;
+    }
+    return error_set(error, ERROR_INVALID, "the suite has no test '%s'; `list` names them", name);
+}
+
+bool command_list(const struct command_call *call, struct error *error)
+{
+    struct suite suite;
+    if (!open_suite(call, &suite, error))
+        return false;
+    for (uint32_t i = 0; i < suite.test_count && !console_is_interrupted(call->console); i++) {
+        const char *name = suite_test_name(&suite, i);
+        console_print(call->console, "%s", name ? name : "(a damaged name)");
+    }
+    return true;
+}
+
+/* Tests that are named here run, whatever `only` and `skip` say. */
+bool command_run_tests(const struct command_call *call, struct error *error)
+{
+    struct console *console = call->console;
+    struct suite suite;
+    if (!open_suite(call, &suite, error))
+        return false;
+    setting_list settings = { 0 };
+    for (uint32_t i = 0; i < console->settings.count; i++) {
+        const struct setting setting = console->settings.items[i];
+        if (call->count == 0 || (strcmp(setting.name, "only") != 0 && strcmp(setting.name, "skip") != 0))
+            LIST_PUSH(call->arena, &settings, setting);
+    }
+    for (uint32_t i = 0, index; i < call->count; i++) {
+        if (!find_test(&suite, call->words[i], &index, error))
+            return false;
+        LIST_PUSH(call->arena, &settings, (struct setting){ "only", call->words[i] });
+    }
+    harness_run(&console->harness, suite.bytes, suite.size, &settings);
+    return true;
+}
+
+static void print_code(struct console *console, enum qpu_version version, const void *code, uint32_t count)
+{
+    for (uint32_t i = 0; i < count && !console_is_interrupted(console); i++) {
+        uint64_t word;
+        char text[QPU_TEXT_BYTES];
+        memcpy(&word, (const uint8_t *)code + i * sizeof word, sizeof word);
+        qpu_disassemble(version, word, text);
+        console_print(console, "%4u  0x%016llx  %s", i, (unsigned long long)word, text);
+    }
+}
+
+static bool disassemble_test(const struct command_call *call, const char *name, struct error *error)
+{
+    struct suite suite;
+    struct test test;
+    struct options options = { .compile.version = call->console->platform.version };
+    uint32_t index;
+    if (!open_suite(call, &suite, error) || !find_test(&suite, name, &index, error) ||
+        !suite_read_test(&suite, index, call->arena, &test, error) ||
+        !options_apply(&options, &test.settings, call->arena, error) ||
+        !options_apply(&options, &suite.settings, call->arena, error) ||
+        !options_apply(&options, &call->console->settings, call->arena, error))
+        return false;
+    if (test.problem_kind != ERROR_NONE)
+        return error_set(error, test.problem_kind, "%s", test.problem);
+    for (uint32_t i = 0; i < test.kernels.count; i++) {
+        struct kernel kernel;
+        if (!test_compile(&test, i, &options.compile, call->arena, &kernel, error))
+            return false;
+        console_print(call->console, "%s, %u threads:", test.kernels.items[i].name, kernel.threads);
+        print_code(call->console, kernel.version, kernel.code, kernel.code_count);
+    }
+    for (uint32_t i = 0; i < test.buffers.count; i++) {
+        const struct test_buffer *buffer = &test.buffers.items[i];
+        if (buffer->kind == MODEL_REGION_CODE && test.job_version)
+            print_code(call->console, (enum qpu_version)test.job_version, buffer->initial.bytes,
+                       buffer->initial.size / (uint32_t)sizeof(uint64_t));
+    }
+    return true;
+}
+
+static bool disassemble_word(const struct command_call *call, const char *text, struct error *error)
+{
+    struct options options;
+    uint64_t word;
+    if (!command_number(text, UINT64_MAX, &word, error) ||
+        !console_options(call->console, call->arena, &options, error))
+        return false;
+    print_code(call->console, options.compile.version, &word, 1);
+    return true;
+}
+
+bool command_disassemble(const struct command_call *call, struct error *error)
+{
+    for (uint32_t i = 0; i < call->count; i++)
+        if (!(strncmp(call->words[i], "0x", 2) == 0 ? disassemble_word : disassemble_test)(call, call->words[i], error))
+            return false;
+    return true;
+}

@@ -1,0 +1,11 @@
+/* Cuts a line into words. */
+#ifndef HARNESS_CONSOLE_WORDS_H
+#define HARNESS_CONSOLE_WORDS_H
+
+#include "harness/options.h"
+
+/* Spaces, control characters and byte-order marks separate words, except between double quotes, which are dropped.
+ * The caller guards `arena`. */
+string_list split_words(const char *line, struct arena *arena);
+
+#endif
