@@ -5,7 +5,8 @@
 #include <stdio.h>
 
 static const struct verb *const verbs[] = {
-    &verb_run, &verb_stats, &verb_compile, &verb_spills, &verb_compare, &verb_pack, &verb_asm, &verb_disasm,
+    &verb_run, &verb_stats,  &verb_compile, &verb_spills,  &verb_compare,   &verb_pack,
+    &verb_asm, &verb_disasm, &verb_sdcard,  &verb_console, &verb_chainload,
 };
 
 static const struct flag help_flag = { "help", 'h', NULL, "show this help" };

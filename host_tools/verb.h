@@ -85,5 +85,8 @@ extern const struct verb verb_compare;
 extern const struct verb verb_pack;
 extern const struct verb verb_asm;
 extern const struct verb verb_disasm;
+extern const struct verb verb_sdcard;
+extern const struct verb verb_console;
+extern const struct verb verb_chainload;
 
 #endif
