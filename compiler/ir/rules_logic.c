@@ -142,13 +142,13 @@ ir_value ir_simplify_comparison(struct ir_builder *builder, enum ir_op op, ir_va
 
 static ir_value select_booleans(struct ir_builder *builder, ir_value condition, ir_value a, ir_value b)
 {
-    if (is_word(builder, b, 0) || b == condition)
+    if (is_word(builder, b, 0) || implies(builder, condition, false, b, false, IMPLICATION_DEPTH))
         return emit_binary(builder, IR_AND, condition, a);
-    if (is_word(builder, a, 1) || a == condition)
+    if (is_word(builder, a, 1) || implies(builder, condition, true, a, true, IMPLICATION_DEPTH))
         return emit_binary(builder, IR_OR, condition, b);
-    if (is_word(builder, a, 0))
+    if (is_word(builder, a, 0) || implies(builder, condition, true, a, false, IMPLICATION_DEPTH))
         return emit_binary(builder, IR_AND, ir_not(builder, condition), b);
-    if (is_word(builder, b, 1))
+    if (is_word(builder, b, 1) || implies(builder, condition, false, b, true, IMPLICATION_DEPTH))
         return emit_binary(builder, IR_OR, ir_not(builder, condition), a);
     return IR_NONE;
 }

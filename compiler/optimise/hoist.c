@@ -7,7 +7,8 @@ enum {
     /* What leaves the back end room within the 32 registers of four threads, and the 64 of two. */
     FOUR_THREAD_VALUES = 25,
     TWO_THREAD_VALUES = 54,
-    BEST_GAIN = 12, /* operations saved in each round; so many are worth even a fill */
+    BEYOND_FOUR_THREADS = 36, /* with more anywhere, no order of instructions is likely to fit four threads */
+    BEST_GAIN = 12,           /* operations saved in each round; so many are worth even a fill */
 };
 
 struct candidate {
@@ -21,6 +22,7 @@ struct hoister {
     const ir_value *live_ends;
     ir_value *anchors;
     uint32_t *pressure; /* by place */
+    uint32_t least_limit;
     struct candidate *candidates;
     ir_value *written_in; /* by alias class: the last loop that was seen to write to it */
     ir_value *kept_in;    /* by value from outside: the last loop that was seen to need it whatever is hoisted */
@@ -151,7 +153,7 @@ static uint32_t find_wanted(struct hoister *hoister, ir_value loop)
 static uint32_t choose(struct hoister *hoister, uint32_t peak)
 {
     uint32_t wanted[BEST_GAIN + 1] = { 0 }, chosen = 0;
-    const uint32_t limit = peak <= FOUR_THREAD_VALUES ? FOUR_THREAD_VALUES : TWO_THREAD_VALUES;
+    const uint32_t limit = peak <= FOUR_THREAD_VALUES ? hoister->least_limit : TWO_THREAD_VALUES;
     for (uint32_t i = 0; i < hoister->invariants.count; i++) {
         const struct candidate *candidate = &hoister->candidates[hoister->invariants.items[i]];
         wanted[candidate->gain] += candidate->is_wanted_inside;
@@ -202,6 +204,10 @@ bool plan_hoisting(const struct pass *pass, const ir_value *live_ends, ir_value 
         .scratch = pass->scratch,
     };
     hoister.pressure = find_pressure(source, live_ends, pass->scratch);
+    hoister.least_limit = FOUR_THREAD_VALUES;
+    for (ir_value at = 1; at < source->count; at++)
+        if (hoister.pressure[at] > BEYOND_FOUR_THREADS)
+            hoister.least_limit = TWO_THREAD_VALUES;
     hoister.candidates = ARENA_ARRAY(pass->scratch, struct candidate, source->count);
     hoister.written_in = ARENA_ARRAY(pass->scratch, ir_value, pass->module->objects.count);
     hoister.kept_in = ARENA_ARRAY(pass->scratch, ir_value, source->count);

@@ -87,9 +87,10 @@ static ir_value improve_bitwise(struct rewriter *rewriter, ir_value at)
     if (maker->maximum <= 1)
         return IR_NONE;
     /* A subtraction runs on either ALU. */
-    if (maker->op == IR_XOR && is_all_ones(source, maker->operands[1]))
-        return emit_binary(&rewriter->builder, IR_SUBTRACT, mapped_operand(rewriter, at, 1),
-                           mapped_operand(rewriter, at, 0));
+    if (maker->op == IR_XOR && is_all_ones(source, maker->operands[1])) {
+        const ir_value ones = mapped_operand(rewriter, at, 1);
+        return emit_binary(&rewriter->builder, IR_SUBTRACT, ones, mapped_operand(rewriter, at, 0));
+    }
     if (!is_bitwise(source->code[maker->operands[0]].op) && !is_bitwise(source->code[maker->operands[1]].op))
         return IR_NONE;
     return rebuild_cone(rewriter, at);

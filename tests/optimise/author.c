@@ -106,9 +106,9 @@ void put_end_if(struct author *author)
 
 struct ir_program optimised(struct author *author, unsigned allowed)
 {
-    struct ir_program result;
+    struct ir_program result = { 0 };
     struct error error;
-    unsigned applied;
+    unsigned applied = 0;
     if (!ir_verify(&author->program, author->arena, &error) ||
         !optimise(&author->program, &(struct optimise_options){ allowed, true }, author->arena, &result, &applied,
                   &error))

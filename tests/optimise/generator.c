@@ -61,7 +61,7 @@ static ir_value buffer_index(struct generator *generator, unsigned depth)
 }
 
 /* A load if `value` is IR_NONE. */
-static ir_value access(struct generator *generator, ir_value value, unsigned depth)
+static ir_value any_access(struct generator *generator, ir_value value, unsigned depth)
 {
     struct author *author = generator->author;
     const uint32_t objects[] = { generator->array, generator->small_array, generator->shared, author->buffer,
@@ -128,7 +128,7 @@ static ir_value expression(struct generator *generator, unsigned depth)
         return put_load(author, any_variable(generator), IR_NONE);
     case 6:
     case 7:
-        return access(generator, IR_NONE, depth - 1);
+        return any_access(generator, IR_NONE, depth - 1);
     case 8:
         return condition(generator, depth - 1);
     case 9: {
@@ -289,7 +289,7 @@ static void block(struct generator *generator, uint32_t statements)
         } else if (kind == 4 && below(generator, 3) == 0) {
             copy_vector(generator);
         } else if (kind >= 3) {
-            access(generator, expression(generator, 2), 1);
+            any_access(generator, expression(generator, 2), 1);
         } else {
             const uint32_t variable = any_variable(generator);
             const ir_value value = expression(generator, below(generator, 3));

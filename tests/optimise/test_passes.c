@@ -202,6 +202,20 @@ static void ifs_are_joined_decided_and_flattened(void **state)
     assert_int_equal(count_op(&program, IR_SELECT), 1);
 }
 
+static void a_short_circuit_becomes_an_and(void **state)
+{
+    struct author *author = *state;
+    const ir_value first = put_with(author, IR_XOR, put_with(author, IR_EQUAL, input(author, 0), 1), 1);
+    const uint32_t both = new_variable(author, first);
+    put_op(author, IR_IF, first, IR_NONE);
+    put_store(author, both, IR_NONE, put_with(author, IR_LESS_UNSIGNED, lane(author), 9));
+    put_end_if(author);
+    output(author, put_load(author, both, IR_NONE));
+    const struct ir_program program = optimised(author, 0);
+    assert_int_equal(count_op(&program, IR_IF) + count_op(&program, IR_SELECT), 0);
+    assert_int_equal(count_op(&program, IR_AND), 1);
+}
+
 static uint32_t loads_around(struct author *author, struct ir_instruction between)
 {
     author->program.instructions.count = 1;
@@ -377,6 +391,7 @@ int main(void)
         PASS_TEST(the_lanes_range_gives_a_trip_count),
         PASS_TEST(indexed_arrays_become_selections_or_tables_or_stay),
         PASS_TEST(ifs_are_joined_decided_and_flattened),
+        PASS_TEST(a_short_circuit_becomes_an_and),
         PASS_TEST(loads_merge_unless_memory_may_change),
         PASS_TEST(narrow_accesses_join),
         PASS_TEST(rows_step_by_an_add),
