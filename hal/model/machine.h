@@ -36,6 +36,12 @@ enum trait {
     TRAIT_ALU_WRITES_RF = 1 << 17,
     TRAIT_READS_RF0_TO_2 = 1 << 18,
     TRAIT_TOUCHES_RF2_OR_3 = 1 << 19,
+
+    /* For R11, on the register that ldunif writes: r5 or rf0. */
+    TRAIT_USES_IMPLICIT = 1 << 20,       /* a read, or a branch, after which a value may rightly be dead */
+    TRAIT_OVERWRITES_IMPLICIT = 1 << 21, /* without naming it */
+    TRAIT_FILLS_IMPLICIT = 1 << 22,      /* an ALU writes it, and does nothing else */
+    TRAITS_ON_IMPLICIT = TRAIT_USES_IMPLICIT | TRAIT_OVERWRITES_IMPLICIT | TRAIT_FILLS_IMPLICIT,
 };
 
 /* An instruction, decoded the first time that it is reached. */
@@ -114,7 +120,8 @@ struct thread {
     bool last_section, entering_last_section, ending;
     bool section_has_waited; /* it has launched a lookup or written syncb (R29) */
     bool barrier_pending;
-    bool rf0_fragile; /* the first condition of R28 */
+    uint32_t unused_fill; /* 1 + the index of the latest TRAIT_FILLS_IMPLICIT, until its value is used; else 0 */
+    bool rf0_fragile;     /* the first condition of R28 */
 
     uint32_t live;
     struct flag a, b;

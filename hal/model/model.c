@@ -58,7 +58,7 @@ const char *model_defect_name(enum model_defect defect)
 
 bool model_tolerates(const struct model *model, enum certainty certainty)
 {
-    return (certainty == RULE_FORGIVEN && model->strictness != MODEL_OWN_CODE) ||
+    return certainty == RULE_SUSPECTED || (certainty == RULE_FORGIVEN && model->strictness != MODEL_OWN_CODE) ||
            (certainty == RULE_OPEN && model->strictness == MODEL_EXPERIMENT);
 }
 

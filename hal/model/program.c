@@ -16,8 +16,15 @@ static void refuse(const struct survey *survey, enum certainty certainty, const 
     thread_object(survey->run, survey->thread, certainty, rule, "%s", text);
 }
 
+static uint32_t implicit_register(const struct survey *survey)
+{
+    return qpu_implicit_writes[qpu_version_index(survey->run->version)].uniform;
+}
+
 static void note_read(struct survey *survey, uint32_t number)
 {
+    if (number == implicit_register(survey))
+        survey->step->traits |= TRAIT_USES_IMPLICIT;
     if (number < QPU_RF_REGISTERS)
         survey->step->rf_read |= UINT64_C(1) << number;
     else if (number == QPU_REGISTER_R4)
@@ -56,6 +63,8 @@ static void survey_destination(struct survey *survey, struct qpu_destination des
             refuse(survey, RULE_FIRM, "R3", "unifa is written twice");
         step->traits |= TRAIT_UNIFA_WRITE;
     }
+    if (destination.index == QPU_MAGIC_QUAD || destination.index == QPU_MAGIC_REP)
+        step->traits |= TRAIT_OVERWRITES_IMPLICIT;
     if (properties & QPU_MAGIC_IS_OLD_SFU)
         step->traits |= TRAIT_OLD_SFU;
     survey->tmu_writes += (properties & QPU_MAGIC_IS_TMU) != 0;
@@ -124,6 +133,9 @@ static void survey_alu(struct survey *survey, enum qpu_unit unit)
     survey_destination(survey, alu->destination);
     if (survey->rf_written != before)
         step->traits |= TRAIT_ALU_WRITES_RF;
+    if (qpu_written_register(survey->run->version, alu->destination) == implicit_register(survey) && !alu->flags &&
+        lane_ops[alu->op].compute)
+        step->traits |= TRAIT_FILLS_IMPLICIT;
     if (info->properties & QPU_OP_IS_SFU)
         survey_sfu(survey, alu);
     if (alu->op == QPU_OP_TMUWT)
@@ -156,8 +168,12 @@ static void survey_signals(struct survey *survey)
         refuse(survey, RULE_FIRM, "R1", "the signal is not one for compute");
     else if (signals & QPU_SIGNALS_WITH_DESTINATION)
         survey_signal_destination(survey);
-    if (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFA))
-        note_write(survey, qpu_implicit_writes[qpu_version_index(survey->run->version)].uniform);
+    if (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFA)) {
+        note_write(survey, implicit_register(survey));
+        step->traits |= TRAIT_OVERWRITES_IMPLICIT;
+    }
+    if (signals & QPU_SIGNAL_ROTATE && !step->instruction.rotation)
+        note_read(survey, QPU_REGISTER_R5);
     if (signals & QPU_SIGNAL_THRSW)
         step->traits |= TRAIT_THRSW;
     survey->stream_reads += (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFRF)) != 0;
@@ -188,7 +204,7 @@ static void check_peripherals(const struct survey *survey)
 static void survey_branch(struct survey *survey)
 {
     const struct qpu_branch *branch = &survey->step->instruction.branch;
-    survey->step->traits |= TRAIT_BRANCH;
+    survey->step->traits |= TRAIT_BRANCH | TRAIT_USES_IMPLICIT;
     if (branch->moves_uniforms && branch->uniform_target <= QPU_TARGET_RELATIVE)
         survey->step->traits |= TRAIT_CONSUMER;
     if (branch->lanes != QPU_ALL_LANES && branch->condition >= QPU_BRANCH_ALL_A)

@@ -130,8 +130,9 @@ struct model {
 
 /* How sure it is that breaking a rule goes wrong on silicon. */
 enum certainty {
-    RULE_FORGIVEN, /* class W* */
-    RULE_OPEN,     /* marked [?], or among the open questions */
+    RULE_SUSPECTED, /* the program may be right, so this only ever warns */
+    RULE_FORGIVEN,  /* class W* */
+    RULE_OPEN,      /* marked [?], or among the open questions */
     RULE_FIRM,
 };
 

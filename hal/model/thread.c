@@ -91,6 +91,16 @@ static uint32_t note_thrsw(struct thread *thread)
     return thread->ending ? TRAIT_SWITCH | TRAIT_END : TRAIT_SWITCH;
 }
 
+/* The model cannot know which values are live. But one that is overwritten before any use was probably meant to be. */
+static void watch_implicit_register(const struct run *run, struct thread *thread, uint32_t traits)
+{
+    if (thread->unused_fill &&
+        (traits & (TRAIT_OVERWRITES_IMPLICIT | TRAIT_USES_IMPLICIT)) == TRAIT_OVERWRITES_IMPLICIT)
+        thread_object(run, thread, RULE_SUSPECTED, "R11", "an implicit write destroys the unused result of [%u]",
+                      thread->unused_fill - 1);
+    thread->unused_fill = traits & TRAIT_FILLS_IMPLICIT ? thread->pc + 1 : 0;
+}
+
 static void check_section(const struct run *run, const struct thread *thread)
 {
     if (thread->top_state == TOP_PENDING)
@@ -163,6 +173,8 @@ enum thread_outcome thread_run(struct run *run, struct thread *thread)
             thread->history |= note_thrsw(thread);
         if (thread->history & step->forbidden)
             distances_object(run, thread, step);
+        if (step->traits & TRAITS_ON_IMPLICIT)
+            watch_implicit_register(run, thread, step->traits);
         qpu->clock += thread->previous && thread->previous->rf_late & step->rf_read ? 2 : 1; /* R14 */
 
         if (step->instruction.is_branch)

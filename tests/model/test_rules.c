@@ -300,6 +300,18 @@ static void a_tolerated_rule_is_a_warning(void **state)
     rig_close(rig);
 }
 
+static void a_value_lost_to_an_implicit_write_is_a_warning(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_up(QPU_V71);
+    rig_pass(rig, &(struct rig_program){ .text = ADDRESSES "mov rf0, rf11; nop\nnop; nop; ldunif\n" STORE(rf0) END });
+    assert_contains(model_counts(rig->model).first_warning,
+                    "R11: an implicit write destroys the unused result of [4]: [5] nop; nop; ldunif");
+    rig_pass(rig, &(struct rig_program){ .text = ADDRESSES "mov rf0, rf11; nop\nmov rf4, rf0; nop; ldunif\n" END });
+    assert_null(model_counts(rig->model).first_warning);
+    rig_close(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -310,6 +322,7 @@ int main(void)
         cmocka_unit_test(branch_after_setmsf),
         cmocka_unit_test(one_workgroup_does_not_see_the_shared_memory_of_another),
         cmocka_unit_test(a_tolerated_rule_is_a_warning),
+        cmocka_unit_test(a_value_lost_to_an_implicit_write_is_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
