@@ -13,9 +13,8 @@ struct paths {
 
 static bool optimise(struct blob *spirv, struct arena *arena, struct error *error)
 {
-    static const char *const arguments[] = {
-        "spirv-opt", "-O", "--uniform-buffer-standard-layout", "-o", TOOL_OUTPUT_PATH, "-", NULL
-    };
+    static const char *const arguments[] = { "spirv-opt", "-O", "--scalar-block-layout", "-o", TOOL_OUTPUT_PATH,
+                                             "-",         NULL };
     struct tool_result result;
     if (!tool_filter(arguments, spirv->bytes, spirv->size, arena, &result, error))
         return false;

@@ -63,7 +63,7 @@ class InQemu(BoardCase):
     def test_chainload_starts_another_image(self):
         cable = self.board(kind="pty")
         self.qpurig("chainload", "--on", cable.on, "--detach", BUILD / "tests/boot/trial-aarch32.img")
-        self.type_at(cable, "")  # the trial ends QEMU, and the cable starts the first image again
+        self.type_at(cable, "help")  # the trial ends QEMU, and the cable starts the first image again
         self.assertIn(b"probes survive", cable.said)
 
     @needs_virt

@@ -202,6 +202,7 @@ class Boot(Simulated):
 
     def test_a_key_stops_at_the_console(self):
         cable = self.board("pty", command_line="")
+        self.wait_until(lambda: b"press a key" in cable.said)
         os.write(cable.terminal, b" ")
         self.wait_until(lambda: b"qpurig>" in cable.said)
         self.assertNotIn(b"TAP version", cable.said)
