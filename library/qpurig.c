@@ -1,0 +1,214 @@
+/* The public interface, in terms of the compiler's own. */
+#include "library/qpurig.h"
+
+#include "compiler/compile.h"
+#include "hal/v3d/chip.h"
+
+#include <stdio.h>
+
+enum {
+    DEFAULT_MEMORY_LIMIT = 256 << 20,
+    CODE_PADDING_WORDS = 32,
+    THREAD_SLOTS = 4,
+};
+
+struct compiled {
+    struct qpurig_kernel public; /* first, so that its address is ours */
+    struct kernel kernel;
+    struct arena *arena;
+};
+
+struct request {
+    const uint32_t *spirv;
+    size_t word_count;
+    const struct qpurig_options *options;
+    struct arena *arena;
+    struct compiled *compiled;
+};
+
+static bool publish_error(const struct error *error, struct qpurig_error *published)
+{
+    static const enum qpurig_status statuses[] = {
+        [ERROR_INVALID] = QPURIG_INVALID, [ERROR_UNSUPPORTED] = QPURIG_UNSUPPORTED,
+        [ERROR_GPU_LIMIT] = QPURIG_LIMIT, [ERROR_TOO_LARGE] = QPURIG_LIMIT,
+        [ERROR_REGISTERS] = QPURIG_LIMIT, [ERROR_NO_MEMORY] = QPURIG_NO_MEMORY,
+    };
+    const bool known = error->kind < COUNT_OF(statuses) && statuses[error->kind] != QPURIG_OK;
+    published->status = known ? statuses[error->kind] : QPURIG_INTERNAL;
+    snprintf(published->message, sizeof published->message, "%s", error->message);
+    return false;
+}
+
+static void publish_kernel(struct compiled *compiled)
+{
+    const struct kernel *kernel = &compiled->kernel;
+    const uint32_t words = kernel->code_count + CODE_PADDING_WORDS;
+    uint64_t *code = ARENA_UNINITIALISED(compiled->arena, uint64_t, words);
+    for (uint32_t i = 0; i < words; i++)
+        code[i] = i < kernel->code_count ? kernel->code[i] : v3d_chip(kernel->version)->nop;
+    struct qpurig_descriptor *descriptors =
+        ARENA_ARRAY(compiled->arena, struct qpurig_descriptor, kernel->buffer_count);
+    for (uint32_t i = 0; i < kernel->buffer_count; i++) {
+        const struct kernel_buffer *buffer = &kernel->buffers[i];
+        descriptors[i] = (struct qpurig_descriptor){ buffer->set, buffer->binding, buffer->element, buffer->storage };
+    }
+    compiled->public = (struct qpurig_kernel){
+        .code = code,
+        .code_bytes = 8 * words,
+        .table = kernel->table,
+        .table_bytes = 4 * kernel->table_count,
+        .uniform_bytes = 4 * kernel->uniform_count,
+        .descriptors = descriptors,
+        .descriptor_count = kernel->buffer_count,
+        .push_bytes = kernel->push_bytes,
+        .workgroup_size = { kernel->workgroup_size[0], kernel->workgroup_size[1], kernel->workgroup_size[2] },
+        .threads = kernel->threads,
+        .instructions = kernel->code_count,
+        .spills = kernel->statistics.spills,
+        .fills = kernel->statistics.fills,
+    };
+}
+
+static bool compile_request(void *context, struct error *error)
+{
+    struct request *request = context;
+    const struct qpurig_options *given = request->options;
+    if (given->v3d != QPU_V42 && given->v3d != QPU_V71)
+        return error_set(error, ERROR_INVALID, "v3d is %u; it takes 42 or 71", given->v3d);
+    if (given->threads != 0 && given->threads != 2 && given->threads != 4)
+        return error_set(error, ERROR_INVALID, "threads is %u; it takes 0, 2 or 4", given->threads);
+    struct specialization *constants = ARENA_ARRAY(request->arena, struct specialization, given->specialization_count);
+    for (uint32_t i = 0; i < given->specialization_count; i++)
+        constants[i] = (struct specialization){ given->specializations[i].id, given->specializations[i].bits };
+    const struct compile_options options = {
+        .version = (enum qpu_version)given->v3d,
+        .threads = given->threads,
+        .robust = given->robust,
+        .check = true,
+        .entry = given->entry,
+        .specializations = constants,
+        .specialization_count = given->specialization_count,
+    };
+    request->compiled = ARENA_NEW(request->arena, struct compiled);
+    request->compiled->arena = request->arena;
+    if (!compile(request->spirv, request->word_count, &options, request->arena, &request->compiled->kernel, error))
+        return false;
+    publish_kernel(request->compiled);
+    return true;
+}
+
+const struct qpurig_kernel *qpurig_compile(const uint32_t *spirv, size_t word_count,
+                                           const struct qpurig_options *options, struct qpurig_error *error)
+{
+    struct request request = { .spirv = spirv, .word_count = word_count, .options = options };
+    struct error cause = { ERROR_NO_MEMORY, "out of memory" };
+    request.arena = arena_create(options->memory_limit ? options->memory_limit : DEFAULT_MEMORY_LIMIT);
+    if (request.arena && arena_guard(request.arena, compile_request, &request, &cause))
+        return &request.compiled->public;
+    arena_destroy(request.arena);
+    publish_error(&cause, error);
+    return NULL;
+}
+
+static const struct compiled *whole(const struct qpurig_kernel *kernel)
+{
+    return (const struct compiled *)kernel;
+}
+
+void qpurig_free(const struct qpurig_kernel *kernel)
+{
+    if (kernel)
+        arena_destroy(whole(kernel)->arena);
+}
+
+uint64_t qpurig_shared_bytes(const struct qpurig_kernel *kernel, const struct qpurig_launch *launch)
+{
+    uint32_t slots = 1;
+    for (size_t axis = 0; axis < COUNT_OF(launch->workgroups); axis++)
+        slots = min_u32(slots * min_u32(launch->workgroups[axis], KERNEL_MAX_SHARED_SLOTS), KERNEL_MAX_SHARED_SLOTS);
+    return (uint64_t)whole(kernel)->kernel.shared_bytes * slots;
+}
+
+uint64_t qpurig_scratch_bytes(const struct qpurig_kernel *kernel, const struct qpurig_launch *launch)
+{
+    return (uint64_t)whole(kernel)->kernel.scratch_bytes * THREAD_SLOTS * launch->qpus;
+}
+
+static bool take_address(const char *name, uint32_t address, uint32_t *value, struct error *error)
+{
+    *value = address;
+    return (address != 0 && address % KERNEL_ADDRESS_ALIGNMENT == 0) ||
+           error_set(error, ERROR_INVALID, "%s is 0x%x; the kernel needs a multiple of %u other than 0", name, address,
+                     KERNEL_ADDRESS_ALIGNMENT);
+}
+
+static bool uniform_value(const struct kernel *kernel, const struct qpurig_launch *launch,
+                          const struct kernel_uniform *uniform, uint32_t *value, struct error *error)
+{
+    *value = 0;
+    switch (uniform->kind) {
+    case UNIFORM_CONSTANT:
+        break;
+    case UNIFORM_BUFFER_ADDRESS:
+        return take_address("its address", launch->buffers[uniform->index].address, value, error) ||
+               error_prefix(error, "buffer %u", uniform->index);
+    case UNIFORM_BUFFER_BYTES:
+        *value = launch->buffers[uniform->index].bytes;
+        break;
+    case UNIFORM_PUSH_WORD:
+        if (uniform->index < divide_up(kernel->push_bytes, 4))
+            memcpy(value, (const char *)launch->push_constants + 4 * uniform->index,
+                   min_u32(4, kernel->push_bytes - 4 * uniform->index));
+        break;
+    case UNIFORM_GROUP_COUNT:
+        *value = launch->workgroups[uniform->index];
+        break;
+    case UNIFORM_PUSH_ADDRESS:
+        return take_address("push_address", launch->push_address, value, error);
+    case UNIFORM_SHARED_ADDRESS:
+        return take_address("shared_address", launch->shared_address, value, error);
+    case UNIFORM_SCRATCH_ADDRESS:
+        return take_address("scratch_address", launch->scratch_address, value, error);
+    case UNIFORM_TABLE_ADDRESS:
+        return take_address("table_address", launch->table_address, value, error);
+    }
+    return true;
+}
+
+static bool prepare(const struct kernel *kernel, const struct qpurig_launch *launch, uint32_t *uniforms,
+                    struct v3d_dispatch *dispatch, struct error *error)
+{
+    if (launch->qpus == 0 || launch->revision == 0)
+        return error_set(error, ERROR_INVALID, "the launch lacks the GPU's qpus or revision");
+    if ((kernel->buffer_count && !launch->buffers) || (kernel->push_bytes && !launch->push_constants))
+        return error_set(error, ERROR_INVALID, "the launch lacks the kernel's buffers or push constants");
+    for (uint32_t i = 0; i < kernel->uniform_count; i++) {
+        uint32_t value;
+        if (!uniform_value(kernel, launch, &kernel->uniforms[i], &value, error))
+            return false;
+        uniforms[i] = value + kernel->uniforms[i].addend;
+    }
+    const struct v3d_identity gpu = { .version = kernel->version, .revision = launch->revision, .qpus = launch->qpus };
+    struct v3d_launch job = {
+        .threads = kernel->threads,
+        .single_segment = kernel->single_segment,
+        .uses_barrier = kernel->uses_barrier,
+        .packs_workgroups = kernel->packs_workgroups,
+    };
+    memcpy(job.workgroup_size, kernel->workgroup_size, sizeof job.workgroup_size);
+    memcpy(job.workgroups, launch->workgroups, sizeof job.workgroups);
+    return take_address("code_address", launch->code_address, &job.code, error) &&
+           take_address("uniform_address", launch->uniform_address, &job.uniforms, error) &&
+           v3d_build_dispatch(&gpu, &job, dispatch, error);
+}
+
+bool qpurig_prepare(const struct qpurig_kernel *kernel, const struct qpurig_launch *launch, uint32_t *uniforms,
+                    uint32_t dispatch[7], struct qpurig_error *error)
+{
+    struct v3d_dispatch words;
+    struct error cause;
+    if (!prepare(&whole(kernel)->kernel, launch, uniforms, &words, &cause))
+        return publish_error(&cause, error);
+    memcpy(dispatch, words.words, sizeof words.words);
+    return true;
+}
