@@ -5,10 +5,20 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# `char` is signed on every host and in the Pi 4 image. picolibc's <ctype.h> needs the CPU's own kind.
+if(NOT CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    set(QPURIG_CHAR -fsigned-char)
+endif()
+
 # No contraction: constant folding and the model must round alike on every CPU.
-add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -fsigned-char
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -fno-math-errno ${QPURIG_CHAR}
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 set(QPURIG_SOURCE_WARNINGS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+
+# QEMU 10.0 gets a vector bit select wrong when one side is a constant of all ones, and GCC's vectoriser makes such code.
+if(CMAKE_CROSSCOMPILING)
+    add_compile_options(-fno-tree-vectorize)
+endif()
 
 if(QPURIG_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
