@@ -11,8 +11,9 @@ static const struct {
     bool names_register, names_instruction;
 } causes[CAUSE_COUNT] = {
     [CAUSE_NEVER_WRITTEN] = { "R10", " was never written in that lane", .names_register = true },
-    [CAUSE_FLAG_NEVER_WRITTEN] = { "R10", "it depends on a flag or the link register, which was never written" },
-    [CAUSE_PADDING] = { "R10", "it comes from the payload of a padding lane" },
+    [CAUSE_FLAG_NEVER_WRITTEN] = { "R10", "it depends on a flag or the link register, which was never written", false,
+                                   false },
+    [CAUSE_PADDING] = { "R10", "it comes from the payload of a padding lane", false, false },
     [CAUSE_ACCUMULATOR_LOST] = { "R27", " was lost at the switch after ", true, true },
     [CAUSE_RF0_LOST] = { "R28", " was lost at the switch after ", true, true },
     [CAUSE_IDLE_LANE] = { "R10", "the lane took no part in ", .names_instruction = true },

@@ -91,8 +91,9 @@ static bool make(void *context, struct error *error)
     snprintf(hidden, sizeof hidden, "%u", PARTITION_OFFSET / SECTOR_BYTES);
     const char *const format[] = { "mformat", "-i", partition, "-F", "-c",   "1",  "-h",       "64", "-s",
                                    "32",      "-T", sectors,   "-H", hidden, "-v", CARD_LABEL, "::", NULL };
+    const char *const make_folder[] = { "mmd", "-i", partition, card_path("::", CARD_SUBFOLDER, arena), NULL };
     if (!write_partition_table(making, bytes, error) || !run_mtool(format, arena, error) ||
-        !run_mtool((const char *const[]){ "mmd", "-i", partition, "::" CARD_SUBFOLDER, NULL }, arena, error))
+        !run_mtool(make_folder, arena, error))
         return false;
     for (uint32_t i = 0; i < making->files->count; i++) {
         const struct card_file *file = &making->files->items[i];

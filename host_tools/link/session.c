@@ -290,6 +290,6 @@ void session_leave(struct session *session)
     struct frame answer;
     struct error ignored;
     for (uint32_t tries = 0; tries < GOODBYE_TRIES; tries++)
-        if (exchange(session, &goodbye, ANSWER_MS << tries, &answer, &ignored) == ARRIVED_FRAME)
+        if (exchange(session, &goodbye, (uint32_t)ANSWER_MS << tries, &answer, &ignored) == ARRIVED_FRAME)
             break;
 }

@@ -95,11 +95,11 @@ struct graph *graph_build(const struct ra_analysis *analysis, const uint32_t *we
 /* A node with no interval yet. It joins the graph with `graph_insert`. */
 uint32_t graph_new_node(struct graph *graph, const struct ra_value *shape, struct ra_set domain);
 void graph_extend(struct graph_node *node, uint32_t time);
-void graph_insert(struct graph *graph, uint32_t node);
-void graph_remove(struct graph *graph, uint32_t node);
+void graph_insert(struct graph *graph, uint32_t index);
+void graph_remove(struct graph *graph, uint32_t index);
 
-/* Makes `node` the holder of an operand: widens its interval and narrows its class. */
-void graph_bind(struct graph *graph, const struct graph_occurrence *occurrence, uint32_t node);
+/* Makes node `index` the holder of an operand: widens its interval and narrows its class. */
+void graph_bind(struct graph *graph, const struct graph_occurrence *occurrence, uint32_t index);
 
 /* Puts in `graph->neighbours` the nodes but `except` that are alive at some time from `start` to `end`. */
 void graph_find(struct graph *graph, uint32_t start, uint32_t end, uint32_t except);

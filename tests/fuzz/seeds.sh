@@ -2,7 +2,7 @@
 # seeds.sh QPURIG FOLDER SCRIPT...: makes valid inputs for each fuzz target, in FOLDER/TARGET, from the scripts.
 set -euo pipefail
 qpurig=$1 folder=$2
-mkdir -p "$folder"/{amber,assembly,job,spirv,suite}
+mkdir -p "$folder"/{amber,assembly,frames,job,spirv,suite}
 folder=$(realpath "$folder")
 
 version=42
@@ -41,3 +41,15 @@ thrsw; ldunif
 tmuwt -
 nop
 END
+
+# Two whole sessions, in the notation of fuzz_frames.c: one runs an upload, and one starts it as an image.
+for last in 5 6; do
+    python3 - $last >"$folder/frames/session-$last" <<'END'
+import struct, sys, zlib
+upload = bytes(56) + b"ARM\x64"
+frames = [(1, 0, b""), (2, 9600, b""), (3, 0, upload), (4, len(upload), struct.pack("<I", zlib.crc32(upload))),
+          (int(sys.argv[1]), 0, b""), (32, 0, b""), (32, 0, b""), (7, 0, b"")]
+for number, (kind, argument, payload) in enumerate(frames):
+    sys.stdout.buffer.write(struct.pack("<cBBHBB", b"!", kind, number, argument, 0, len(payload)) + payload)
+END
+done

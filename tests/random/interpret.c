@@ -30,7 +30,7 @@ struct exits {
 };
 
 #define FOR_EACH_LANE(lane, mask)                                                                                      \
-    for (uint64_t rest = (mask), lane; rest && (lane = lowest_bit(rest), 1);                                           \
+    for (uint64_t rest = (mask), lane; rest && ((lane) = lowest_bit(rest), 1);                                         \
          rest &= rest - 1) /* NOLINT(bugprone-macro-parentheses): a name */
 
 static uint32_t evaluate(struct workgroup *group, const struct node *node, uint32_t lane);
