@@ -33,6 +33,7 @@ struct entry {
 struct round {
     struct plan *plan;
     struct ir_program *program;
+    const struct ir_instruction *originals; /* as before the round, when no operand was one of its copies */
     struct arena *arena, *scratch;
     struct entry *entries; /* by value */
     uint32_t peak_position;
@@ -178,7 +179,7 @@ static ir_value copy_of(struct round *round, ir_value value)
     if (entry->copy && entry->copied_at > round->block_start &&
         entry->copied_at + SHARING_DISTANCE > round->order.count)
         return entry->copy;
-    struct ir_instruction copy = *ir_at(round->program, value);
+    struct ir_instruction copy = round->originals[value];
     for (uint32_t i = 0; i < 2; i++)
         if (!is_at_hand(round, copy.operands[i]))
             copy.operands[i] = copy_of(round, copy.operands[i]);
@@ -246,6 +247,7 @@ void plan_recomputation(const struct plan *plan, uint32_t registers, struct aren
          number < MAX_ROUNDS && fruitless < MAX_FRUITLESS_ROUNDS && trial.peak > registers; number++) {
         struct round round = { .plan = &trial,
                                .program = program,
+                               .originals = program->instructions.items,
                                .arena = arena,
                                .scratch = scratch,
                                .entries = ARENA_ARRAY(scratch, struct entry, program->instructions.count) };

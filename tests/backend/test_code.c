@@ -171,6 +171,25 @@ static void the_first_load_switches_threads_however_early_it_is_launched(void **
     assert_true(strstr(assembly, "thrsw") < strstr(assembly, "ldtmu"));
 }
 
+/* `inner` is given up across the peak, and so is `outer`, from which it is made in the same loop. */
+static void a_recomputed_value_may_rest_on_another(void **state)
+{
+    struct bench *bench = *state;
+    for (uint32_t loads = 10; loads < 30; loads++) {
+        struct text body = { .arena = bench->arena };
+        text_printf(&body, "uint first = b[i], outer = first ^ 0x55u, sum = b[outer];\n"
+                           "for (uint k = 0u; k < p.n; k++) {\n"
+                           "uint inner = outer | k; sum += b[inner];\n");
+        for (uint32_t k = 0; k < loads; k++)
+            text_printf(&body, "uint v%u = b[sum + %uu];\n", k, 16 * k);
+        for (uint32_t k = 0; k < loads; k++)
+            text_printf(&body, "b[sum + %uu] = v%u;\n", 16 * k + 1, k);
+        text_printf(&body, "b[sum] = inner; b[sum + 2u] = inner; b[sum + 4u] = inner; }\nb[first] = sum;");
+        const struct compile_options capped = { .version = QPU_V71, .max_registers = 20 };
+        assert_int_equal(code_for(state, "", text_string(&body), capped).kernel.threads, 4);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +207,7 @@ int main(void)
         BENCH_TEST(products_and_sums_pair_on_both_versions),
         BENCH_TEST(an_accumulator_is_never_read_straight_after_a_barrier),
         BENCH_TEST(the_first_load_switches_threads_however_early_it_is_launched),
+        BENCH_TEST(a_recomputed_value_may_rest_on_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
