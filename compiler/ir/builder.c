@@ -283,3 +283,10 @@ void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next)
 {
     builder->program.instructions.items[loop_phi].operands[1] = next;
 }
+
+void ir_give_name(struct ir_builder *builder, ir_value value, uint32_t object)
+{
+    struct ir_instruction *maker = &builder->program.instructions.items[value];
+    if (maker->name == 0 && !ir_op_is(maker->op, IR_IS_FLOATING) && builder->program.module->objects.items[object].name)
+        maker->name = object;
+}

@@ -50,4 +50,7 @@ bool ir_is_in_scope(const struct ir_builder *builder, ir_value value);
 /* Closes a LOOP_PHI, once `next` has been built. */
 void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next);
 
+/* Notes that `value` is stored to the local `object`. A value keeps the first name that it gets. */
+void ir_give_name(struct ir_builder *builder, ir_value value, uint32_t object);
+
 #endif

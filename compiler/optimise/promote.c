@@ -50,13 +50,6 @@ static bool outlives(const struct local_word *word, ir_value start, ir_value end
     return word->born < start && word->read_until > end;
 }
 
-static void give_name(struct ir_builder *builder, ir_value value, uint32_t object)
-{
-    struct ir_instruction *maker = &builder->program.instructions.items[value];
-    if (maker->name == 0 && !ir_op_is(maker->op, IR_IS_FLOATING) && builder->program.module->objects.items[object].name)
-        maker->name = object;
-}
-
 static ir_value select_among_words(struct promoter *promoter, const struct ir_instruction *access, ir_value at)
 {
     struct ir_builder *builder = &promoter->rewriter.builder;
@@ -77,7 +70,7 @@ static ir_value select_among_words(struct promoter *promoter, const struct ir_in
         } else {
             write_word(promoter, word,
                        ir_emit(builder, IR_SELECT, hit, access->operands[1], read_word(promoter, word)));
-            give_name(builder, read_word(promoter, word), access->object);
+            ir_give_name(builder, read_word(promoter, word), access->object);
         }
     }
     return loaded;
@@ -98,7 +91,7 @@ static ir_value promote_instruction(struct rewriter *rewriter, ir_value at)
         if (old->op == IR_LOAD)
             return read_word(promoter, span.first);
         const ir_value value = mapped_operand(rewriter, at, 1);
-        give_name(&rewriter->builder, value, old->object);
+        ir_give_name(&rewriter->builder, value, old->object);
         write_word(promoter, span.first, value);
         return IR_NONE;
     }

@@ -120,6 +120,7 @@ void spirv_store_local(struct reader *reader, uint32_t object, uint32_t index, i
     if (index >= local_words(reader, object))
         return;
     add_access(reader, IR_STORE, object, index, value);
+    ir_give_name(&reader->builder, value, object); /* now, since no load may be left to keep the store alive */
     remember(reader, object, index, value);
 }
 

@@ -67,7 +67,7 @@ class Spills(Case):
         self.assertRegex(report, rf"\n> +{line} +{peak} #+!+ \| ")
         self.assertRegex(report, r"Live at the peak: sums 8\d, ")
         self.assertRegex(report, r"\n  sums .* carried in memory round the loop at line 10\n")
-        self.assertRegex(report, r"\n  (kept|\(temporaries of line 7\)) .* not read in the loop at line 10\n")
+        self.assertRegex(report, r"\n  kept .* not read in the loop at line 10\n")
         to_go = [int(count) for count in re.findall(r"about (\d+) values must go", report)]
         self.assertIn(to_go[0], (peak - 64, peak - 63))
         self.assertEqual(to_go[1], to_go[0] + 32)
