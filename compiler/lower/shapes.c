@@ -5,6 +5,7 @@
 enum {
     COST_OF_LOAD = 4,
     COST_OF_STORE = 2,
+    COST_OF_BRANCH = 4,
     COST_OF_LOOP = 16,
     COST_OF_CROSS_LANE = 8,
     CHEAPEST_BRANCHED_IF = 10,
@@ -73,7 +74,9 @@ const struct construct *choose_shapes(const struct lowering *lowering)
         case IR_END_IF: {
             const uint8_t shape = shape_of_if(lowering->varying[open->start], open->then, arm);
             constructs[open->start] = (struct construct){ value, shape };
-            arm.cost += open->outer.cost + open->then.cost + 1;
+            /* An outer branch would save nothing of an arm that has a branch round it already. */
+            arm.cost = open->outer.cost + 1 + (shape & SHAPE_SKIP_THEN ? COST_OF_BRANCH : open->then.cost) +
+                       (shape & SHAPE_SKIP_ELSE ? COST_OF_BRANCH : arm.cost);
             arm.needs_a_lane = open->outer.needs_a_lane || shape == SHAPE_BRANCH;
             open--;
             break;
