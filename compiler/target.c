@@ -24,6 +24,7 @@ static const struct target targets[] = {
         .spill_base = 1,
         .entry_temporary = QPU_REGISTER_RF0,
         .exclusive_peripherals = PERIPHERAL_TMU_WRITE | PERIPHERAL_SFU | PERIPHERAL_SYNC,
+        .moves_modify = true,
         .has_shuffle = true,
     },
 };

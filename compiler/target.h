@@ -26,6 +26,7 @@ struct target {
     uint8_t exclusive_peripherals; /* an instruction may address only one of these (R5, R6) */
     bool vectors_wrap;             /* a vector lookup stays inside 16 aligned bytes (R44) */
     bool sfu_in_switch_slots;      /* R26 */
+    bool moves_modify;             /* mov can take half a word, and fmov can clamp */
     bool has_shuffle;              /* and ballot and rot; otherwise there is only the rotate signal */
 };
 

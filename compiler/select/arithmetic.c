@@ -75,12 +75,34 @@ static uint32_t shift_count(uint32_t count)
     return ((count & 31) ^ 16) - 16;
 }
 
+/* A modified move runs on either ALU, and needs neither a uniform nor the signal field. */
+static struct vir_operand emit_modified(struct selection *selection, enum qpu_op move, struct vir_operand a,
+                                        enum qpu_unpack modifier)
+{
+    a.unpack = (uint8_t)modifier;
+    return emit_alu(selection, move, a, no_operand);
+}
+
+static struct vir_operand emit_shift(struct selection *selection, enum qpu_op op, struct vir_operand a, uint32_t count)
+{
+    if (selection->vir->target->moves_modify && count == 16 && (op == QPU_OP_SHR || op == QPU_OP_ASR))
+        return emit_modified(selection, QPU_OP_MOV, a, op == QPU_OP_SHR ? QPU_UNPACK_UH : QPU_UNPACK_IH);
+    return emit_with(selection, op, a, shift_count(count));
+}
+
+static struct vir_operand emit_mask(struct selection *selection, struct vir_operand a, uint32_t mask)
+{
+    if (selection->vir->target->moves_modify && mask == 0xffff)
+        return emit_modified(selection, QPU_OP_MOV, a, QPU_UNPACK_UL);
+    return emit_with(selection, QPU_OP_AND, a, mask);
+}
+
 static struct vir_operand payload_field(struct selection *selection, uint32_t payload, uint32_t low, uint32_t width)
 {
     struct vir_operand field = vir_value_operand(payload);
     if (low)
-        field = emit_with(selection, QPU_OP_SHR, field, shift_count(low));
-    return low + width < 32 ? emit_with(selection, QPU_OP_AND, field, (1u << width) - 1) : field;
+        field = emit_shift(selection, QPU_OP_SHR, field, low);
+    return low + width < 32 ? emit_mask(selection, field, (1u << width) - 1) : field;
 }
 
 static struct vir_operand select_payload(struct selection *selection, const struct ir_instruction *instruction)
@@ -176,8 +198,10 @@ static struct vir_operand select_bitwise(struct selection *selection, const stru
             return emit_alu(selection, QPU_OP_ADD, first, first);
         if (op == QPU_OP_SHL && b->immediate < 4 && a->maximum < 1u << 24)
             return emit_with(selection, QPU_OP_UMUL24, first, 1u << b->immediate);
-        return emit_with(selection, op, first, shift_count(b->immediate));
+        return emit_shift(selection, op, first, b->immediate);
     }
+    if (b->op == IR_CONSTANT && op == QPU_OP_AND)
+        return emit_mask(selection, first, b->immediate);
     const struct vir_operand second = word_of(selection, instruction->operands[1]);
     if (op == QPU_OP_XOR && b->op == IR_CONSTANT && b->immediate == UINT32_MAX)
         return emit_alu(selection, QPU_OP_SUB, second, first);
@@ -233,6 +257,23 @@ static struct vir_operand select_direct(struct selection *selection, const struc
     return emit(selection, alu);
 }
 
+/* What a clamping move makes of a NaN is not known, so an exact operation never becomes one. */
+static struct vir_operand select_bound(struct selection *selection, const struct ir_instruction *instruction)
+{
+    const struct ir_program *program = selection->program;
+    const struct ir_instruction *inner = ir_at(program, instruction->operands[0]);
+    if (!selection->vir->target->moves_modify || (instruction->flags & IR_EXACT) || modifier_of(inner->op))
+        return select_direct(selection, instruction);
+    const struct vir_operand word = word_of(selection, instruction->operands[0]);
+    if (instruction->op == IR_FLOAT_MAX && ir_is_constant(program, instruction->operands[1], 0))
+        return emit_modified(selection, QPU_OP_FMOV, word, QPU_UNPACK_MAX0);
+    const struct vir_instruction *maker = foldable_maker(selection, instruction->operands[0], word);
+    if (instruction->op == IR_FLOAT_MIN && ir_is_constant(program, instruction->operands[1], float_to_bits(1.0f)) &&
+        maker && maker->operands[0].unpack == QPU_UNPACK_MAX0)
+        return emit_modified(selection, QPU_OP_FMOV, maker->operands[0], QPU_UNPACK_SAT);
+    return select_direct(selection, instruction);
+}
+
 static struct vir_operand select_word(struct selection *selection, ir_value value)
 {
     const struct ir_instruction *instruction = ir_at(selection->program, value);
@@ -244,6 +285,7 @@ static struct vir_operand select_word(struct selection *selection, ir_value valu
     case IR_ADD:
     case IR_SUBTRACT:
         return select_sum(selection, instruction);
+    case IR_AND:
     case IR_OR:
     case IR_XOR:
     case IR_SHIFT_LEFT:
@@ -253,6 +295,9 @@ static struct vir_operand select_word(struct selection *selection, ir_value valu
         return select_bitwise(selection, instruction);
     case IR_SELECT:
         return select_choice(selection, instruction);
+    case IR_FLOAT_MIN:
+    case IR_FLOAT_MAX:
+        return select_bound(selection, instruction);
     case IR_FLOAT_NEGATE: /* adding the sign bit flips it, on either ALU */
         return emit_with(selection, QPU_OP_ADD, word_of(selection, instruction->operands[0]), 1u << 31);
     case IR_FLOAT_ABSOLUTE:

@@ -1,5 +1,6 @@
 /* VIR as text, for `compile --dump vir`. */
 #include "compiler/vir/vir.h"
+#include "qpu/names.h"
 
 void vir_print_uniform(struct kernel_uniform uniform, struct text *text)
 {
@@ -27,7 +28,6 @@ void vir_print_uniform(struct kernel_uniform uniform, struct text *text)
 static void print_operands(const struct vir_program *program, const struct vir_operand *operands, uint32_t count,
                            struct text *text)
 {
-    static const char *const unpacks[QPU_UNPACK_COUNT] = { "", ".abs", ".l", ".h" };
     const char *separator = " ";
     for (uint32_t i = 0; i < count; i++) {
         if (operands[i].kind == VIR_ABSENT)
@@ -37,7 +37,8 @@ static void print_operands(const struct vir_program *program, const struct vir_o
             vir_print_uniform(program->uniforms.items[operands[i].index], text);
         else
             text_printf(text, "v%u", operands[i].index);
-        text_printf(text, "%s", unpacks[operands[i].unpack]);
+        if (operands[i].unpack)
+            text_printf(text, ".%s", qpu_unpack_names[operands[i].unpack]);
         separator = ", ";
     }
 }
