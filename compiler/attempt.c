@@ -2,6 +2,7 @@
 
 #include "compiler/lower/lower.h"
 #include "compiler/optimise/optimise.h"
+#include "compiler/schedule/constants.h"
 #include "compiler/schedule/pair.h"
 #include "compiler/select/select.h"
 
@@ -57,7 +58,8 @@ bool attempt_allocation(const struct preparation *preparation, const struct comp
     if (options->allocator == RA_SSA)
         plan_critical_paths(&plan, order, roles, file, scratch);
     select_instructions(&plan, order, roles, target, arena, &attempt->vir);
-
+    if (options->allocator == RA_SSA)
+        hold_constants(&attempt->vir, file, scratch);
     attempt->estimated_slots = pair_instructions(&attempt->vir, file, scratch);
     arena_destroy(scratch);
 

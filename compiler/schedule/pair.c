@@ -57,61 +57,6 @@ static struct life *web_of(const struct pairing *pairing, uint32_t value)
     return &pairing->lives[pairing->lives[value].web];
 }
 
-struct loop_span {
-    uint32_t first_value, end;
-};
-
-static void note_use(struct pairing *pairing, struct vir_operand operand, uint32_t position,
-                     const struct loop_span *loops, uint32_t depth)
-{
-    if (operand.kind != VIR_VALUE)
-        return;
-    while (depth > 0 && operand.index < loops[depth - 1].first_value)
-        position = loops[--depth].end;
-    pairing->lives[operand.index].last_use = max_u32(pairing->lives[operand.index].last_use, position);
-}
-
-/* The block after which a phi's source is dead: not an empty ELSE arm, which would stretch it over the other. */
-static uint32_t handing_over(const struct vir_program *program, const struct vir_block *block, uint32_t way)
-{
-    const struct vir_block *predecessor = &program->blocks.items[block->predecessors[way]];
-    const bool empty_arm =
-        way == 1 && predecessor->predecessor_count == 1 && !predecessor->instructions.count && predecessor < block;
-    return empty_arm ? predecessor->predecessors[0] : block->predecessors[way];
-}
-
-/* Each block has a position before its instructions and one after. Values are numbered in order of definition.
- * Returns the number of positions. */
-static uint32_t find_last_uses(struct pairing *pairing)
-{
-    const struct vir_program *program = pairing->program;
-    uint32_t *ends = ARENA_UNINITIALISED(pairing->scratch, uint32_t, program->blocks.count);
-    struct loop_span *loops = ARENA_UNINITIALISED(pairing->scratch, struct loop_span, program->blocks.count);
-    uint32_t position = 0, next_value = 2;
-    for (uint32_t index = 0; index < program->blocks.count; index++)
-        ends[index] = (position += program->blocks.items[index].instructions.count + 2) - 1;
-    for (uint32_t index = 0; index < program->blocks.count; index++) {
-        const struct vir_block *block = &program->blocks.items[index];
-        const uint32_t depth = block->loop_depth;
-        const bool header = block->predecessor_count == 2 && block->predecessors[1] > index;
-        if (header)
-            loops[depth - 1] = (struct loop_span){ next_value, ends[block->predecessors[1]] };
-        for (uint32_t i = 0; i < block->phis.count; i++) {
-            for (uint32_t k = 0; k < 2; k++)
-                note_use(pairing, block->phis.items[i].sources[k], ends[handing_over(program, block, k)], loops,
-                         depth - (header && k == 0));
-            next_value = block->phis.items[i].result + 1;
-        }
-        for (uint32_t i = 0; i < block->instructions.count; i++) {
-            const struct vir_instruction *instruction = &block->instructions.items[i];
-            for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++)
-                note_use(pairing, instruction->operands[k], ends[index] - block->instructions.count + i, loops, depth);
-            next_value = max_u32(next_value, instruction->result + instruction->result_count);
-        }
-    }
-    return position;
-}
-
 static bool interrupts_accumulators(const struct vir_instruction *instruction)
 {
     return vir_switches_threads(instruction) || instruction->kind == VIR_ROTATE;
@@ -432,10 +377,12 @@ uint64_t pair_instructions(struct vir_program *program, uint32_t registers, stru
 {
     const uint32_t value_count = program->values.count;
     struct pairing pairing = { .program = program, .scratch = scratch, .registers = registers };
+    const struct vir_lives lives = vir_find_lives(program, scratch);
     pairing.lives = ARENA_UNINITIALISED(scratch, struct life, value_count);
     for (uint32_t value = 0; value < value_count; value++)
-        pairing.lives[value] = (struct life){ .web = value, .accumulator = QPU_NO_REGISTER };
-    uint32_t *deaths = ARENA_ARRAY(scratch, uint32_t, find_last_uses(&pairing));
+        pairing.lives[value] =
+            (struct life){ .last_use = lives.last_use[value], .web = value, .accumulator = QPU_NO_REGISTER };
+    uint32_t *deaths = ARENA_ARRAY(scratch, uint32_t, lives.starts[program->blocks.count]);
     for (uint32_t value = 0; value < value_count; value++) {
         deaths[pairing.lives[value].last_use]++;
         pairing.pressure += program->values.items[value].fixed != QPU_NO_REGISTER && pairing.lives[value].last_use;

@@ -183,6 +183,20 @@ static inline bool vir_switches_threads(const struct vir_instruction *instructio
 /* Whether the instruction's expansion passes anything through the target's uniform register. */
 bool vir_needs_uniform_register(const struct vir_program *program, const struct vir_instruction *instruction);
 
+static inline bool vir_is_header(const struct vir_program *program, uint32_t index)
+{
+    return program->blocks.items[index].predecessor_count == 2 && program->blocks.items[index].predecessors[1] > index;
+}
+
+/* Each instruction has a position, and each block one before its instructions and one after. */
+struct vir_lives {
+    uint32_t *starts;   /* by block, and one for the end */
+    uint32_t *made;     /* by value */
+    uint32_t *last_use; /* by value, or 0. What a loop takes from outside is in use to the loop's end. */
+};
+
+struct vir_lives vir_find_lives(const struct vir_program *program, struct arena *scratch);
+
 /* Drops the instructions and phis whose results nothing uses, unless they write flags or memory. */
 void vir_remove_dead_code(struct vir_program *program, struct arena *scratch);
 

@@ -190,6 +190,25 @@ static void a_recomputed_value_may_rest_on_another(void **state)
     }
 }
 
+static void uniforms_that_take_turns_are_each_loaded_once(void **state)
+{
+    const char *body = "for (uint k = 0u; k < 4u; k++) i = (i ^ 0x1234u) + 0x5678u; b[0] = i;";
+    for (uint32_t version = 0; version < 2; version++) {
+        const char *assembly = code_for(state, "", body, version ? v71 : v42).assembly;
+        assert_non_null(strstr(assembly, "0x1234"));
+        assert_null(strstr(strstr(assembly, "0x1234") + 1, "0x1234"));
+    }
+}
+
+static void a_clamp_or_a_half_word_is_one_move_where_the_gpu_has_that(void **state)
+{
+    const char *body = "b[i] = floatBitsToUint(clamp(uintBitsToFloat(b[i]), 0.0, 1.0)) ^ (b[i + 16u] >> 16);";
+    const char *assembly = code_for(state, "", body, v71).assembly;
+    assert_true(strstr(assembly, ".sat") && strstr(assembly, ".uh") && !strstr(assembly, "fmin"));
+    assembly = code_for(state, "", body, v42).assembly;
+    assert_true(!strstr(assembly, ".sat") && strstr(assembly, "fmin"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +227,8 @@ int main(void)
         BENCH_TEST(an_accumulator_is_never_read_straight_after_a_barrier),
         BENCH_TEST(the_first_load_switches_threads_however_early_it_is_launched),
         BENCH_TEST(a_recomputed_value_may_rest_on_another),
+        BENCH_TEST(uniforms_that_take_turns_are_each_loaded_once),
+        BENCH_TEST(a_clamp_or_a_half_word_is_one_move_where_the_gpu_has_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
