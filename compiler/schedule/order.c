@@ -302,10 +302,8 @@ static uint64_t cost_of(const struct outcome *outcome, uint32_t registers)
     return excess * registers + min_u32(outcome->peak, registers);
 }
 
-static void keep_better(struct outcome *best, struct outcome *other, uint32_t registers, bool always)
+static void take_other(struct outcome *best, struct outcome *other)
 {
-    if (!always && cost_of(other, registers) >= cost_of(best, registers))
-        return;
     const struct outcome worse = *best;
     *best = *other;
     *other = worse;
@@ -324,11 +322,16 @@ void order_block(const struct orderer *orderer, struct block_span block, struct 
     build_graph(&graph, orderer, block);
     walk_in_source_order(&graph, plan->program, best);
     walk(&graph, other);
-    keep_better(best, other, options->registers, !(options->allowed & PLAN_EARLY_LOADS));
+    /* This one wins a tie, since it spreads the accesses among the arithmetic that they can pair with. */
+    if (!(options->allowed & PLAN_EARLY_LOADS) ||
+        cost_of(other, options->registers) <= cost_of(best, options->registers))
+        take_other(best, other);
     for (uint32_t node = 0; node < graph.count; node++)
         graph.nodes[node].root = is_final(&graph, plan->program, node);
     walk(&graph, other);
-    keep_better(best, other, options->registers, !(options->allowed & PLAN_SOURCE_ORDER));
+    if (!(options->allowed & PLAN_SOURCE_ORDER) ||
+        cost_of(other, options->registers) < cost_of(best, options->registers))
+        take_other(best, other);
 
     for (uint32_t i = 0; i < graph.count; i++) {
         plan->order.items[block.begin + i] = graph.nodes[best->nodes[i]].value;
