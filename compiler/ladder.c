@@ -17,7 +17,7 @@ enum {
 
 /* Four threads hide more latency than two, which is worth up to this many more instructions in a hundred. */
 enum {
-    WORTH_OF_FOUR_THREADS = 10
+    WORTH_OF_FOUR_THREADS = 6
 };
 
 struct climb {
