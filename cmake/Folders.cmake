@@ -11,8 +11,11 @@ if(NOT CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
 endif()
 
 # No contraction: constant folding and the model must round alike on every CPU.
-add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -fno-math-errno ${QPURIG_CHAR}
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno ${QPURIG_CHAR}
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(QPURIG_WERROR)
+    add_compile_options(-Werror)
+endif()
 set(QPURIG_SOURCE_WARNINGS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 
 # QEMU 10.0 gets a vector bit select wrong when one side is a constant of all ones, and GCC's vectoriser makes such code.

@@ -18,6 +18,7 @@ function(qpurig_firmware architecture)
         CMAKE_ARGS -DCMAKE_TOOLCHAIN_FILE=${PROJECT_SOURCE_DIR}/cmake/${architecture}.cmake
                    -DCMAKE_BUILD_TYPE=RelWithDebInfo
                    -DCMAKE_C_COMPILER_LAUNCHER=${CMAKE_C_COMPILER_LAUNCHER}
+                   -DQPURIG_WERROR=${QPURIG_WERROR}
                    -DQPURIG_IMAGE_FOLDER=${PROJECT_BINARY_DIR}
         BUILD_ALWAYS ON
         INSTALL_COMMAND "")

@@ -126,7 +126,6 @@ static const char *assign_mux(struct encoder *encoder, struct qpu_input input, u
 static const char *assign_ports(struct encoder *encoder, const struct qpu_instruction *instruction)
 {
     const struct qpu_alu *add = &encoder->alus[QPU_ADD_ALU];
-    encoder->ports[0] = encoder->ports[1] = FREE_PORT;
     if (instruction->signals & QPU_SIGNAL_ROTATE) {
         if (instruction->rotation > ADDRESS_MASK)
             return "the rotation is out of range";
@@ -296,6 +295,7 @@ static const char *encode_alus(enum qpu_version version, const struct qpu_instru
     struct encoder state, *encoder = &state;
     encoder->version = version;
     encoder->signals = instruction->signals;
+    encoder->ports[0] = encoder->ports[1] = FREE_PORT;
 #pragma GCC unroll 2
     for (uint32_t unit = 0; unit < QPU_ALUS; unit++) {
         encoder->alus[unit] = instruction->alus[unit];
