@@ -349,6 +349,19 @@ static struct node *loop(struct generator *generator, struct place place)
     return adopt(generator, node, inner_block(generator, place));
 }
 
+/* A branch on how far the loop before it came. All lanes count alike, but each may stop at a count of its own. */
+static struct node *loop_verdict(struct generator *generator, struct place place)
+{
+    struct node *count =
+        apply(generator, OPERATION_AND, new_node(generator, NODE_COUNTER, TYPE_UINT, place.loop_depth));
+    struct node *node = new_node(generator, NODE_IF, 0, 0);
+    adopt(generator, count, constant(generator, 1 + below(generator, 3)));
+    adopt(generator, node, convert(generator, count, TYPE_BOOL));
+    place.converged = false;
+    adopt(generator, node, inner_block(generator, place));
+    return adopt(generator, node, block(generator, place, 0));
+}
+
 static struct node *call(struct generator *generator, struct place place)
 {
     struct node *node = new_node(generator, NODE_CALL, 0, divergent_word_variable(generator));
@@ -440,7 +453,10 @@ static struct node *block(struct generator *generator, struct place place, uint3
     struct node *node = new_node(generator, NODE_BLOCK, 0, 0);
     for (; length > 0 && generator->statements_left > 0; length--) {
         generator->statements_left--;
-        adopt(generator, node, statement(generator, &place));
+        struct node *last = statement(generator, &place);
+        adopt(generator, node, last);
+        if (last->kind == NODE_LOOP && chance(generator, 25))
+            adopt(generator, node, loop_verdict(generator, place));
     }
     return node;
 }
