@@ -33,13 +33,9 @@ SECTIONS
 
     stack_end = RAM_BASE + LAYOUT_STACK_END;
 
-    /* Newer releases of newlib link an unwinder and stdio's files, neither of which is ever called. */
+    /* newlib 4 links an unwinder, which is never called. */
     __exidx_start = .;
     __exidx_end = .;
-    _close = abort;
-    _lseek = abort;
-    _read = abort;
-    _write = abort;
 
     /DISCARD/ : { *(.ARM.exidx* .ARM.extab* .eh_frame* .note*) }
 }

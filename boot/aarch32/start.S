@@ -65,6 +65,12 @@ function cpu_start_image
         dsb     sy
         hvc     #0
 
+/* There are no files. newlib 4 links these all the same, and its own stand-ins make the linker warn. */
+        .irp name, _close, _lseek, _read, _write
+function \name
+        .endr
+        b       abort
+
         .balign 32
 vectors:
         .irp number, 0, 1, 2, 3, 4, 5, 6, 7
