@@ -208,9 +208,14 @@ static void load_runnable(const char *path, struct shader_builder *builder, test
     }
 }
 
-test_list load_runnable_tests(const string_list *paths, struct arena *arena)
+struct shader_builder builder_for(const struct options *options, struct arena *arena)
 {
-    struct shader_builder builder = { .arena = arena };
+    return (struct shader_builder){ .arena = arena, .line_information = options->compile.no_spills };
+}
+
+test_list load_runnable_tests(const string_list *paths, const struct options *options, struct arena *arena)
+{
+    struct shader_builder builder = builder_for(options, arena);
     test_list tests = { 0 };
     for (uint32_t i = 0; i < paths->count; i++)
         load_runnable(paths->items[i], &builder, &tests);

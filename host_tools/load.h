@@ -13,9 +13,12 @@ typedef LIST_OF(struct test) test_list;
  */
 void load_tests(const char *path, struct shader_builder *builder, test_list *tests);
 
+/* Modules get their source lines only where a message needs them, since they make a suite larger. */
+struct shader_builder builder_for(const struct options *options, struct arena *arena);
+
 /* The tests of all the files, or the built-in suite if there are none, ready to run: a bare kernel is a problem here.
  */
-test_list load_runnable_tests(const string_list *paths, struct arena *arena);
+test_list load_runnable_tests(const string_list *paths, const struct options *options, struct arena *arena);
 
 /* Fails with the test's problem, or if there is nothing in it to compile. */
 MUST_USE bool test_has_kernels(const struct test *test, struct error *error);

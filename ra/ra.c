@@ -11,8 +11,7 @@ bool ra_fail_for_registers(const struct ra_analysis *analysis, bool no_spills, s
 {
     const uint32_t count = set_count(analysis->target->general);
     if (no_spills)
-        return error_set(error, ERROR_REGISTERS, "%u values are live at the peak, and do not fit in %u registers",
-                         analysis->peak.pressure, count);
+        return error_set(error, ERROR_REGISTERS, "they do not fit in %u registers, and spills are forbidden", count);
     return error_set(error, ERROR_REGISTERS, "%u registers are too few, even with all spilled that can be", count);
 }
 

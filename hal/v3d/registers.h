@@ -77,7 +77,6 @@ enum v3d_power_register {
 #define L2C_CLEAR_AND_ENABLE 0x5u
 
 #define HUB_IDENT0_WORD 0x42554856u
-#define HUB_INT_MMU_CAP 0x08u
 #define HUB_INT_MMU_INVALID 0x10u
 #define HUB_INT_MMU_WRITE 0x20u
 #define HUB_INT_MMU_FAULTS 0x38u

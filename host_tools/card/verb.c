@@ -55,7 +55,7 @@ static bool add_command_line(card_files *files, const struct invocation *invocat
 
 static enum exit_status add_suite(card_files *files, const struct invocation *invocation)
 {
-    const test_list tests = load_runnable_tests(&invocation->operands, invocation->arena);
+    const test_list tests = load_runnable_tests(&invocation->operands, &invocation->options, invocation->arena);
     struct blob suite;
     struct error error;
     for (const struct test *test = tests.items; test < tests.items + tests.count; test++) {

@@ -10,7 +10,7 @@ static enum exit_status pack(const struct invocation *invocation)
         return complain_of_usage(&verb_pack, "pack needs -o FILE");
     if (!output_is_safe(invocation, "output"))
         return STATUS_TROUBLE;
-    const test_list tests = load_runnable_tests(&invocation->operands, invocation->arena);
+    const test_list tests = load_runnable_tests(&invocation->operands, &invocation->options, invocation->arena);
     enum exit_status status = STATUS_PASSED;
     for (uint32_t i = 0; i < tests.count; i++) {
         const struct test *test = &tests.items[i];

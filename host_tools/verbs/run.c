@@ -146,7 +146,7 @@ static enum exit_status run(const struct invocation *invocation)
     if (!output_is_safe(invocation, "tsv") || !output_is_safe(invocation, "junit"))
         return STATUS_TROUBLE;
 
-    const test_list tests = load_runnable_tests(&invocation->operands, invocation->arena);
+    const test_list tests = load_runnable_tests(&invocation->operands, &invocation->options, invocation->arena);
     uint32_t unreadable = 0;
     for (uint32_t i = 0; i < tests.count; i++) {
         if (tests.items[i].problem_kind == ERROR_IO) {

@@ -118,7 +118,7 @@ static bool print_table(void *context, struct error *error)
     puts("kernel\tinst\tthreads\tloops\tuniforms\tmax_temps\tspills\tfills\tsfu_stalls\tnops\tscratch_bytes\tcompile_us"
          "\tstatus");
     for (uint32_t file = 0; file < invocation->operands.count; file++) {
-        struct shader_builder builder = { .arena = arena_child(invocation->arena) };
+        struct shader_builder builder = builder_for(&invocation->options, arena_child(invocation->arena));
         test_list tests = { 0 };
         load_tests(invocation->operands.items[file], &builder, &tests);
         for (uint32_t i = 0; i < tests.count; i++)

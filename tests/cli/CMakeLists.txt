@@ -40,20 +40,16 @@ function(qpurig_test_kernels name)
             qpurig_cli_test(${suite}_${version} NEEDS ${suite} LABELS kernels
                             COMMAND qpurig run --on host --fail-on-skip --v3d ${version} ${suite}.suite)
         endforeach()
+        if(TARGET firmware_aarch64 OR (QPURIG_IMAGES AND version EQUAL 42))
+            qpurig_cli_test(${name}_in_qemu_${version} NEEDS ${name} LABELS qemu
+                            COMMAND qpurig run --fail-on-skip --v3d ${version} ${name}.suite)
+        endif()
     endforeach()
 endfunction()
 
 qpurig_test_kernels(workloads ${PROJECT_SOURCE_DIR}/kernels/workloads/*.amber)
 qpurig_test_kernels(features ${PROJECT_SOURCE_DIR}/kernels/features/*.amber)
 qpurig_test_kernels(public ${QPURIG_SHARED}/kernels/public/*/*.amber)
-
-if(QPURIG_IMAGES)
-    qpurig_cli_test(features_in_qemu_42 NEEDS features LABELS qemu COMMAND qpurig run --fail-on-skip features.suite)
-    if(TARGET firmware_aarch64)
-        qpurig_cli_test(features_in_qemu_71 NEEDS features LABELS qemu
-                        COMMAND qpurig run --fail-on-skip --v3d 71 features.suite)
-    endif()
-endif()
 
 # As a user has it, with only the recorded counts of Mesa.
 qpurig_cli_test(bench LABELS cli COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/ci/bench --part counts --part time

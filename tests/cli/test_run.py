@@ -87,6 +87,10 @@ class Run(Case):
                      "# f[8]: 0.0\n", "has no buffer g"):
             self.assertIn(line, report)
 
+    def test_no_spills_names_the_line_of_the_peak(self):
+        report = self.run_on_host("--no-spills", KERNELS / "workloads/fft64_registers.amber", status=1)
+        self.assertRegex(report, r"the pressure peaks at 1\d\d values at line \d\d: they do not fit in 69 registers")
+
     def test_junit(self):
         files = [self.write(f"{name}.amber", text) for name, text in (("a", PASSES), ("b", FAILS), ("c", SKIPS))]
         self.run_on_host("--junit", "out.xml", *files, status=1)

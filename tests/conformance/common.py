@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 QPURIG, SHARED, OPTIONS = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
-SOURCE = Path(__file__).resolve().parents[2]
 VERSIONS = ("42", "71")
 
 
