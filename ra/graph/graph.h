@@ -32,7 +32,7 @@ struct graph_node {
     uint64_t cost;        /* of spilling it; 0 if that may not be done */
     const struct ra_value *shape;
     uint8_t fixed, colour;
-    bool spilled;
+    bool in_graph, spilled;
 };
 
 enum {
