@@ -99,8 +99,8 @@ static ir_value copy_unrotated(struct rewriter *rewriter, ir_value loop)
     const uint32_t phi_count = rewriter->values.count - first_phi;
     rewrite_range(rewriter, outline_after_phis(&rewriter->source, loop), outline_partner(&rewriter->source, loop));
     push_next_values(rewriter, loop);
-    ir_value *phis = rewriter->values.items + first_phi;
-    for (uint32_t i = 0; i < phi_count; i++) {
+    ir_value *phis = rewriter->values.items;
+    for (uint32_t i = first_phi; i < first_phi + phi_count; i++) {
         if (phis[i] != IR_NONE)
             ir_set_next(&rewriter->builder, phis[i], phis[phi_count + i]);
         phis[i] = IR_NONE;
