@@ -3,7 +3,9 @@
  * Each comes from the same walk. It takes some instructions as roots, in source order, and puts before each whatever
  * it needs and has not had. Meanwhile any instruction that is ready, and frees as many registers as it takes, runs at
  * once. With only the effects as roots that is a depth-first order, which finishes one half of a butterfly network
- * before it starts the other. With most instructions as roots it is the source order with loads sunk to their uses. */
+ * before it starts the other. With most instructions as roots it is the source order with loads sunk to their uses.
+ * Where both would spill, a third lets all arithmetic run as soon as it can, which suits a network whose halves come
+ * first and are joined last. */
 #include "compiler/schedule/order.h"
 
 #include "compiler/schedule/accesses.h"
@@ -15,7 +17,7 @@ struct node {
     uint32_t first_input, first_predecessor; /* its lists end where the next node's begin */
     uint32_t first_result, result_count;
     uint32_t waiting; /* predecessors that have not run */
-    bool done, root;
+    bool done, root, computes;
 };
 
 /* A value that the block makes or reads. */
@@ -38,6 +40,7 @@ struct graph {
     LIST_OF(struct local) locals;
     index_list inputs, predecessors;
     struct inverse users, successors;
+    bool eager; /* all arithmetic runs as soon as it is ready */
 };
 
 struct outcome {
@@ -143,7 +146,8 @@ static void build_graph(struct graph *graph, const struct orderer *orderer, stru
         struct node *node = &graph->nodes[index];
         *node = (struct node){ .value = value,
                                .first_input = graph->inputs.count,
-                               .first_predecessor = graph->predecessors.count };
+                               .first_predecessor = graph->predecessors.count,
+                               .computes = ir_op_is(instruction->op, IR_IS_PURE) };
         if (orders_memory(instruction))
             add_memory_edges(graph, &histories, plan->program, index);
         ir_value operands[MAX_PLAN_OPERANDS];
@@ -225,7 +229,8 @@ static void run_with_followers(struct graph *graph, uint32_t node, struct outcom
     while (candidates->count) {
         const uint32_t candidate = candidates->items[--candidates->count];
         const struct node *entry = &graph->nodes[candidate];
-        if (!entry->done && !entry->waiting && registers_freed(graph, candidate) >= entry->result_count)
+        if (!entry->done && !entry->waiting &&
+            ((graph->eager && entry->computes) || registers_freed(graph, candidate) >= entry->result_count))
             run(graph, candidate, outcome, candidates);
     }
 }
@@ -332,6 +337,12 @@ void order_block(const struct orderer *orderer, struct block_span block, struct 
     if (!(options->allowed & PLAN_SOURCE_ORDER) ||
         cost_of(other, options->registers) < cost_of(best, options->registers))
         take_other(best, other);
+    if (best->peak > options->registers) {
+        graph.eager = true;
+        walk(&graph, other);
+        if (cost_of(other, options->registers) < cost_of(best, options->registers))
+            take_other(best, other);
+    }
 
     for (uint32_t i = 0; i < graph.count; i++) {
         plan->order.items[block.begin + i] = graph.nodes[best->nodes[i]].value;
