@@ -78,12 +78,8 @@ static void name_peak(const struct attempt *attempt, struct error *error)
     const struct vir_block *block = &attempt->vir.blocks.items[peak->block];
     const uint32_t line =
         peak->instruction < block->instructions.count ? block->instructions.items[peak->instruction].line : 0;
-    if (line)
-        error_prefix(error, "allocating registers for %u threads: the pressure peaks at %u values at line %u",
-                     attempt->threads, peak->pressure, line);
-    else
-        error_prefix(error, "allocating registers for %u threads: the pressure peaks at %u values in block %u",
-                     attempt->threads, peak->pressure, peak->block);
+    error_prefix(error, "allocating registers for %u threads, with the peak %s %u", attempt->threads,
+                 line ? "at line" : "in block", line ? line : peak->block);
 }
 
 static uint32_t spill_code(const struct attempt *attempt)

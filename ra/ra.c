@@ -11,7 +11,8 @@ bool ra_fail_for_registers(const struct ra_analysis *analysis, bool no_spills, s
 {
     const uint32_t count = set_count(analysis->target->general);
     if (no_spills)
-        return error_set(error, ERROR_REGISTERS, "they do not fit in %u registers, and spills are forbidden", count);
+        return error_set(error, ERROR_REGISTERS, "the pressure peaks at %u values, which do not fit in %u registers",
+                         analysis->peak.pressure, count);
     return error_set(error, ERROR_REGISTERS, "%u registers are too few, even with all spilled that can be", count);
 }
 
