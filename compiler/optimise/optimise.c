@@ -62,6 +62,7 @@ static void run_passes(struct pipeline *pipeline)
     if (pipeline->pass.has_locals)
         run(pipeline, promote_indexed_locals, "promotion of indexed arrays");
     run(pipeline, shape_code, "shaping");
+    run(pipeline, split_loops, "loop splitting");
     run(pipeline, reduce_strength, "strength reduction");
 }
 

@@ -39,6 +39,9 @@ bool unroll_loops(struct pass *pass);
 /* Reshapes the offsets of accesses, forwards memory, and expands the ops that the hardware lacks. */
 bool shape_code(struct pass *pass);
 
+/* Runs a loop with more results than registers several times, each for a share of them. */
+bool split_loops(struct pass *pass);
+
 /* Gives a product of a counter and an invariant a counter of its own. */
 bool reduce_strength(struct pass *pass);
 

@@ -281,6 +281,43 @@ static void rows_step_by_an_add(void **state)
     assert_int_equal(count_op(&program, IR_ADD), 8);
 }
 
+enum sums {
+    SUMS_APART,
+    SUMS_CHAINED,
+    SUMS_WITH_A_STORE,
+};
+
+static uint32_t loops_for_sums(struct author *author, uint32_t count, enum sums kind)
+{
+    uint32_t sums[80];
+    author->program.instructions.count = 1;
+    for (uint32_t i = 0; i < count; i++)
+        sums[i] = new_variable(author, put_constant(author, i));
+    const struct for_loop loop = counted_loop(author, 0);
+    const ir_value word = put_load(author, author->other_buffer, loop.value);
+    for (uint32_t i = 0; i < count; i++)
+        accumulate(
+            author, sums[i],
+            put_op(author, IR_ADD, word,
+                   kind == SUMS_CHAINED ? put_load(author, sums[(i + 1) % count], IR_NONE) : put_constant(author, i)));
+    if (kind == SUMS_WITH_A_STORE)
+        output(author, word);
+    put_end_for(author, loop, 1);
+    for (uint32_t i = 0; i < count; i++)
+        put_store(author, author->buffer, put_constant(author, i), put_load(author, sums[i], IR_NONE));
+    const struct ir_program program = optimised(author, OPTIMISE_CODE_MOTION);
+    assert_int_equal(count_in_loops(&program, IR_XOR), count);
+    return count_op(&program, IR_LOOP);
+}
+
+static void a_loop_with_too_many_sums_is_split_if_they_are_apart(void **state)
+{
+    assert_int_equal(loops_for_sums(*state, 80, SUMS_APART), 2);
+    assert_int_equal(loops_for_sums(*state, 50, SUMS_APART), 1);
+    assert_int_equal(loops_for_sums(*state, 80, SUMS_CHAINED), 1);
+    assert_int_equal(loops_for_sums(*state, 80, SUMS_WITH_A_STORE), 1);
+}
+
 static void a_column_walk_needs_no_multiply_and_invariants_leave(void **state)
 {
     struct author *author = *state;
@@ -395,6 +432,7 @@ int main(void)
         PASS_TEST(loads_merge_unless_memory_may_change),
         PASS_TEST(narrow_accesses_join),
         PASS_TEST(rows_step_by_an_add),
+        PASS_TEST(a_loop_with_too_many_sums_is_split_if_they_are_apart),
         PASS_TEST(a_column_walk_needs_no_multiply_and_invariants_leave),
         PASS_TEST(hoisting_stops_before_the_registers_run_out),
         PASS_TEST(values_sink_into_their_arm_and_rise_out_of_two),

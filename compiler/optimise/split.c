@@ -1,0 +1,143 @@
+/* Loop splitting. A loop that carries more sums than there are registers would fill and spill some in every round.
+ * If it has no effects it can run several times over instead, each time for a share of its results. Whole copies are
+ * made here; what a copy's share does not need is dead code. */
+#include "compiler/optimise/aliasing.h"
+#include "compiler/optimise/optimise.h"
+#include "compiler/optimise/passes.h"
+#include "compiler/optimise/rewrite.h"
+
+enum {
+    REGISTERS = 62,    /* of two threads, less what the back end keeps */
+    MOST_RESULTS = 44, /* of one copy */
+    MOST_COPIES = 4,
+    MOST_LOADS_LIVE = 16, /* a guess; the scheduler loads the others later */
+    COST_OF_EXCESS = 6,   /* a fill and a spill in each round, for each value too many */
+    COST_OF_A_ROUND = 4,
+};
+
+struct splitter {
+    struct rewriter rewriter;
+    uint8_t *copies;  /* by LOOP; 0 to leave it */
+    uint32_t *visits; /* by value: the last measurement that met it */
+    uint32_t measurements;
+    index_list exits, waiting;
+};
+
+/* What a round takes if it computes only some of the results. */
+struct share {
+    uint32_t cost, registers;
+};
+
+static void visit(struct splitter *splitter, const struct outline *source, ir_value value, struct arena *scratch)
+{
+    if (source->code[value].op <= IR_UNIFORM || splitter->visits[value] == splitter->measurements)
+        return;
+    splitter->visits[value] = splitter->measurements;
+    LIST_PUSH(scratch, &splitter->waiting, value);
+}
+
+static uint32_t first_of_share(const struct splitter *splitter, uint32_t copy, uint32_t copies)
+{
+    return splitter->exits.count * copy / copies;
+}
+
+static struct share measure(struct splitter *splitter, const struct pass *pass, ir_value loop, uint32_t copy,
+                            uint32_t copies)
+{
+    const struct outline *source = &pass->source;
+    struct share share = { .cost = COST_OF_A_ROUND };
+    uint32_t loads = 0;
+    splitter->measurements++;
+    visit(splitter, source, source->code[outline_partner(source, loop)].operands[0], pass->scratch);
+    for (uint32_t i = first_of_share(splitter, copy, copies); i < first_of_share(splitter, copy + 1, copies); i++)
+        visit(splitter, source, source->code[splitter->exits.items[i]].operands[0], pass->scratch);
+    while (splitter->waiting.count) {
+        const ir_value at = splitter->waiting.items[--splitter->waiting.count];
+        const struct ir_instruction *instruction = &source->code[at];
+        share.registers += at < loop || instruction->op == IR_LOOP_PHI;
+        if (at < loop)
+            continue;
+        share.cost += operation_cost(instruction->op);
+        loads += instruction->op == IR_LOAD;
+        for (unsigned i = instruction->op == IR_LOOP_PHI; i < IR_PREDICATE; i++)
+            visit(splitter, source, instruction->operands[i], pass->scratch);
+        if (instruction->op == IR_PHI)
+            visit(splitter, source, outline_partner(source, at), pass->scratch);
+    }
+    share.registers += min_u32(loads, MOST_LOADS_LIVE);
+    return share;
+}
+
+static bool can_be_repeated(const struct outline *source, ir_value loop)
+{
+    for (ir_value at = loop + 1; at < outline_partner(source, loop); at++) {
+        const struct ir_instruction *instruction = &source->code[at];
+        if (outline_is_work(source, at) &&
+            (instruction->op == IR_LOOP || writes_memory(instruction) || orders_memory(instruction)))
+            return false;
+    }
+    return true;
+}
+
+static void list_exits(struct splitter *splitter, const struct outline *source, ir_value loop, struct arena *scratch)
+{
+    splitter->exits.count = 0;
+    FOR_EACH_PHI(exit, source, outline_partner(source, loop))
+        LIST_PUSH(scratch, &splitter->exits, exit);
+}
+
+/* How many copies pay, or 0. */
+static uint32_t choose_copies(struct splitter *splitter, const struct pass *pass, ir_value loop)
+{
+    list_exits(splitter, &pass->source, loop, pass->scratch);
+    const uint32_t copies = divide_up(splitter->exits.count, MOST_RESULTS);
+    if (copies < 2 || copies > MOST_COPIES || !can_be_repeated(&pass->source, loop))
+        return 0;
+    const struct share whole = measure(splitter, pass, loop, 0, 1);
+    uint32_t cost = 0;
+    for (uint32_t copy = 0; copy < copies; copy++) {
+        const struct share share = measure(splitter, pass, loop, copy, copies);
+        cost += share.cost + COST_OF_EXCESS * (max_u32(share.registers, REGISTERS) - REGISTERS);
+    }
+    return cost < whole.cost + COST_OF_EXCESS * (max_u32(whole.registers, REGISTERS) - REGISTERS) ? copies : 0;
+}
+
+static ir_value split_loop(struct rewriter *rewriter, ir_value loop)
+{
+    struct splitter *splitter = (struct splitter *)rewriter;
+    const uint32_t copies = splitter->copies[loop];
+    if (copies == 0)
+        return rewrite_loop(rewriter, loop);
+    list_exits(splitter, &rewriter->source, loop, rewriter->scratch);
+    const ir_value *exits = splitter->exits.items;
+    ir_value *results = ARENA_UNINITIALISED(rewriter->scratch, ir_value, splitter->exits.count), after = loop;
+    for (uint32_t copy = 0, i = 0; copy < copies; copy++) {
+        after = rewrite_loop(rewriter, loop);
+        for (; i < first_of_share(splitter, copy + 1, copies); i++)
+            results[i] = rewriter->map[exits[i]];
+    }
+    for (uint32_t i = 0; i < splitter->exits.count; i++)
+        rewriter->map[exits[i]] = results[i];
+    return after;
+}
+
+bool split_loops(struct pass *pass)
+{
+    const struct outline *source = &pass->source;
+    if (source->loop_count == 0 || !(pass->allowed & OPTIMISE_CODE_MOTION))
+        return false;
+    struct splitter splitter = { .copies = ARENA_ARRAY(pass->scratch, uint8_t, source->count),
+                                 .visits = ARENA_ARRAY(pass->scratch, uint32_t, source->count) };
+    bool any = false;
+    for (ir_value at = 1; at < source->count; at++)
+        if (source->code[at].op == IR_LOOP && source->places[at].uses)
+            any |= (splitter.copies[at] = (uint8_t)choose_copies(&splitter, pass, at)) != 0;
+    if (!any)
+        return false;
+    rewriter_start(&splitter.rewriter, source, pass->module, pass->arena, pass->scratch);
+    splitter.rewriter.copy_loop = split_loop;
+    rewrite_range(&splitter.rewriter, 1, source->count);
+    pass->result = splitter.rewriter.builder.program;
+    pass->applied |= OPTIMISE_CODE_MOTION;
+    return true;
+}
