@@ -78,7 +78,8 @@ struct history {
     uint32_t born_in;                          /* a block */
     uint32_t carried_by;                       /* the header of a loop + 1 */
     uint32_t spills, fills;
-    bool spilled_in_loop, read_in_peak_loop;
+    uint32_t deepest_block, depth; /* of its spill or fill that lies in the most loops */
+    bool read_in_peak_loop;
 };
 
 struct loop_range {
@@ -123,11 +124,22 @@ static void note_phis(const struct ra_program *input, uint32_t b, uint32_t step,
         const struct ra_phi *phi = &input->blocks[b].phis.items[p];
         histories[phi->result].last_step = step;
         histories[phi->result].born_in = b;
-        if (!is_header(input, b))
-            continue;
-        histories[phi->result].carried_by = b + 1;
-        if (phi->sources[1] != RA_NO_VALUE)
-            histories[phi->sources[1]].carried_by = b + 1;
+    }
+}
+
+/* A value may be carried by several loops of a nest. The one to blame is the innermost that also pays for it. */
+static void note_carriers(const struct ra_program *input, struct history *histories)
+{
+    for (uint32_t b = 0; b < input->block_count; b++) {
+        const struct ra_block *block = &input->blocks[b];
+        for (uint32_t p = 0; is_header(input, b) && p < block->phis.count; p++) {
+            const uint32_t carried[] = { block->phis.items[p].result, block->phis.items[p].sources[1] };
+            for (uint32_t c = 0; c < 2 && carried[c] != RA_NO_VALUE; c++) {
+                struct history *history = &histories[carried[c]];
+                if (history->depth && history->deepest_block >= b && history->deepest_block <= block->predecessors[1])
+                    history->carried_by = b + 1;
+            }
+        }
     }
 }
 
@@ -137,7 +149,10 @@ static void note_instruction(const struct ra_instruction *instruction, const str
     if (instruction->kind == RA_SPILL || instruction->kind == RA_FILL) {
         struct history *history = &histories[instruction->operands[0].value];
         *(instruction->kind == RA_SPILL ? &history->spills : &history->fills) += 1;
-        history->spilled_in_loop |= step->loop_depth > 0;
+        if (step->loop_depth > history->depth) {
+            history->depth = step->loop_depth;
+            history->deepest_block = block;
+        }
     }
     for (uint32_t o = 0; o < ra_operand_count(instruction) && instruction->kind == RA_CLIENT; o++) {
         struct history *history = &histories[instruction->operands[o].value];
@@ -163,6 +178,7 @@ void report_explain(const struct attempt *attempt, const uint32_t *variable_of, 
             note_instruction(&program->blocks[b].instructions.items[i], &report->steps.items[step], step, b,
                              b >= peak_loop.header && b <= peak_loop.latch, histories);
     }
+    note_carriers(&attempt->allocation.program, histories);
     uint32_t *most = ARENA_ARRAY(attempt->arena, uint32_t, report->variables.count);
     for (uint32_t v = 0; v < program->value_count; v++) {
         const struct history *history = &histories[v];
@@ -170,12 +186,12 @@ void report_explain(const struct attempt *attempt, const uint32_t *variable_of, 
         variable->spills += history->spills;
         variable->fills += history->fills;
         variable->in_memory += history->spills > 0;
-        const uint32_t weight = (history->spills + history->fills) << (history->spilled_in_loop ? 8 : 0);
+        const uint32_t weight = (history->spills + history->fills) << (history->depth ? 8 : 0);
         if (weight <= most[variable_of[v]])
             continue;
         most[variable_of[v]] = weight;
         variable->idle_steps = history->idle_steps;
-        if (history->carried_by && history->spilled_in_loop) {
+        if (history->carried_by) {
             variable->reason = REASON_CARRIED;
             variable->reason_line = line_of_loop(attempt, history->carried_by - 1);
         } else if (peak_loop.latch && history->born_in < peak_loop.header && !history->read_in_peak_loop &&

@@ -82,6 +82,11 @@ class Spills(Case):
             totals = [str(sum(int(row[column]) for row in table)) for column in range(3)]
             self.assertEqual(totals, [run["spills"], run["fills"], run["scratch_words"]], report)
 
+    def test_of_two_loops_that_carry_a_variable_it_blames_the_one_with_the_spills(self):
+        # The split inner loop, at line 38, keeps its sums in registers; the outer one parks them between its parts.
+        report = self.qpurig("spills", KERNELS / "workloads/sgemm_tile8x8.amber").stdout
+        self.assertEqual(set(re.findall(r"carried in memory round the loop at line (\d+)", report)), {"32"})
+
     def test_it_says_what_keeps_an_array_in_scratch(self):
         report = self.qpurig("spills", self.write("arrays.comp", ARRAYS)).stdout
         self.assertIn("Nothing is spilled.", report)
