@@ -2,9 +2,9 @@
 #ifndef BOOT_MACHINE_H
 #define BOOT_MACHINE_H
 
-#include "hal/mailbox.h"
-#include "hal/silicon.h"
-#include "hal/uart.h"
+#include "hal/board/mailbox.h"
+#include "hal/board/silicon.h"
+#include "hal/board/uart.h"
 
 enum {
     MACHINE_COMMAND_LINE_BYTES = 4096

@@ -3,7 +3,7 @@
 #define BOOT_MEMORY_H
 
 #include "boot/layout.h"
-#include "hal/board.h"
+#include "hal/board/board.h"
 
 /* Finds the board by its CPU, maps its RAM and peripherals, and turns the MMU on. Halts on an unknown CPU, which has
  * no known UART to say so on. Must come before any call to the C library. */

@@ -1,4 +1,4 @@
-#include "host_tools/command.h"
+#include "host_tools/verbs/command.h"
 
 int main(int count, char **arguments)
 {

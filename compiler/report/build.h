@@ -2,7 +2,7 @@
 #ifndef COMPILER_REPORT_BUILD_H
 #define COMPILER_REPORT_BUILD_H
 
-#include "compiler/attempt.h"
+#include "compiler/pipeline/attempt.h"
 #include "compiler/report/spill_report.h"
 
 /* Replaces the line of each instruction of `allocated` by its step + 1, so that the emitter's lines tell which step

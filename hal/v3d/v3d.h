@@ -5,7 +5,7 @@
 #ifndef HAL_V3D_V3D_H
 #define HAL_V3D_V3D_H
 
-#include "hal/mailbox.h"
+#include "hal/board/mailbox.h"
 #include "qpu/version.h"
 
 struct v3d_chip;

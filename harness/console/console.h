@@ -3,10 +3,10 @@
 #ifndef HARNESS_CONSOLE_CONSOLE_H
 #define HARNESS_CONSOLE_CONSOLE_H
 
-#include "hal/mailbox.h"
-#include "hal/uart.h"
-#include "hal/watchdog.h"
-#include "harness/suite.h"
+#include "hal/board/mailbox.h"
+#include "hal/board/uart.h"
+#include "hal/board/watchdog.h"
+#include "harness/suite/suite.h"
 
 #define CONSOLE_PROMPT "qpurig> "
 

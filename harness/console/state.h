@@ -4,8 +4,8 @@
 
 #include "hal/v3d/inspect.h"
 #include "harness/console/console.h"
-#include "harness/harness.h"
 #include "harness/link/server.h"
+#include "harness/run/harness.h"
 
 struct console {
     const struct bench *bench;

@@ -2,7 +2,7 @@
 #ifndef HARNESS_CONSOLE_WORDS_H
 #define HARNESS_CONSOLE_WORDS_H
 
-#include "harness/options.h"
+#include "harness/suite/options.h"
 
 /* Spaces, control characters and byte-order marks separate words, except between double quotes, which are dropped.
  * The caller guards `arena`. */

@@ -1,6 +1,6 @@
 #include "harness/link/frame.h"
 
-#include "harness/checksum.h"
+#include "harness/suite/checksum.h"
 
 enum {
     ESCAPE = 0xf8,

@@ -1,6 +1,6 @@
 #include "harness/link/server.h"
 
-#include "harness/checksum.h"
+#include "harness/suite/checksum.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef HARNESS_LINK_SERVER_H
 #define HARNESS_LINK_SERVER_H
 
-#include "hal/uart.h"
+#include "hal/board/uart.h"
 #include "harness/link/frame.h"
 
 /* Fill in the first six fields and zero the rest. */

@@ -3,7 +3,7 @@
 #define HOST_TOOLS_CARD_CARD_H
 
 #include "base/list.h"
-#include "host_tools/files.h"
+#include "host_tools/support/files.h"
 
 struct card_file {
     const char *name; /* in the partition; it may lie in CARD_SUBFOLDER */

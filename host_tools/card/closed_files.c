@@ -1,7 +1,7 @@
 /* The files that a card needs from Raspberry Pi, whose licence keeps them out of this project. */
 #include "base/text.h"
 #include "host_tools/card/card.h"
-#include "host_tools/verb.h"
+#include "host_tools/verbs/verb.h"
 
 #include <unistd.h>
 

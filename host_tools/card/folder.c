@@ -1,6 +1,6 @@
 /* A mounted card. A list of checksums on it tells our own earlier files from the user's. */
 #include "base/text.h"
-#include "harness/checksum.h"
+#include "harness/suite/checksum.h"
 #include "host_tools/card/card.h"
 
 #include <errno.h>

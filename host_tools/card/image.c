@@ -1,6 +1,6 @@
 /* A card's image. mtools works on a file with no name, so that an interrupted run leaves nothing behind. */
 #include "host_tools/card/card.h"
-#include "host_tools/tool.h"
+#include "host_tools/support/tool.h"
 
 #include <errno.h>
 #include <stdio.h>

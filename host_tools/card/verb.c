@@ -1,10 +1,10 @@
 /* The verb `sdcard`. */
-#include "host_tools/verb.h"
+#include "host_tools/verbs/verb.h"
 #include "base/text.h"
-#include "harness/suite.h"
+#include "harness/suite/suite.h"
 #include "host_tools/card/card.h"
+#include "host_tools/formats/load.h"
 #include "host_tools/link/images.h"
-#include "host_tools/load.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 #include "host_tools/link/port.h"
 
-#include "hal/uart.h"
+#include "hal/board/uart.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 #include "host_tools/link/qemu.h"
 
-#include "host_tools/files.h"
 #include "host_tools/link/images.h"
 #include "host_tools/link/report_stream.h"
-#include "host_tools/tool.h"
+#include "host_tools/support/files.h"
+#include "host_tools/support/tool.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "host_tools/link/remote.h"
 
-#include "host_tools/host.h"
 #include "host_tools/link/session.h"
+#include "host_tools/support/host.h"
 
 #include <stdio.h>
 #include <stdlib.h>

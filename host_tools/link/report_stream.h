@@ -2,7 +2,7 @@
 #ifndef HOST_TOOLS_LINK_REPORT_STREAM_H
 #define HOST_TOOLS_LINK_REPORT_STREAM_H
 
-#include "harness/tap.h"
+#include "harness/report/tap.h"
 #include "host_tools/link/link.h"
 
 /* Start one as `{ .reader = reader }`. */

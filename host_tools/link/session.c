@@ -1,10 +1,10 @@
 #include "host_tools/link/session.h"
 
-#include "hal/uart.h"
-#include "hal/watchdog.h"
-#include "harness/checksum.h"
-#include "host_tools/host.h"
-#include "host_tools/verb.h"
+#include "hal/board/uart.h"
+#include "hal/board/watchdog.h"
+#include "harness/suite/checksum.h"
+#include "host_tools/support/host.h"
+#include "host_tools/verbs/verb.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
 /* The verbs that only talk to a board: `console` and `chainload`. */
-#include "host_tools/files.h"
+#include "host_tools/formats/scanner.h"
 #include "host_tools/link/images.h"
 #include "host_tools/link/session.h"
 #include "host_tools/link/terminal.h"
-#include "host_tools/scanner.h"
-#include "host_tools/verb.h"
+#include "host_tools/support/files.h"
+#include "host_tools/verbs/verb.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "host_tools/spills/study.h"
 
-#include "harness/runner.h"
-#include "host_tools/files.h"
-#include "host_tools/host.h"
+#include "harness/run/runner.h"
+#include "host_tools/support/files.h"
+#include "host_tools/support/host.h"
 #include "ra/sort.h"
 
 static string_list read_lines(const char *path, struct arena *arena)

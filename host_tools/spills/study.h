@@ -3,7 +3,7 @@
 #define HOST_TOOLS_SPILLS_STUDY_H
 
 #include "compiler/report/spill_report.h"
-#include "harness/outcome.h"
+#include "harness/run/outcome.h"
 
 /* One kernel under one allocator. */
 struct trial {

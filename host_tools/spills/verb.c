@@ -1,10 +1,10 @@
-#include "host_tools/verb.h"
+#include "host_tools/verbs/verb.h"
 
 #include <stdio.h>
 
-#include "host_tools/files.h"
-#include "host_tools/load.h"
+#include "host_tools/formats/load.h"
 #include "host_tools/spills/render.h"
+#include "host_tools/support/files.h"
 
 static enum exit_status refuse(const struct error *error)
 {

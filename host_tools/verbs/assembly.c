@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "host_tools/files.h"
-#include "host_tools/verb.h"
+#include "host_tools/support/files.h"
+#include "host_tools/verbs/verb.h"
 #include "qpu/assembly.h"
 #include "qpu/encoding.h"
 

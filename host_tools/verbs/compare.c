@@ -1,6 +1,6 @@
-#include "host_tools/scanner.h"
-#include "host_tools/tsv.h"
-#include "host_tools/verb.h"
+#include "host_tools/formats/scanner.h"
+#include "host_tools/formats/tsv.h"
+#include "host_tools/verbs/verb.h"
 
 #include <math.h>
 #include <stdio.h>

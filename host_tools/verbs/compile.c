@@ -1,9 +1,9 @@
-#include "harness/report.h"
-#include "host_tools/files.h"
-#include "host_tools/job/job.h"
-#include "host_tools/load.h"
-#include "host_tools/tables.h"
-#include "host_tools/verb.h"
+#include "harness/report/report.h"
+#include "host_tools/formats/job/job.h"
+#include "host_tools/formats/load.h"
+#include "host_tools/formats/tables.h"
+#include "host_tools/support/files.h"
+#include "host_tools/verbs/verb.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
-#include "harness/suite.h"
-#include "host_tools/files.h"
-#include "host_tools/load.h"
-#include "host_tools/verb.h"
+#include "harness/suite/suite.h"
+#include "host_tools/formats/load.h"
+#include "host_tools/support/files.h"
+#include "host_tools/verbs/verb.h"
 
 static enum exit_status pack(const struct invocation *invocation)
 {

@@ -1,11 +1,11 @@
-#include "harness/harness.h"
-#include "host_tools/files.h"
-#include "host_tools/host.h"
+#include "harness/run/harness.h"
+#include "host_tools/formats/load.h"
+#include "host_tools/formats/scanner.h"
+#include "host_tools/formats/tables.h"
 #include "host_tools/link/link.h"
-#include "host_tools/load.h"
-#include "host_tools/scanner.h"
-#include "host_tools/tables.h"
-#include "host_tools/verb.h"
+#include "host_tools/support/files.h"
+#include "host_tools/support/host.h"
+#include "host_tools/verbs/verb.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
-#include "host_tools/host.h"
-#include "host_tools/load.h"
-#include "host_tools/tables.h"
-#include "host_tools/verb.h"
+#include "host_tools/formats/load.h"
+#include "host_tools/formats/tables.h"
+#include "host_tools/support/host.h"
+#include "host_tools/verbs/verb.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* The strategy ladder (L1 to L4) and the switches (X1 to X5), on real kernels. */
-#include "compiler/strategy.h"
+#include "compiler/pipeline/strategy.h"
 #include "qpu/encoding.h"
 #include "tests/backend/kernels.h"
 

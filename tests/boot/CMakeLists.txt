@@ -1,4 +1,4 @@
-qpurig_unit_tests(USES hal)
+qpurig_unit_tests(USES model hal)
 
 # qpurig_qemu_test(NAME SCRIPT ARGUMENT...)
 function(qpurig_qemu_test name script)

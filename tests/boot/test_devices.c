@@ -1,7 +1,7 @@
 /* The UART, timer and watchdog against recorded registers: QEMU forgives or ignores most of what they do. */
-#include "hal/timer.h"
-#include "hal/uart.h"
-#include "hal/watchdog.h"
+#include "hal/board/timer.h"
+#include "hal/board/uart.h"
+#include "hal/board/watchdog.h"
 #include "tests/unit.h"
 
 struct access {

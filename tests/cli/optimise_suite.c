@@ -1,8 +1,8 @@
 /* optimise_suite IN.suite OUT.suite: passes every module through `spirv-opt -O`, which gives other shapes of control
  * flow and real phis. */
-#include "harness/suite.h"
-#include "host_tools/load.h"
-#include "host_tools/tool.h"
+#include "harness/suite/suite.h"
+#include "host_tools/formats/load.h"
+#include "host_tools/support/tool.h"
 
 #include <stdio.h>
 

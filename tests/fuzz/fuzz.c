@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "harness/suite.h"
+#include "harness/suite/suite.h"
 
 enum {
     HEAP_BYTES = 48 << 20

@@ -2,8 +2,8 @@
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 
-#include "harness/test.h"
-#include "host_tools/files.h"
+#include "harness/suite/test.h"
+#include "host_tools/support/files.h"
 
 /* `input` is a copy, aligned and followed by a zero, in a block of its own so that the sanitizer sees overruns. `arena`
  * is guarded. Returns whether the input was accepted. */

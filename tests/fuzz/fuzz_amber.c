@@ -1,5 +1,5 @@
 /* AmberScript, up to where glslang would be called. */
-#include "host_tools/amber/amber.h"
+#include "host_tools/formats/amber/amber.h"
 #include "tests/fuzz/fuzz.h"
 
 bool fuzz_one(struct file_contents *input, struct arena *arena, struct error *error)

@@ -1,5 +1,5 @@
 /* Jobs. */
-#include "host_tools/job/job.h"
+#include "host_tools/formats/job/job.h"
 #include "tests/fuzz/fuzz.h"
 
 bool fuzz_one(struct file_contents *input, struct arena *arena, struct error *error)

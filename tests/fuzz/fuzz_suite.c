@@ -1,7 +1,7 @@
 /* Suites, read and run as the firmware does it. The checksums are mended first, or no mutation would get past them. */
-#include "harness/checksum.h"
-#include "harness/harness.h"
-#include "host_tools/host.h"
+#include "harness/run/harness.h"
+#include "harness/suite/checksum.h"
+#include "host_tools/support/host.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Words of the header (docs/formats.md). An extent is three: offset, size, checksum. */

@@ -1,8 +1,8 @@
 #include "tests/harness/bench.h"
 
-#include "host_tools/amber/amber.h"
-#include "host_tools/host.h"
-#include "host_tools/job/job.h"
+#include "host_tools/formats/amber/amber.h"
+#include "host_tools/formats/job/job.h"
+#include "host_tools/support/host.h"
 
 #include <stdlib.h>
 

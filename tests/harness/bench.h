@@ -2,8 +2,8 @@
 #ifndef TESTS_HARNESS_BENCH_H
 #define TESTS_HARNESS_BENCH_H
 
-#include "harness/harness.h"
-#include "host_tools/shader.h"
+#include "harness/run/harness.h"
+#include "host_tools/formats/shader.h"
 #include "tests/unit.h"
 
 struct bench {

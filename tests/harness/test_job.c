@@ -1,5 +1,5 @@
 /* Jobs: their parser, their writer, and running them. */
-#include "host_tools/job/job.h"
+#include "host_tools/formats/job/job.h"
 #include "tests/harness/bench.h"
 
 static const char *joined(struct bench *bench, const char *first, const char *second)

@@ -1,5 +1,5 @@
 /* Running out of memory is an error like any other, and many tests leave no trace on the heap. */
-#include "host_tools/load.h"
+#include "host_tools/formats/load.h"
 #include "tests/harness/bench.h"
 
 #include <malloc.h>

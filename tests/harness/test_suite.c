@@ -1,7 +1,7 @@
 /* The suite format: damage stays with the test that it hits, and nothing in a suite is trusted. */
 #include "base/random.h"
-#include "harness/checksum.h"
-#include "harness/codec.h"
+#include "harness/suite/checksum.h"
+#include "harness/suite/codec.h"
 #include "tests/harness/bench.h"
 
 static const char script[] =

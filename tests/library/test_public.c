@@ -1,9 +1,9 @@
 /* Runs what the public library gives, through the driver, on the model. */
-#include "hal/model/model.h"
 #include "hal/v3d/job.h"
 #include "hal/v3d/memory.h"
-#include "host_tools/shader.h"
+#include "host_tools/formats/shader.h"
 #include "library/qpurig.h"
+#include "model/model.h"
 #include "tests/unit.h"
 
 /* It needs every kind of region and of uniform. */

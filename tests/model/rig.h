@@ -2,9 +2,9 @@
 #ifndef TESTS_MODEL_RIG_H
 #define TESTS_MODEL_RIG_H
 
-#include "hal/model/model.h"
 #include "hal/v3d/job.h"
 #include "hal/v3d/memory.h"
+#include "model/model.h"
 
 enum {
     RIG_PHYSICAL = 0x10000000,

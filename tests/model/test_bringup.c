@@ -1,7 +1,7 @@
 /* The bring-up ladder on healthy and broken boards, and what people see of the registers. */
 #include "base/text.h"
 #include "hal/v3d/inspect.h"
-#include "harness/bringup.h"
+#include "harness/bringup/bringup.h"
 #include "tests/model/rig.h"
 #include "tests/unit.h"
 

@@ -1,5 +1,5 @@
 /* What each op computes, against values worked out from docs/hardware/qpu-semantics.md. */
-#include "hal/model/floats.h"
+#include "model/core/floats.h"
 #include "tests/model/rig.h"
 #include "tests/unit.h"
 

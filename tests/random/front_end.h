@@ -2,7 +2,7 @@
 #ifndef TESTS_RANDOM_FRONT_END_H
 #define TESTS_RANDOM_FRONT_END_H
 
-#include "harness/test.h"
+#include "harness/suite/test.h"
 
 /* SPIR-V 1.3, in `arena`. Fails with glslang's complaint. */
 MUST_USE bool front_end_build(const char *glsl, bool optimise, struct arena *arena, struct blob *spirv,

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "host_tools/files.h"
+#include "host_tools/support/files.h"
 #include "tests/random/front_end.h"
 #include "tests/random/isolate.h"
 #include "tests/random/trial.h"

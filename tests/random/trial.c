@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "compiler/strategy.h"
-#include "harness/runner.h"
-#include "host_tools/amber/amber.h"
-#include "host_tools/host.h"
-#include "host_tools/verb.h"
+#include "compiler/pipeline/strategy.h"
+#include "harness/run/runner.h"
+#include "host_tools/formats/amber/amber.h"
+#include "host_tools/support/host.h"
+#include "host_tools/verbs/verb.h"
 #include "tests/random/front_end.h"
 #include "tests/random/isolate.h"
 

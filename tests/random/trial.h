@@ -2,7 +2,7 @@
 #ifndef TESTS_RANDOM_TRIAL_H
 #define TESTS_RANDOM_TRIAL_H
 
-#include "harness/options.h"
+#include "harness/suite/options.h"
 #include "tests/random/program.h"
 
 struct trial {

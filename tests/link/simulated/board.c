@@ -3,10 +3,10 @@
  *     simulated_board SUITE COMMAND-LINE RESET-STATUS
  *
  * The UART is standard input and output. Each change of its rate or of the watchdog is a line on standard error. */
-#include "hal/model/model.h"
 #include "harness/console/console.h"
-#include "host_tools/files.h"
-#include "host_tools/host.h"
+#include "host_tools/support/files.h"
+#include "host_tools/support/host.h"
+#include "model/model.h"
 
 #include <poll.h>
 #include <stdio.h>

@@ -1,0 +1,113 @@
+/* The pipeline. attempt.c has its middle, which the ladder may run more than once. */
+#include "compiler/compile.h"
+
+#include "compiler/emit/emit.h"
+#include "compiler/pipeline/ladder.h"
+#include "compiler/report/build.h"
+#include "compiler/spirv/reader.h"
+
+struct compilation {
+    const uint32_t *words;
+    size_t word_count;
+    const struct compile_options *options;
+    struct arena *arena, *work;
+    struct kernel *kernel;
+};
+
+static bool check_options(const struct compile_options *options, struct error *error)
+{
+    if (!target_for(options->version))
+        return error_set(error, ERROR_INVALID, "options: V3D version %u is neither 42 nor 71",
+                         (unsigned)options->version);
+    if ((unsigned)options->allocator >= RA_ALLOCATOR_COUNT)
+        return error_set(error, ERROR_INVALID, "options: there is no allocator %u", (unsigned)options->allocator);
+    if (options->threads != 0 && options->threads != 2 && options->threads != 4)
+        return error_set(error, ERROR_INVALID, "options: the thread count is %u, wanted 2 or 4", options->threads);
+    if (options->fixed_strategy && options->strategy >= STRATEGY_COUNT)
+        return error_set(error, ERROR_INVALID, "options: the strategy is %u, wanted 0 to %u", options->strategy,
+                         STRATEGY_COUNT - 1u);
+    if (options->max_registers && options->max_registers < MIN_FILE_REGISTERS)
+        return error_set(error, ERROR_REGISTERS, "options: the payload needs %u registers, and the cap is %u",
+                         (unsigned)MIN_FILE_REGISTERS, options->max_registers);
+    return true;
+}
+
+static void describe(const struct ladder_result *ladder, struct arena *arena, struct kernel *kernel)
+{
+    const struct attempt *best = &ladder->best;
+    const struct ir_module *module = best->preparation->lowered.module;
+    const struct ra_result *allocated = &best->allocation.result;
+    *kernel = best->preparation->kernel;
+    kernel->table = arena_copy(arena, kernel->table, kernel->table_count, sizeof *kernel->table);
+    kernel->buffers = arena_copy(arena, module->buffers.items, module->buffers.count, sizeof *kernel->buffers);
+    kernel->buffer_count = module->buffers.count;
+    memcpy(kernel->workgroup_size, module->workgroup_size, sizeof kernel->workgroup_size);
+    kernel->push_bytes = module->push_bytes;
+    kernel->attempts = arena_copy(arena, ladder->attempts, ladder->attempt_count, sizeof *kernel->attempts);
+    kernel->attempt_count = ladder->attempt_count;
+    kernel->statistics.max_temps = allocated->peak.pressure;
+    kernel->statistics.spills = allocated->spills;
+    kernel->statistics.fills = allocated->fills;
+    kernel->statistics.rematerialisations = allocated->rematerialisations;
+    for (uint32_t index = 0; index < best->vir.blocks.count; index++)
+        kernel->statistics.loops +=
+            best->vir.blocks.items[index].successor_count == 1 && best->vir.blocks.items[index].successors[0] < index;
+}
+
+static void dump(const struct compile_options *options, const struct attempt *best, const struct kernel *kernel)
+{
+    if (options->dump == DUMP_IR)
+        ir_print(&best->preparation->optimised, options->listing);
+    else if (options->dump == DUMP_VIR)
+        vir_print(&best->vir, options->listing);
+    else if (options->dump == DUMP_ASSEMBLY)
+        print_kernel(kernel, options->listing);
+}
+
+static bool run_pipeline(void *context, struct error *error)
+{
+    struct compilation *compilation = context;
+    const struct compile_options *options = compilation->options;
+    struct kernel *kernel = compilation->kernel;
+    struct arena *work = compilation->work = arena_child(compilation->arena);
+
+    struct ir_program program;
+    if (!spirv_read(compilation->words, compilation->word_count, options, work, &program, error))
+        return false;
+    if (options->check && !ir_verify(&program, work, error))
+        return error_prefix(error, "checking the reader's IR");
+    struct ladder_result ladder;
+    if (!climb_ladder(&program, options, work, &ladder, error))
+        return false;
+    const struct attempt *best = &ladder.best;
+    const struct allocation *allocation = &best->allocation;
+    if (options->check &&
+        !ra_check(&allocation->target, &allocation->program, &allocation->result.program, work, error))
+        return error_prefix(error, "checking the allocation");
+
+    describe(&ladder, compilation->arena, kernel);
+    struct vir_program allocated;
+    apply_allocation(&best->vir, allocation, best->arena, &allocated);
+    if (options->report)
+        report_number_steps(&allocated);
+    const struct emit_options emitting = { best->threads, allocation->result.slot_count,
+                                           options->allocator == RA_GRAPH };
+    const uint32_t *lines;
+    if (!emit_kernel(&allocated, &emitting, compilation->arena, kernel, &lines, error))
+        return false;
+    if (options->report)
+        report_build(best, lines, kernel->code_count, compilation->arena, options->report);
+    dump(options, best, kernel);
+    return !options->check || validate_kernel(kernel, work, error) || error_prefix(error, "validating the code");
+}
+
+bool compile(const uint32_t *words, size_t word_count, const struct compile_options *options, struct arena *arena,
+             struct kernel *kernel, struct error *error)
+{
+    struct compilation compilation = {
+        .words = words, .word_count = word_count, .options = options, .arena = arena, .kernel = kernel
+    };
+    const bool compiled = check_options(options, error) && arena_guard(arena, run_pipeline, &compilation, error);
+    arena_destroy(compilation.work);
+    return compiled;
+}

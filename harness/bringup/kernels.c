@@ -1,0 +1,128 @@
+#include "harness/bringup/kernels.h"
+
+#include "qpu/assembly.h"
+
+enum {
+    INVOCATIONS = 64,
+    OUTPUT_WORDS = 2 * INVOCATIONS, /* with room for a batch too many to show */
+    SCRATCH_BYTES = 64,             /* of one thread */
+    LIMIT_US = 1000000,
+};
+
+#define UNTOUCHED 0xa5a5a5a5u
+#define FIRST_VALUE 0x600d0000u
+#define WHOLE_QUADS 0xffffff7fu /* the TMU config of a spill or a fill */
+
+/* Leaves the invocation's index in rf4, 4 times that in rf5, its place in the output in rf6, FIRST_VALUE + index in
+ * rf7, and the address of the working memory in rf8. */
+#define START                                                                                                          \
+    "shr rf4, rf2, -6; nop\n"                                                                                          \
+    "shl rf5, rf4, 2; nop\n"                                                                                           \
+    "nop; nop; ldunifrf.rf6\n"                                                                                         \
+    "add rf6, rf6, rf5; nop; ldunifrf.rf7\n"                                                                           \
+    "add rf7, rf7, rf4; nop; ldunifrf.rf8\n"
+
+/* Follows an instruction, and makes it the first of a switch. */
+#define SWITCH "; thrsw\nnop; nop\nnop; nop\n"
+
+#define STORE_AND_END                                                                                                  \
+    "mov tmud, rf7; nop\n"                                                                                             \
+    "mov tmua, rf6; nop; thrsw\n"                                                                                      \
+    "nop; nop; thrsw\n"                                                                                                \
+    "nop; nop\n"                                                                                                       \
+    "tmuwt -; nop\n"                                                                                                   \
+    "nop; nop" SWITCH
+
+/* clang-format off */
+static const char only_end[] =
+    "nop; nop; thrsw\n"
+    "nop; nop; thrsw\n"
+    "nop; nop\n"
+    "nop; nop" SWITCH;
+
+/* Each invocation takes the value of one in another batch. */
+static const char exchange[] =
+    START
+    "mov tmud, rf7; nop\n"
+    "add tmua, rf8, rf5; nop" SWITCH
+    "tmuwt -; nop\n"
+    "barrierid syncb; nop" SWITCH
+    "mov rf9, 3; nop\n"
+    "shl rf9, rf9, 6; nop\n"
+    "xor rf9, rf9, rf5; nop\n"
+    "add tmua, rf8, rf9; nop" SWITCH
+    "nop; nop; ldtmu.rf7\n"
+    STORE_AND_END;
+
+static const char spill[] =
+    START
+    "tidx rf9; nop\n"
+    "shl rf9, rf9, 4; nop\n"
+    "eidx rf10; nop\n"
+    "add rf9, rf9, rf10; nop\n"
+    "shl rf9, rf9, 2; nop\n"
+    "mov tmud, rf7; nop\n"
+    "add tmuau, rf8, rf9; nop" SWITCH
+    "tmuwt -; nop\n"
+    "mov rf7, 0; nop\n"
+    "add tmuau, rf8, rf9; nop" SWITCH
+    "nop; nop; ldtmu.rf7\n"
+    STORE_AND_END;
+/* clang-format on */
+
+static const struct ladder_kernel {
+    const char *text;
+    uint32_t invocations, stored_words;
+    uint32_t partner; /* invocation i stores FIRST_VALUE + (i ^ partner) */
+    bool uses_scratch;
+} kernels[BRING_UP_KERNEL_COUNT] = {
+    [BRING_UP_END] = { .text = only_end, .invocations = QPU_LANES },
+    [BRING_UP_STORE] = { .text = START STORE_AND_END, .invocations = QPU_LANES, .stored_words = QPU_LANES },
+    [BRING_UP_BARRIER] = { .text = exchange, .invocations = INVOCATIONS, .stored_words = INVOCATIONS, .partner = 48 },
+    [BRING_UP_SPILL] = { .text = spill, .invocations = INVOCATIONS, .stored_words = INVOCATIONS, .uses_scratch = true },
+};
+
+static bool check_output(const struct ladder_kernel *kernel, const uint32_t *output, struct error *error)
+{
+    for (uint32_t i = 0; i < OUTPUT_WORDS; i++) {
+        const uint32_t wanted = i < kernel->stored_words ? FIRST_VALUE + (i ^ kernel->partner) : UNTOUCHED;
+        if (output[i] != wanted)
+            return error_set(error, ERROR_DEVICE, "word %u of the output is 0x%08x%s, wanted 0x%08x", i, output[i],
+                             output[i] == UNTOUCHED ? ", as before the job" : "", wanted);
+    }
+    return true;
+}
+
+bool bring_up_run_kernel(struct device *device, enum bring_up_kernel index, struct arena *arena, struct error *error)
+{
+    const struct ladder_kernel *kernel = &kernels[index];
+    const struct v3d_identity *identity = &device->v3d.identity;
+    const struct qpu_source source = { .text = kernel->text, .length = strlen(kernel->text), .first_line = 1 };
+    struct qpu_code words;
+    struct v3d_region code, output, memory, uniforms;
+    device_unmap_all(device);
+    if (!qpu_assemble(identity->version, &source, arena, &words, error) ||
+        !device_map_code(device, words.words, words.count, &code, error) ||
+        !device_map(device, 0, 4 * OUTPUT_WORDS, MODEL_REGION_BUFFER, "the output", &output, error) ||
+        !device_map(device, 0, max_u32(4 * identity->qpus * SCRATCH_BYTES, 4 * INVOCATIONS),
+                    kernel->uses_scratch ? MODEL_REGION_SCRATCH : MODEL_REGION_SHARED, "memory", &memory, error))
+        return false;
+    const uint32_t stream[] = { output.address, FIRST_VALUE, memory.address, WHOLE_QUADS, WHOLE_QUADS };
+    if (!device_map(device, 0, sizeof stream, MODEL_REGION_READ_ONLY, "the uniforms", &uniforms, error))
+        return false;
+    memcpy(uniforms.data, stream, sizeof stream);
+    memset(output.data, UNTOUCHED & 0xff, output.bytes);
+    if (device->model)
+        model_set_strictness(device->model, MODEL_OWN_CODE);
+
+    const struct v3d_launch launch = { .workgroup_size = { kernel->invocations, 1, 1 },
+                                       .workgroups = { 1, 1, 1 },
+                                       .threads = 4,
+                                       .code = code.address,
+                                       .uniforms = uniforms.address };
+    struct v3d_dispatch dispatch;
+    struct v3d_measurement measurement;
+    return v3d_build_dispatch(identity, &launch, &dispatch, error) &&
+           v3d_run(&device->v3d, &dispatch, LIMIT_US, &measurement, error) &&
+           check_output(kernel, (const uint32_t *)(void *)output.data, error);
+}

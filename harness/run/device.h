@@ -1,0 +1,57 @@
+/* A GPU that tests can run on: the driver, over silicon or over a model of its own. */
+#ifndef HARNESS_RUN_DEVICE_H
+#define HARNESS_RUN_DEVICE_H
+
+#include "hal/v3d/job.h"
+#include "hal/v3d/memory.h"
+#include "harness/report/tap.h"
+#include "harness/suite/options.h"
+
+/* A zeroed device is closed. An open one must not move. */
+struct device {
+    bool open;            /* `v3d` can take its steps */
+    bool up;              /* it has taken them all */
+    struct error failure; /* of the latest try, unless ERROR_NONE; a broken board takes seconds over each */
+    struct v3d v3d;
+    struct model *model; /* NULL for silicon */
+
+    /* The driver's bus passes all on to `inner`. Meanwhile it keeps the board alive, and ends any wait that lasts
+     * beyond `deadline_us` on the platform's clock. */
+    struct bus bus;
+    const struct bus *inner;
+    struct tap *tap;
+    uint64_t deadline_us; /* 0 for none */
+    uint64_t watched_us;  /* the latest look at that clock, by the bus's */
+    bool late;
+
+    struct model_config config;
+    struct arena *arena;
+};
+
+bool options_choose_model(const struct options *options, const struct platform *platform);
+
+/* Each leaves the device as it was if it is already open in this way, and touches no register. */
+MUST_USE bool device_open_silicon(struct device *device, struct tap *tap, struct error *error);
+
+/* `config` lacks only its RAM, which gets room for `memory_bytes` of regions. */
+MUST_USE bool device_open_model(struct device *device, struct tap *tap, const struct model_config *config,
+                                uint64_t memory_bytes, struct arena *arena, struct error *error);
+
+/* Does nothing if the device is up, and only repeats its `failure` if it has one. */
+MUST_USE bool device_bring_up(struct device *device, struct error *error);
+
+void device_close(struct device *device);
+
+/* "model" or "silicon". */
+const char *device_name(const struct device *device);
+
+/* Maps zeroed memory, at `address` unless that is 0, and tells a model what it is for. */
+MUST_USE bool device_map(struct device *device, uint32_t address, uint32_t bytes, enum model_region_kind kind,
+                         const char *name, struct v3d_region *region, struct error *error);
+
+MUST_USE bool device_map_code(struct device *device, const uint64_t *code, uint32_t count, struct v3d_region *region,
+                              struct error *error);
+
+void device_unmap_all(struct device *device);
+
+#endif

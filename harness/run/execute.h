@@ -1,0 +1,28 @@
+/* Carries out a test's commands on one device. */
+#ifndef HARNESS_RUN_EXECUTE_H
+#define HARNESS_RUN_EXECUTE_H
+
+#include "harness/run/device.h"
+#include "harness/run/outcome.h"
+
+struct execution {
+    const struct test *test;
+    const struct options *options;
+    struct device *device;
+    struct arena *arena; /* guarded by the caller */
+    bool quiet;          /* print none of what the test or the options ask to have printed */
+
+    /* Holds the test's compiled kernels, and receives the figures and any mismatch. */
+    struct outcome *outcome;
+
+    /* The test's buffers, as it left them, until the device is next used. NULL if they could not all be mapped. */
+    const struct v3d_region *buffers;
+};
+
+/* Room enough for all that the test maps at one time. */
+uint64_t execution_bytes(const struct test *test, const struct outcome *compiled);
+
+/* Stops at the first command that fails, and puts its file and line in front of the message. */
+MUST_USE bool execute(struct execution *execution, struct error *error);
+
+#endif

@@ -1,0 +1,149 @@
+#include "harness/run/expect.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const struct comparator_row {
+    const char *name, *phrase;
+    bool below, equal, above; /* the places of the found value that pass */
+} comparators[COMPARATOR_COUNT] = {
+    [COMPARE_EQ] = { "EQ", "", .equal = true },
+    [COMPARE_NE] = { "NE", "anything but ", .below = true, .above = true },
+    [COMPARE_LT] = { "LT", "less than ", .below = true },
+    [COMPARE_LE] = { "LE", "at most ", .below = true, .equal = true },
+    [COMPARE_GT] = { "GT", "more than ", .above = true },
+    [COMPARE_GE] = { "GE", "at least ", .equal = true, .above = true },
+    [COMPARE_NEAR] = { "EQ", "", .equal = true },
+};
+
+const char *comparator_name(enum comparator comparator)
+{
+    return comparators[comparator].name;
+}
+
+static double allowance(const struct test_command *command, double wanted)
+{
+    return command->absolute + command->relative * fabs(wanted);
+}
+
+static bool float_passes(const struct test_command *command, double wanted, double found)
+{
+    const struct comparator_row *row = &comparators[command->comparator];
+    if (isnan(wanted) && isnan(found))
+        return command->comparator == COMPARE_EQ;
+    if (isnan(wanted) || isnan(found))
+        return command->comparator == COMPARE_NE;
+    if (found == wanted || (isfinite(wanted) && fabs(found - wanted) <= allowance(command, wanted)))
+        return row->equal;
+    return found < wanted ? row->below : row->above;
+}
+
+static bool passes(const struct test_command *command, struct scalar scalar, uint64_t wanted, uint64_t found)
+{
+    if (scalar.kind == SCALAR_FLOAT)
+        return float_passes(command, scalar_value(scalar, wanted), scalar_value(scalar, found));
+    /* With the sign bit flipped, signed integers have the order and the distances of unsigned ones. */
+    const uint64_t flip = scalar.kind == SCALAR_SIGNED ? UINT64_C(1) << (8 * scalar.bytes - 1) : 0;
+    const uint64_t a = found ^ flip, b = wanted ^ flip;
+    const struct comparator_row *row = &comparators[command->comparator];
+    if (a == b || (double)(a < b ? b - a : a - b) <= allowance(command, scalar_value(scalar, wanted)))
+        return row->equal;
+    return a < b ? row->below : row->above;
+}
+
+/* Notes scalar number `index` from `offset`. */
+static void note(struct mismatch *mismatch, const struct test_buffer *buffer, const struct layout *layout,
+                 uint32_t offset, uint32_t index, const uint8_t *wanted, const uint8_t *found)
+{
+    if (mismatch->count++ > 0)
+        return;
+    const struct scalar scalar = layout_scalar(layout, index);
+    mismatch->buffer = buffer;
+    mismatch->index = layout_count(layout, offset) + index;
+    mismatch->offset = offset + scalar.offset;
+    scalar_format(scalar, scalar_read(scalar, wanted), mismatch->wanted);
+    scalar_format(scalar, scalar_read(scalar, found), mismatch->found);
+}
+
+static bool check_values(const struct test *test, const struct test_command *command, const uint8_t *memory,
+                         struct mismatch *mismatch, struct error *error)
+{
+    const struct test_buffer *buffer = &test->buffers.items[command->buffer];
+    const struct layout *layout = &test->layouts.items[command->layout];
+    const uint8_t *wanted = command->values.bytes, *found = memory + command->offset;
+    char within[SCALAR_TEXT_BYTES] = "";
+    for (uint32_t i = 0; i < command->count; i++) {
+        const struct scalar scalar = layout_scalar(layout, i);
+        const uint64_t bits = scalar_read(scalar, wanted);
+        if (passes(command, scalar, bits, scalar_read(scalar, found)))
+            continue;
+        const double allowed = allowance(command, scalar_value(scalar, bits));
+        if (mismatch->count == 0 && allowed > 0)
+            snprintf(within, sizeof within, " within %g", allowed);
+        note(mismatch, buffer, layout, command->offset, i, wanted, found);
+    }
+    return mismatch->count == 0 ||
+           error_set(error, ERROR_DEVICE, "buffer %s, index %u: wanted %s%s%s, found %s", buffer->name, mismatch->index,
+                     comparators[command->comparator].phrase, mismatch->wanted, within, mismatch->found);
+}
+
+static bool check_equal(const struct test *test, const struct test_command *command, const uint8_t *found,
+                        const uint8_t *wanted, struct mismatch *mismatch, struct error *error)
+{
+    const struct test_buffer *buffer = &test->buffers.items[command->buffer];
+    const char *other = test->buffers.items[command->other].name;
+    if (memcmp(found, wanted, buffer->bytes) == 0)
+        return true;
+    const struct layout *layout = &test->layouts.items[buffer->layout];
+    const uint32_t count = layout_count(layout, buffer->bytes);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct scalar scalar = layout_scalar(layout, i);
+        if (scalar_read(scalar, found) != scalar_read(scalar, wanted))
+            note(mismatch, buffer, layout, 0, i, wanted, found);
+    }
+    if (mismatch->count == 0)
+        return error_set(error, ERROR_DEVICE, "buffers %s and %s differ in the padding between their values",
+                         buffer->name, other);
+    return error_set(error, ERROR_DEVICE, "buffer %s, index %u: wanted %s as in buffer %s, found %s", buffer->name,
+                     mismatch->index, mismatch->wanted, other, mismatch->found);
+}
+
+static bool check_rmse(const struct test *test, const struct test_command *command, const uint8_t *found,
+                       const uint8_t *wanted, struct mismatch *mismatch, struct error *error)
+{
+    const struct test_buffer *buffer = &test->buffers.items[command->buffer];
+    const struct layout *layout = &test->layouts.items[buffer->layout];
+    const uint32_t count = layout_count(layout, buffer->bytes);
+    double sum = 0, largest = 0;
+    uint32_t worst = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct scalar scalar = layout_scalar(layout, i);
+        const uint64_t a = scalar_read(scalar, found), b = scalar_read(scalar, wanted);
+        const double difference = a == b ? 0 : fabs(scalar_value(scalar, a) - scalar_value(scalar, b));
+        sum += difference * difference;
+        if (difference > largest || isnan(difference)) {
+            largest = difference;
+            worst = i;
+        }
+    }
+    const double root = count ? sqrt(sum / count) : 0;
+    if (count == 0 || root <= command->absolute)
+        return true;
+    note(mismatch, buffer, layout, 0, worst, wanted, found);
+    return error_set(error, ERROR_DEVICE,
+                     "buffers %s and %s have a root mean square error of %g, above the tolerance of %g; they differ "
+                     "most at index %u",
+                     buffer->name, test->buffers.items[command->other].name, root, command->absolute, worst);
+}
+
+bool expect_check(const struct test *test, const struct test_command *command, const struct v3d_region *buffers,
+                  struct mismatch *mismatch, struct error *error)
+{
+    const uint8_t *found = buffers[command->buffer].data;
+    *mismatch = (struct mismatch){ 0 };
+    if (command->kind == COMMAND_EXPECT)
+        return check_values(test, command, found, mismatch, error);
+    if (command->kind == COMMAND_EXPECT_EQUAL)
+        return check_equal(test, command, found, buffers[command->other].data, mismatch, error);
+    return check_rmse(test, command, found, buffers[command->other].data, mismatch, error);
+}

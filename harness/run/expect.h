@@ -1,0 +1,24 @@
+/* Judges memory by a test's expectations. */
+#ifndef HARNESS_RUN_EXPECT_H
+#define HARNESS_RUN_EXPECT_H
+
+#include "hal/v3d/memory.h"
+#include "harness/suite/test.h"
+
+/* The first scalar that is wrong. */
+struct mismatch {
+    const struct test_buffer *buffer; /* NULL if there is none */
+    uint32_t index;                   /* counted in scalars from the buffer's start, without padding */
+    uint32_t offset;                  /* in bytes */
+    char wanted[SCALAR_TEXT_BYTES], found[SCALAR_TEXT_BYTES];
+    uint32_t count; /* of all that are wrong in the same expectation */
+};
+
+/* Checks one of the three kinds of expectation against the test's `buffers`. Fails with ERROR_DEVICE. */
+MUST_USE bool expect_check(const struct test *test, const struct test_command *command,
+                           const struct v3d_region *buffers, struct mismatch *mismatch, struct error *error);
+
+/* As AmberScript spells it. */
+const char *comparator_name(enum comparator comparator);
+
+#endif

@@ -1,0 +1,232 @@
+#include "harness/run/harness.h"
+
+#include "hal/v3d/inspect.h"
+#include "harness/bringup/bringup.h"
+#include "harness/report/report.h"
+#include "harness/run/runner.h"
+
+#include <stdio.h>
+
+struct suite_run {
+    struct harness *harness;
+    const void *bytes;
+    size_t available;
+    const setting_list *overrides;
+    struct arena *arena;
+    struct suite suite;
+    struct options options; /* of the suite and the overrides */
+};
+
+struct test_run {
+    const struct suite_run *whole;
+    uint32_t index;
+    struct arena *arena;
+    struct outcome outcome;
+};
+
+void harness_start(struct harness *harness, const struct platform *platform, struct arena *arena)
+{
+    memset(harness, 0, sizeof *harness);
+    harness->arena = arena;
+    harness->tap.platform = platform;
+}
+
+static bool open_device(struct harness *harness, const struct options *options, uint64_t memory_bytes,
+                        struct device **device, struct error *error)
+{
+    const struct platform *platform = harness->tap.platform;
+    struct model_config config = options->model;
+    config.version = options->compile.version ? options->compile.version : platform->version;
+    if (options_choose_model(options, platform)) {
+        *device = &harness->model;
+        return device_open_model(*device, &harness->tap, &config, memory_bytes, harness->arena, error);
+    }
+    *device = &harness->silicon;
+    if (platform->silicon && config.version != platform->version)
+        return error_set(error, ERROR_DEVICE, "V3D %u was asked for, and the board has V3D %u; its model can run this",
+                         (uint32_t)config.version, (uint32_t)platform->version);
+    return device_open_silicon(*device, &harness->tap, error);
+}
+
+bool harness_device(struct harness *harness, const struct options *options, uint64_t memory_bytes,
+                    struct device **device, struct error *error)
+{
+    return open_device(harness, options, memory_bytes, device, error) && device_bring_up(*device, error);
+}
+
+static bool apply_settings(const struct suite_run *run, struct options *options, struct arena *arena,
+                           struct error *error)
+{
+    return options_apply(options, &run->suite.settings, arena, error) &&
+           (!run->overrides || options_apply(options, run->overrides, arena, error));
+}
+
+static bool open_suite(void *context, struct error *error)
+{
+    struct suite_run *run = context;
+    run->arena = arena_child(run->harness->arena);
+    return suite_open(&run->suite, run->bytes, run->available, run->arena, error) &&
+           apply_settings(run, &run->options, run->arena, error);
+}
+
+static bool is_chosen(const struct suite_run *run, uint32_t index)
+{
+    if (run->options.only.count == 0)
+        return true;
+    const char *name = suite_test_name(&run->suite, index);
+    return name && string_list_has(&run->options.only, name);
+}
+
+static bool read_and_run(void *context, struct error *error)
+{
+    struct test_run *run = context;
+    const struct suite_run *whole = run->whole;
+    run->arena = arena_child(whole->arena);
+    struct test *test = ARENA_NEW(run->arena, struct test);
+    struct options options = { 0 };
+    if (!suite_read_test(&whole->suite, run->index, run->arena, test, error) ||
+        !options_apply(&options, &test->settings, run->arena, error) ||
+        !apply_settings(whole, &options, run->arena, error))
+        return false;
+    run_test(whole->harness, test, &options, run->arena, &run->outcome);
+    return true;
+}
+
+static void print_register(void *context, const char *line)
+{
+    tap_comment(context, "  %s", line);
+}
+
+/* After the verdict, since a stuck GPU can stall the reads. The next dispatch resets it. */
+static void dump_registers(struct tap *tap, const struct outcome *outcome)
+{
+    if (!outcome->stopped)
+        return;
+    tap_comment(tap, "the GPU's registers, before its reset:");
+    v3d_dump(outcome->stopped, V3D_REGISTERS_JOB, print_register, tap);
+}
+
+static void run_one(const struct suite_run *whole, uint32_t index)
+{
+    struct tap *tap = &whole->harness->tap;
+    char number[24];
+    snprintf(number, sizeof number, "test_%u", index + 1);
+    const char *name = suite_test_name(&whole->suite, index);
+    name = name ? name : number;
+
+    struct test_run run = { .whole = whole, .index = index };
+    outcome_start(&run.outcome, tap->platform, &whole->options);
+    if (string_list_has(&whole->options.skipped, name)) {
+        outcome_decide(&run.outcome, error_set(&run.outcome.error, ERROR_UNSUPPORTED, "left out by the option skip"));
+    } else {
+        tap_comment(tap, "running %s", name);
+        tap_keep_alive(tap);
+        if (!arena_guard(whole->arena, read_and_run, &run, &run.outcome.error))
+            run.outcome.verdict = VERDICT_FAIL;
+    }
+    report_outcome(tap, name, &run.outcome);
+    dump_registers(tap, &run.outcome);
+    if (run.outcome.figures.dispatches) {
+        memcpy(whole->harness->latest_counters, run.outcome.figures.counters, sizeof run.outcome.figures.counters);
+        whole->harness->latest_on_model = run.outcome.on_model;
+    }
+    arena_destroy(run.arena);
+}
+
+/* A healthy model is not worth the ladder's lines, unless they are asked for. */
+static bool bring_up(const struct suite_run *run, struct device *device, bool numbered, struct error *error)
+{
+    const bool broken_model = device->model && run->options.model.defect != MODEL_HEALTHY;
+    if (!numbered && !broken_model && (device->model || device->up))
+        return device_bring_up(device, error);
+    if (bring_up_climb(device, numbered, run->arena, error))
+        return true;
+    device->failure = *error;
+    return false;
+}
+
+/* The plan, which depends on whether there is a device with a ladder to climb, and the device's part of the banner. */
+static void introduce(const struct suite_run *run, uint32_t tests)
+{
+    struct tap *tap = &run->harness->tap;
+    struct device *device;
+    struct error error;
+    const bool open = open_device(run->harness, &run->options, 0, &device, &error);
+    const uint32_t rungs = open && run->options.bring_up ? bring_up_rung_count() : 0;
+    tap_plan(tap, rungs + tests);
+    const bool up = open && bring_up(run, device, rungs > run->options.resume_after, &error);
+    tap->number = rungs;
+    if (!up) {
+        tap_comment(tap, "%s", error.message);
+        return;
+    }
+    const struct v3d_identity *identity = &device->v3d.identity;
+    tap_comment(tap, "V3D %u.%u.%u with %u QPUs, device: %s", identity->version / 10u, identity->version % 10u,
+                identity->revision, identity->qpus, device_name(device));
+}
+
+static void warn_of_unknown_names(const struct suite_run *run, const string_list *names)
+{
+    for (uint32_t i = 0; i < names->count; i++) {
+        bool known = false;
+        for (uint32_t index = 0; index < run->suite.test_count && !known; index++) {
+            const char *name = suite_test_name(&run->suite, index);
+            known = name && !strcmp(name, names->items[i]);
+        }
+        if (!known)
+            tap_comment(&run->harness->tap, "warning: the suite has no test %s", names->items[i]);
+    }
+}
+
+/* Returns false if it was interrupted. */
+static bool run_all(const struct suite_run *run)
+{
+    struct tap *tap = &run->harness->tap;
+    uint32_t chosen = 0;
+    for (uint32_t i = 0; i < run->suite.test_count; i++)
+        chosen += is_chosen(run, i);
+    introduce(run, chosen);
+    warn_of_unknown_names(run, &run->options.only);
+    warn_of_unknown_names(run, &run->options.skipped);
+    for (uint32_t i = 0; i < run->suite.test_count; i++) {
+        if (!is_chosen(run, i))
+            continue;
+        if (tap->platform->interrupted && tap->platform->interrupted(tap->platform->context))
+            return false;
+        if (tap->number < run->options.resume_after)
+            tap->number++;
+        else
+            run_one(run, i);
+    }
+    return true;
+}
+
+bool harness_run(struct harness *harness, const void *bytes, size_t available, const setting_list *overrides)
+{
+    struct tap *tap = &harness->tap;
+    tap_begin(tap);
+    tap_comment(tap, "qpurig " QPURIG_VERSION " on %s", tap->platform->board);
+
+    struct suite_run run = { .harness = harness, .bytes = bytes, .available = available, .overrides = overrides };
+    struct outcome opening;
+    bool whole = true;
+    outcome_start(&opening, tap->platform, &run.options);
+    if (arena_guard(harness->arena, open_suite, &run, &opening.error)) {
+        whole = run_all(&run);
+    } else {
+        opening.verdict = VERDICT_FAIL;
+        tap_plan(tap, 1);
+        report_outcome(tap, "suite", &opening);
+    }
+    harness->silicon.failure.kind = ERROR_NONE;
+    device_close(&harness->model);
+    device_close(&harness->reference);
+    arena_destroy(run.arena);
+    if (!whole) {
+        tap_bail_out(tap, "interrupted");
+        return false;
+    }
+    tap_comment(tap, "done: %u passed, %u failed, %u skipped", tap->totals[VERDICT_PASS], tap->totals[VERDICT_FAIL],
+                tap->totals[VERDICT_SKIP]);
+    return tap->totals[VERDICT_FAIL] == 0;
+}

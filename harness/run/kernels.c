@@ -1,0 +1,70 @@
+/* Compiling a test's kernel, with the user's entry point and constants over its own. */
+#include "harness/suite/test.h"
+
+#include <spirv/unified1/spirv.h>
+
+enum {
+    MODULE_HEADER_WORDS = 5,
+    FLOAT_FRACTION_LIMIT = 1 << 23,
+};
+
+/* A walk over instructions, which ends early where the module is malformed. */
+struct walk {
+    const uint32_t *words;
+    uint32_t count, at;
+};
+
+/* The next instruction with this opcode, at least `length` words, and `value` as its word `index`; or NULL. */
+static const uint32_t *find(struct walk *walk, SpvOp opcode, uint32_t length, uint32_t index, uint32_t value)
+{
+    while (walk->at < walk->count) {
+        const uint32_t *instruction = &walk->words[walk->at];
+        const uint32_t found_length = instruction[0] >> SpvWordCountShift;
+        if (found_length == 0 || found_length > walk->count - walk->at)
+            break;
+        walk->at += found_length;
+        if ((instruction[0] & SpvOpCodeMask) == opcode && found_length >= length && instruction[index] == value)
+            return instruction;
+    }
+    return NULL;
+}
+
+static bool constant_is_float(struct blob spirv, uint32_t id)
+{
+    const struct walk start = { (const void *)spirv.bytes, spirv.size / 4, MODULE_HEADER_WORDS };
+    struct walk walk = start, types = start;
+    const uint32_t *decoration;
+    do
+        decoration = find(&walk, SpvOpDecorate, 4, 2, SpvDecorationSpecId);
+    while (decoration && decoration[3] != id);
+    const uint32_t *constant = decoration ? find(&walk, SpvOpSpecConstant, 3, 2, decoration[1]) : NULL;
+    return constant && find(&types, SpvOpTypeFloat, 2, 1, constant[1]);
+}
+
+/* `--spec 0=2` means 2.0 to a float. As bits, such a small integer would be a denormal or a NaN. */
+static struct specialization typed(struct blob spirv, struct specialization given)
+{
+    const int32_t integer = (int32_t)given.bits;
+    if (integer > -FLOAT_FRACTION_LIMIT && integer < FLOAT_FRACTION_LIMIT && constant_is_float(spirv, given.id))
+        given.bits = float_to_bits((float)integer);
+    return given;
+}
+
+bool test_compile(const struct test *test, uint32_t index, const struct compile_options *options, struct arena *arena,
+                  struct kernel *kernel, struct error *error)
+{
+    const struct test_kernel *wanted = &test->kernels.items[index];
+    const struct blob spirv = test->modules.items[wanted->module].spirv;
+    struct compile_options merged = *options;
+    if (!merged.entry && wanted->entry[0])
+        merged.entry = wanted->entry;
+
+    const uint32_t own = wanted->specializations.count;
+    merged.specialization_count += own;
+    struct specialization *all = ARENA_ARRAY(arena, struct specialization, merged.specialization_count);
+    for (uint32_t i = 0; i < merged.specialization_count; i++)
+        all[i] = i < own ? wanted->specializations.items[i] : typed(spirv, options->specializations[i - own]);
+    merged.specializations = all;
+
+    return compile((const void *)spirv.bytes, spirv.size / 4, &merged, arena, kernel, error);
+}

@@ -1,0 +1,73 @@
+/* All that is known of a test after it has run. */
+#ifndef HARNESS_RUN_OUTCOME_H
+#define HARNESS_RUN_OUTCOME_H
+
+#include "hal/v3d/job.h"
+#include "harness/report/tap.h"
+#include "harness/run/expect.h"
+
+struct kernel_outcome {
+    const char *name;
+    struct kernel kernel;
+    uint64_t compile_us; /* with the checkers on */
+    size_t heap_bytes;   /* the most that the compile took */
+    uint64_t *issued;    /* how often the model issued each instruction; zeros on silicon */
+};
+
+/* Sums over a test's dispatches. */
+struct figures {
+    uint32_t dispatches;
+    uint32_t threads; /* the lowest */
+    uint64_t cycles, run_us, clean_us;
+    uint64_t counters[V3D_COUNTER_COUNT];
+    uint64_t executed, scratch_words, tmu_lookups, guesses, warnings; /* known only on the model */
+    const char *first_warning;
+};
+
+/* The spill code of all a test's kernels. */
+struct spill_counts {
+    uint64_t spills, fills;
+    uint64_t executed_spills, executed_fills;
+};
+
+struct sweep_point {
+    uint32_t registers;
+    struct spill_counts spills;
+    struct figures figures;
+};
+
+/* A word that the model leaves different from the device. */
+struct difference {
+    const struct test_buffer *buffer;
+    uint32_t offset, on_device, on_model;
+};
+
+struct outcome {
+    enum verdict verdict;
+    struct error error; /* why it failed or was skipped */
+    struct mismatch mismatch;
+    const struct v3d *stopped; /* the GPU, if a dispatch failed and left it for a register dump */
+
+    bool on_model;
+    enum qpu_version version;
+    enum ra_allocator allocator;
+    LIST_OF(struct kernel_outcome) kernels; /* those that compiled, in the test's order */
+    struct figures figures;
+    uint32_t clock_hertz; /* 0 if unknown */
+    bool knows_throttling;
+    uint32_t throttling;
+
+    LIST_OF(struct sweep_point) sweep;
+
+    struct outcome *of_model; /* the same test on the reference model, if that was asked for */
+    uint32_t difference_count;
+    LIST_OF(struct difference) differences; /* the first ones */
+};
+
+/* Takes the verdict from the error that is already in the outcome, unless the test `passed`. */
+void outcome_decide(struct outcome *outcome, bool passed);
+
+struct spill_counts kernel_spill_counts(const struct kernel_outcome *kernel);
+struct spill_counts outcome_spill_counts(const struct outcome *outcome);
+
+#endif

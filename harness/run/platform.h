@@ -1,0 +1,32 @@
+/* What the harness needs from the program around it: the firmware, or the host command. */
+#ifndef HARNESS_RUN_PLATFORM_H
+#define HARNESS_RUN_PLATFORM_H
+
+#include "hal/board/bus.h"
+#include "qpu/version.h"
+
+struct platform {
+    void *context;
+
+    /* Sends one line, which comes without its end. The line must be out on return: the next step may hang the board. */
+    void (*print_line)(void *context, const char *line);
+
+    uint64_t (*now_us)(void *context);
+
+    /* May be NULL. Called before each test, compile and dispatch, and often during a job: feed a watchdog here.
+     */
+    void (*keep_alive)(void *context);
+
+    /* May be NULL. Asked before each test; if it says yes, the report ends with `Bail out!`. */
+    bool (*interrupted)(void *context);
+
+    /* May be NULL, and may change at any time. Sees each of the driver's register accesses: before a write, after a
+     * read. */
+    void (*trace)(void *context, bool write, uint64_t address, uint32_t value);
+
+    const char *board;         /* for the banner */
+    enum qpu_version version;  /* of the board's GPU; the default of the `v3d` option */
+    const struct bus *silicon; /* NULL in an emulator and on the host */
+};
+
+#endif

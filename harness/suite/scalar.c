@@ -1,0 +1,138 @@
+#include "harness/suite/scalar.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    HALF_SIGN = 0x8000,
+    HALF_INFINITY = 0x7c00,
+    HALF_NAN = 0x7e00,
+    HALF_FRACTION_BITS = 10,
+    HALF_LEAST_EXPONENT = -24, /* of the last place of a denormal */
+};
+
+struct scalar layout_scalar(const struct layout *layout, uint32_t index)
+{
+    struct scalar scalar = layout->scalars.items[index % layout->scalars.count];
+    scalar.offset += index / layout->scalars.count * layout->stride;
+    return scalar;
+}
+
+uint64_t layout_span(const struct layout *layout, uint32_t count)
+{
+    if (!count)
+        return 0;
+    const struct scalar last = layout->scalars.items[(count - 1) % layout->scalars.count];
+    return (uint64_t)((count - 1) / layout->scalars.count) * layout->stride + last.offset + last.bytes;
+}
+
+uint32_t layout_count(const struct layout *layout, uint32_t bytes)
+{
+    return bytes / layout->stride * layout->scalars.count;
+}
+
+uint64_t scalar_read(struct scalar scalar, const uint8_t *memory)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, memory + scalar.offset, scalar.bytes);
+    return bits;
+}
+
+void scalar_write(struct scalar scalar, uint8_t *memory, uint64_t bits)
+{
+    memcpy(memory + scalar.offset, &bits, scalar.bytes);
+}
+
+static double half_value(uint32_t bits)
+{
+    const uint32_t exponent = (bits & HALF_INFINITY) >> HALF_FRACTION_BITS;
+    const uint32_t fraction = bits & ((1u << HALF_FRACTION_BITS) - 1);
+    double magnitude;
+    if ((bits & HALF_INFINITY) == HALF_INFINITY)
+        magnitude = fraction ? NAN : INFINITY;
+    else if (exponent == 0)
+        magnitude = ldexp(fraction, HALF_LEAST_EXPONENT);
+    else
+        magnitude = ldexp(fraction | 1u << HALF_FRACTION_BITS, HALF_LEAST_EXPONENT + (int)exponent - 1);
+    return bits & HALF_SIGN ? -magnitude : magnitude;
+}
+
+static uint32_t half_bits(double value)
+{
+    if (isnan(value))
+        return HALF_NAN;
+    const uint32_t sign = signbit(value) ? HALF_SIGN : 0;
+    const double magnitude = fabs(value);
+    if (magnitude >= 65520)
+        return sign | HALF_INFINITY;
+    int last_place = HALF_LEAST_EXPONENT;
+    while (magnitude >= ldexp(2, last_place + HALF_FRACTION_BITS))
+        last_place++;
+    /* The leading one, and any carry out of the rounding, add to the exponent. */
+    const uint32_t units = (uint32_t)nearbyint(ldexp(magnitude, -last_place));
+    return sign | (((uint32_t)(last_place - HALF_LEAST_EXPONENT) << HALF_FRACTION_BITS) + units);
+}
+
+static int64_t sign_extended(struct scalar scalar, uint64_t bits)
+{
+    const uint64_t sign = UINT64_C(1) << (scalar.bytes * 8 - 1);
+    return (int64_t)((bits ^ sign) - sign);
+}
+
+double scalar_value(struct scalar scalar, uint64_t bits)
+{
+    if (scalar.kind != SCALAR_FLOAT)
+        return scalar.kind == SCALAR_SIGNED ? (double)sign_extended(scalar, bits) : (double)bits;
+    if (scalar.bytes == 2)
+        return half_value((uint32_t)bits);
+    if (scalar.bytes == 4)
+        return bits_to_float((uint32_t)bits);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+uint64_t scalar_float_bits(uint32_t bytes, double value)
+{
+    if (bytes == 2)
+        return half_bits(value);
+    if (bytes == 4)
+        return float_to_bits((float)value);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static void format_float(struct scalar scalar, uint64_t bits, char text[SCALAR_TEXT_BYTES])
+{
+    const double value = scalar_value(scalar, bits);
+    if (!isfinite(value)) {
+        snprintf(text, SCALAR_TEXT_BYTES, "%s", isnan(value) ? "NaN" : value < 0 ? "-inf" : "inf");
+        return;
+    }
+    for (int digits = scalar.bytes == 2 ? 5 : 6; digits <= 17; digits++) {
+        snprintf(text, SCALAR_TEXT_BYTES, "%.*g", digits, value);
+        if (scalar_float_bits(scalar.bytes, strtod(text, NULL)) == bits)
+            break;
+    }
+    /* With its point, the number can be pasted into a script. */
+    if (!strchr(text, '.')) {
+        char *exponent = text + strcspn(text, "e");
+        memmove(exponent + 2, exponent, strlen(exponent) + 1);
+        exponent[0] = '.';
+        exponent[1] = '0';
+    }
+}
+
+void scalar_format(struct scalar scalar, uint64_t bits, char text[SCALAR_TEXT_BYTES])
+{
+    if (scalar.kind == SCALAR_FLOAT)
+        format_float(scalar, bits, text);
+    else if (scalar.kind == SCALAR_SIGNED)
+        snprintf(text, SCALAR_TEXT_BYTES, "%lld", (long long)sign_extended(scalar, bits));
+    else if (scalar.kind == SCALAR_BITS)
+        snprintf(text, SCALAR_TEXT_BYTES, "0x%0*llx", (int)min_u32(scalar.bytes, 8) * 2, (unsigned long long)bits);
+    else
+        snprintf(text, SCALAR_TEXT_BYTES, "%llu", (unsigned long long)bits);
+}

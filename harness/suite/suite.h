@@ -1,0 +1,40 @@
+/* The suite: tests and their options in one versioned, checksummed file (docs/formats.md). */
+#ifndef HARNESS_SUITE_SUITE_H
+#define HARNESS_SUITE_SUITE_H
+
+#include "harness/suite/test.h"
+
+enum {
+    SUITE_VERSION = 1,
+    SUITE_MAX_BYTES = 112 << 20, /* the room for the initramfs */
+    SUITE_MAX_TESTS = 100000,
+};
+
+struct suite {
+    const uint8_t *bytes;
+    uint32_t size; /* as stated in the header, or less if the file is cut short */
+    uint32_t test_count;
+    setting_list settings;
+    uint32_t directory; /* its offset */
+};
+
+/* Whether the bytes start as a suite does. A suite may still fail to open. */
+bool suite_is_at(const void *bytes, size_t available);
+
+/* Checks the header, and no test. `bytes` is aligned to 4 and must outlive the suite and its tests; `available` may be
+ * more than the suite's length. */
+MUST_USE bool suite_open(struct suite *suite, const void *bytes, size_t available, struct arena *arena,
+                         struct error *error);
+
+/* NULL if the name is damaged. */
+const char *suite_test_name(const struct suite *suite, uint32_t index);
+
+/* Reads one test, and checks it with `test_check`. Damage to one test does not touch the others. */
+MUST_USE bool suite_read_test(const struct suite *suite, uint32_t index, struct arena *arena, struct test *test,
+                              struct error *error);
+
+/* Makes the file, in `arena`. Fails with ERROR_TOO_LARGE past the limits above. */
+MUST_USE bool suite_pack(const struct test *tests, uint32_t count, const setting_list *settings, struct arena *arena,
+                         struct blob *packed, struct error *error);
+
+#endif

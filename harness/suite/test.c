@@ -1,0 +1,166 @@
+#include "harness/suite/test.h"
+
+static bool layout_is_sound(const struct layout *layout)
+{
+    uint64_t end = 0;
+    for (uint32_t i = 0; i < layout->scalars.count; i++) {
+        const struct scalar scalar = layout->scalars.items[i];
+        if (!is_power_of_two(scalar.bytes) || scalar.bytes > 8 || (scalar.kind == SCALAR_FLOAT && scalar.bytes == 1) ||
+            scalar.offset < end)
+            return false;
+        end = (uint64_t)scalar.offset + scalar.bytes;
+    }
+    return end > 0 && end <= layout->stride;
+}
+
+static bool buffer_is_sound(const struct test *test, const struct test_buffer *buffer)
+{
+    return buffer->layout < test->layouts.count && buffer->initial.size <= buffer->bytes &&
+           (!buffer->repeats || (buffer->initial.size && buffer->bytes % buffer->initial.size == 0));
+}
+
+static bool range_is_sound(const struct test *test, uint32_t buffer, uint32_t offset, uint64_t bytes)
+{
+    return buffer < test->buffers.count && offset + bytes <= test->buffers.items[buffer].bytes;
+}
+
+static bool pipeline_is_sound(const struct test *test, const struct test_pipeline *pipeline)
+{
+    for (uint32_t i = 0; i < pipeline->bindings.count; i++) {
+        const struct test_binding *binding = &pipeline->bindings.items[i];
+        if (!range_is_sound(test, binding->buffer, binding->offset, binding->bytes))
+            return false;
+    }
+    return pipeline->kernel < test->kernels.count &&
+           (pipeline->push_buffer == TEST_NO_BUFFER || pipeline->push_buffer < test->buffers.count);
+}
+
+static bool scalars_are_sound(const struct test *test, const struct test_command *command)
+{
+    if (command->layout >= test->layouts.count)
+        return false;
+    const uint64_t span = layout_span(&test->layouts.items[command->layout], command->count);
+    return span <= UINT32_MAX && range_is_sound(test, command->buffer, command->offset, span) &&
+           (command->kind == COMMAND_PRINT || span <= command->values.size);
+}
+
+static bool command_is_sound(const struct test *test, uint32_t index)
+{
+    const struct test_command *command = &test->commands.items[index];
+    switch (command->kind) {
+    case COMMAND_RUN:
+        return command->pipeline < test->pipelines.count;
+    case COMMAND_DISPATCH:
+        return test->job_version != 0;
+    case COMMAND_EXPECT:
+    case COMMAND_PRINT:
+        return scalars_are_sound(test, command);
+    case COMMAND_EXPECT_EQUAL:
+    case COMMAND_EXPECT_RMSE:
+    case COMMAND_COPY:
+        return command->buffer < test->buffers.count && command->other < test->buffers.count &&
+               test->buffers.items[command->buffer].bytes == test->buffers.items[command->other].bytes;
+    case COMMAND_REPEAT:
+        if (command->length > test->commands.count - index - 1)
+            return false;
+        for (uint32_t i = 1; i <= command->length; i++)
+            if (command[i].kind == COMMAND_REPEAT)
+                return false;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool unsound(const char *part, uint32_t index, struct error *error)
+{
+    return error_set(error, ERROR_INVALID, "%s %u of the test has an index or a size out of range", part, index);
+}
+
+static bool check_parts(const struct test *test, struct error *error)
+{
+    if (test->job_version && test->job_version != QPU_V42 && test->job_version != QPU_V71)
+        return error_set(error, ERROR_INVALID, "the job is for V3D %u, not for 42 or 71", test->job_version);
+    for (uint32_t i = 0; i < test->layouts.count; i++)
+        if (!layout_is_sound(&test->layouts.items[i]))
+            return unsound("layout", i, error);
+    for (uint32_t i = 0; i < test->buffers.count; i++)
+        if (!buffer_is_sound(test, &test->buffers.items[i]))
+            return unsound("buffer", i, error);
+    for (uint32_t i = 0; i < test->modules.count; i++)
+        if (test->modules.items[i].spirv.size % 4 != 0 || test->modules.items[i].spirv.size > TEST_MAX_MODULE_BYTES)
+            return unsound("module", i, error);
+    for (uint32_t i = 0; i < test->kernels.count; i++)
+        if (test->kernels.items[i].module >= test->modules.count)
+            return unsound("kernel", i, error);
+    for (uint32_t i = 0; i < test->pipelines.count; i++)
+        if (!pipeline_is_sound(test, &test->pipelines.items[i]))
+            return unsound("pipeline", i, error);
+    for (uint32_t i = 0; i < test->commands.count; i++)
+        if (!command_is_sound(test, i))
+            return unsound("command", i, error);
+    return true;
+}
+
+static bool check_limit(uint64_t amount, const char *what, uint32_t limit, struct error *error)
+{
+    return amount <= limit || error_set(error, ERROR_TOO_LARGE, "the test has %llu %s; the limit is %u",
+                                        (unsigned long long)amount, what, limit);
+}
+
+bool test_check(const struct test *test, struct error *error)
+{
+    if (!check_limit(test->buffers.count, "buffers", TEST_MAX_BUFFERS, error) ||
+        !check_limit(test->kernels.count, "kernels", TEST_MAX_KERNELS, error) || !check_parts(test, error))
+        return false;
+    uint64_t bytes = 0, steps = 0;
+    for (uint32_t i = 0; i < test->buffers.count; i++)
+        bytes += test->buffers.items[i].bytes;
+    for (uint32_t i = 0; i < test->commands.count; i++) {
+        const struct test_command *command = &test->commands.items[i];
+        if (command->kind == COMMAND_REPEAT) {
+            steps += (uint64_t)command->count * max_u32(command->length, 1);
+            i += command->length;
+        } else {
+            steps++;
+        }
+    }
+    return check_limit(bytes, "bytes of buffers", TEST_MAX_MEMORY_BYTES, error) &&
+           check_limit(steps, "commands, repeats included", TEST_MAX_STEPS, error);
+}
+
+bool test_next_command(const struct test *test, struct test_cursor *cursor)
+{
+    for (;;) {
+        if (cursor->rounds && cursor->next == cursor->end) {
+            if (cursor->round++ < cursor->rounds)
+                cursor->next = cursor->first;
+            else
+                cursor->round = cursor->rounds = 0;
+        }
+        if (cursor->next == test->commands.count)
+            return false;
+        cursor->command = cursor->next++;
+        const struct test_command *command = &test->commands.items[cursor->command];
+        if (command->kind != COMMAND_REPEAT)
+            return true;
+        cursor->first = cursor->next;
+        cursor->end = cursor->first + command->length;
+        cursor->rounds = command->length ? command->count : 0;
+        cursor->round = cursor->rounds != 0;
+        if (!cursor->rounds)
+            cursor->next = cursor->end;
+    }
+}
+
+void test_buffer_fill(const struct test_buffer *buffer, uint8_t *memory)
+{
+    uint32_t filled = buffer->initial.size;
+    if (filled)
+        memcpy(memory, buffer->initial.bytes, filled);
+    while (buffer->repeats && filled < buffer->bytes) {
+        const uint32_t more = min_u32(filled, buffer->bytes - filled);
+        memcpy(memory + filled, memory, more);
+        filled += more;
+    }
+}

@@ -1,0 +1,146 @@
+/* One test, as the host makes it from a script or a job and the firmware runs it. Parts refer to each other by index.
+ */
+#ifndef HARNESS_SUITE_TEST_H
+#define HARNESS_SUITE_TEST_H
+
+#include "hal/v3d/dispatch.h"
+#include "harness/suite/options.h"
+#include "harness/suite/scalar.h"
+
+enum {
+    TEST_MAX_NAME_BYTES = 255,
+    TEST_MAX_BUFFERS = 1000,
+    TEST_MAX_KERNELS = 1000,
+    TEST_MAX_MEMORY_BYTES = 128 << 20, /* of all its buffers */
+    TEST_MAX_MODULE_BYTES = 16 << 20,
+    TEST_MAX_STEPS = 1000000, /* commands carried out, repeats included */
+};
+
+#define TEST_NO_BUFFER UINT32_MAX
+
+struct blob {
+    const uint8_t *bytes;
+    uint32_t size;
+};
+
+/* A buffer of a script, or a region of a job. */
+struct test_buffer {
+    const char *name;
+    enum model_region_kind kind;
+    uint32_t address; /* 0 lets the driver choose */
+    uint32_t bytes;
+    struct blob initial; /* zeros follow it, unless it `repeats` */
+    bool repeats;
+    uint32_t layout;
+};
+
+struct test_module {
+    struct blob spirv;       /* aligned to 4 */
+    const char *source_path; /* the file that the module's line numbers refer to; a suite does not keep it */
+};
+
+/* One compilation: a module with its entry point and constants. */
+struct test_kernel {
+    const char *name; /* as `stats` gives it */
+    uint32_t module;
+    const char *entry; /* empty for the default */
+    LIST_OF(struct specialization) specializations;
+};
+
+struct test_binding {
+    uint32_t set, binding, element;
+    bool storage; /* else a uniform buffer */
+    uint32_t buffer, offset, bytes;
+};
+
+struct test_pipeline {
+    const char *name;
+    uint32_t kernel;
+    uint32_t push_buffer; /* or TEST_NO_BUFFER */
+    LIST_OF(struct test_binding) bindings;
+};
+
+/* Suites store the numbers of these two enumerations. */
+enum command_kind {
+    COMMAND_RUN,          /* `pipeline` over `workgroups` */
+    COMMAND_DISPATCH,     /* `dispatch`, as it is */
+    COMMAND_EXPECT,       /* `count` scalars of `layout` from `offset` in `buffer` compare well with `values` */
+    COMMAND_EXPECT_EQUAL, /* `buffer` and `other` have the same bytes */
+    COMMAND_EXPECT_RMSE,  /* their root mean square difference is at most `absolute` */
+    COMMAND_COPY,         /* `buffer` to `other` */
+    COMMAND_PRINT,        /* `count` scalars of `layout` from `offset` in `buffer` */
+    COMMAND_REPEAT,       /* the next `length` commands, none of them a repeat, `count` times */
+    COMMAND_KIND_COUNT,
+};
+
+enum comparator {
+    COMPARE_EQ, /* |found - wanted| <= absolute + relative x |wanted|, or both are NaN */
+    COMPARE_NE,
+    COMPARE_LT,
+    COMPARE_LE,
+    COMPARE_GT,
+    COMPARE_GE,
+    COMPARE_NEAR, /* as COMPARE_EQ, but a NaN never passes */
+    COMPARATOR_COUNT,
+};
+
+struct test_command {
+    enum command_kind kind;
+    uint32_t line;
+    uint32_t pipeline, workgroups[3];
+    bool timed; /* report this run's time by itself */
+    struct v3d_dispatch dispatch;
+    uint32_t buffer, other, layout, offset, count, length;
+    enum comparator comparator;
+    double absolute, relative;
+    struct blob values; /* laid out like the memory that they are compared with */
+};
+
+struct test {
+    const char *name; /* the stem of its file */
+    const char *path; /* of its file, for messages */
+
+    /* Unless ERROR_NONE, the host could not make the test, and the report gives `problem` in its place. */
+    enum error_kind problem_kind;
+    const char *problem;
+    string_list warnings;
+
+    setting_list settings; /* the options that it came with; those of its suite override them */
+    uint32_t job_version;  /* the V3D that a job is for; 0 for a script */
+    LIST_OF(struct layout) layouts;
+    LIST_OF(struct test_buffer) buffers;
+    LIST_OF(struct test_module) modules;
+    LIST_OF(struct test_kernel) kernels;
+    LIST_OF(struct test_pipeline) pipelines;
+    LIST_OF(struct test_command) commands;
+};
+
+/* Fails unless every index, range and size in the test is sound and within the limits above. All that runs a test
+ * relies on it. The modules' contents are the compiler's to judge. */
+MUST_USE bool test_check(const struct test *test, struct error *error);
+
+/* A place in the order in which a test's commands take effect. Start it zeroed. */
+struct test_cursor {
+    uint32_t command;       /* never a repeat */
+    uint32_t round, rounds; /* counted from 1; both are 0 outside a repeat */
+    uint32_t next, first, end;
+};
+
+/* Returns false after the last command. */
+bool test_next_command(const struct test *test, struct test_cursor *cursor);
+
+/* Writes the buffer's first contents to zeroed `memory`. */
+void test_buffer_fill(const struct test_buffer *buffer, uint8_t *memory);
+
+/* Compiles one kernel of the test. `options` add to, and override, its own entry point and constants. The caller
+ * guards `arena`. */
+MUST_USE bool test_compile(const struct test *test, uint32_t index, const struct compile_options *options,
+                           struct arena *arena, struct kernel *kernel, struct error *error);
+
+/* Whether an error of this kind means "not for this GPU" rather than "wrong". */
+static inline bool error_skips_test(enum error_kind kind)
+{
+    return kind == ERROR_UNSUPPORTED || kind == ERROR_GPU_LIMIT;
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* Number literals, and the bits that they give in each type. */
+#include "host_tools/formats/amber/parser.h"
+
+#include <math.h>
+#include <strings.h>
+
+bool parse_number(struct parser *parser, struct word word, struct number *number)
+{
+    *number = (struct number){ .word = word, .is_float = true };
+    if (word.length == 3 && strncasecmp(word.text, "nan", 3) == 0) {
+        number->real = NAN;
+        return true;
+    }
+    const bool has_point = memchr(word.text, '.', word.length);
+    if (has_point && word_real(word, &number->real))
+        return true;
+
+    struct word digits = word;
+    uint64_t magnitude = 0;
+    number->is_float = false;
+    number->negative = word_take_prefix(&digits, "-");
+    if (word_integer(digits, &magnitude)) {
+        number->hexadecimal = digits.length > 2 && (digits.text[1] == 'x' || digits.text[1] == 'X');
+        number->negative &= magnitude != 0;
+        number->integer = number->negative ? 0 - magnitude : magnitude;
+        number->real = number->negative ? -(double)magnitude : (double)magnitude;
+        return true;
+    }
+    if (memchr(word.text, ',', word.length))
+        return scan_fail_wanting(&parser->scanner, "a number with no comma (spaces separate them)", word);
+    if (word_real(word, &number->real))
+        return scan_fail_wanting(&parser->scanner, "an integer of up to 64 bits, or a float with a point, as in 1.0e5",
+                                 word);
+    return scan_fail_wanting(&parser->scanner, "a number", word);
+}
+
+bool number_bits(struct parser *parser, const struct number *number, struct scalar scalar, uint64_t *bits)
+{
+    if (scalar.kind == SCALAR_FLOAT) {
+        *bits = scalar_float_bits(scalar.bytes, number->real);
+        if (number->hexadecimal && number->integer)
+            warn(parser, WORD_FORMAT " is the value %.1f here, not a bit pattern; put bit patterns in a uint32 buffer",
+                 WORD_ARGUMENTS(number->word), number->real);
+        if (isinf(scalar_value(scalar, *bits)))
+            warn(parser, WORD_FORMAT " overflows to infinity, which in Google's Amber matches any expected value",
+                 WORD_ARGUMENTS(number->word));
+        return true;
+    }
+    if (number->is_float)
+        return scan_fail_wanting(&parser->scanner, "an integer", number->word);
+    const uint64_t all = UINT64_MAX >> (64 - 8 * scalar.bytes);
+    *bits = number->integer & all;
+    /* Both -1 for an unsigned type and 0xffffffff for a signed one are usual, and mean those bits. */
+    const bool fits = number->negative ? 0 - number->integer <= all / 2 + 1 : number->integer <= all;
+    if (!fits) {
+        char text[SCALAR_TEXT_BYTES];
+        scalar_format(scalar, *bits, text);
+        warn(parser, WORD_FORMAT " does not fit in its %u bits, and wraps to %s", WORD_ARGUMENTS(number->word),
+             8 * scalar.bytes, text);
+    }
+    return true;
+}
+
+bool add_value(struct parser *parser, struct values *values, struct word word)
+{
+    const struct layout *layout = values->layout;
+    if (values->count % layout->scalars.count == 0) {
+        if (layout->stride > TEST_MAX_MEMORY_BYTES - values->bytes.count)
+            return scan_fail(&parser->scanner, ERROR_TOO_LARGE, "the values take more than the limit of %u MiB",
+                             TEST_MAX_MEMORY_BYTES >> 20);
+        LIST_RESERVE(parser->arena, &values->bytes, values->bytes.count + layout->stride);
+        memset(values->bytes.items + values->bytes.count, 0, layout->stride);
+        values->bytes.count += layout->stride;
+    }
+    const struct scalar scalar = layout_scalar(layout, values->count++);
+    struct number number;
+    uint64_t bits = 0;
+    if (!parse_number(parser, word, &number) || !number_bits(parser, &number, scalar, &bits))
+        return false;
+    scalar_write(scalar, values->bytes.items, bits);
+    return true;
+}

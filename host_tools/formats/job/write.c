@@ -1,0 +1,330 @@
+#include "host_tools/formats/job/job.h"
+
+#include "hal/v3d/chip.h"
+#include "harness/run/expect.h"
+#include "harness/run/launch.h"
+
+#include <math.h>
+
+enum {
+    FIRST_ADDRESS = 0x11000000, /* above 2^24, as the driver's are */
+    READ_AHEAD_BYTES = 4,
+    CODE_PADDING_BYTES = 256,
+    WORDS_IN_A_LINE = 8,
+    MOST_QPUS_OF_A_PI_5 = 16,
+    MOST_TEXT_BYTES = 128 << 20,
+};
+
+struct job_region {
+    struct v3d_region region;
+    const char *label;
+    const uint64_t *code; /* NULL unless it holds a program */
+};
+
+struct job_buffer {
+    bool written;      /* may have been, by a dispatch so far */
+    uint8_t *expected; /* integer bytes that wait to be joined into words */
+    uint32_t *lines;   /* for each of those bytes, the line that expects it; else 0 */
+    uint32_t first, end;
+};
+
+struct job_writer {
+    const struct test *test;
+    const struct kernel *kernels;
+    struct v3d_identity identity;
+    struct arena *arena;
+    LIST_OF(struct job_region) regions;
+    uint32_t next_address;
+    struct v3d_region *mapped; /* the test's buffers */
+    struct job_buffer *buffers;
+    const struct v3d_dispatch **dispatches; /* by command, once prepared */
+    struct text commands;
+    struct error *error;
+};
+
+static bool add_region(struct job_writer *writer, uint32_t bytes, uint32_t spare, const char *label,
+                       struct v3d_region *region)
+{
+    const uint32_t size = round_up(bytes + spare, V3D_PAGE_BYTES);
+    if (writer->regions.count == TEST_MAX_BUFFERS ||
+        writer->next_address - FIRST_ADDRESS + size > TEST_MAX_MEMORY_BYTES)
+        return error_set(writer->error, ERROR_TOO_LARGE, "a job holds at most %u regions, and %u MiB in all",
+                         TEST_MAX_BUFFERS, TEST_MAX_MEMORY_BYTES >> 20);
+    *region = (struct v3d_region){ writer->next_address, size, arena_zeroed(writer->arena, size, 1) };
+    LIST_PUSH(writer->arena, &writer->regions, (struct job_region){ .region = *region, .label = label });
+    writer->next_address += size + V3D_PAGE_BYTES;
+    return true;
+}
+
+static bool map_in_job(void *context, uint32_t bytes, enum model_region_kind kind, const char *label,
+                       struct v3d_region *region, struct error *error)
+{
+    (void)kind, (void)error;
+    return add_region(context, bytes, READ_AHEAD_BYTES, label, region);
+}
+
+static bool map_code_in_job(void *context, const uint64_t *code, uint32_t count, struct v3d_region *region,
+                            struct error *error)
+{
+    (void)error;
+    struct job_writer *writer = context;
+    for (uint32_t i = 0; i < writer->regions.count; i++) {
+        if (writer->regions.items[i].code == code) {
+            *region = writer->regions.items[i].region;
+            return true;
+        }
+    }
+    if (!add_region(writer, 8 * count, CODE_PADDING_BYTES + V3D_PAGE_BYTES, "code", region))
+        return false;
+    writer->regions.items[writer->regions.count - 1].code = code;
+    memcpy(region->data, code, 8 * (size_t)count);
+    for (uint32_t offset = 0; offset < CODE_PADDING_BYTES; offset += 8)
+        memcpy(region->data + 8 * count + offset, &v3d_chip(writer->identity.version)->nop, 8);
+    return true;
+}
+
+static uint32_t word_at(const uint8_t *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static bool refuse(const struct job_writer *writer, uint32_t line, const char *command)
+{
+    return error_set(writer->error, ERROR_UNSUPPORTED, "%s:%u: a job cannot hold %s", writer->test->path, line,
+                     command);
+}
+
+/* Adds a word to the open `expect` line if it continues that line, else opens one. */
+struct expect_line {
+    uint32_t next_address, count;
+};
+
+static void expect_word(struct job_writer *writer, struct expect_line *line, uint32_t address, const char *manner,
+                        uint32_t word)
+{
+    if (line->count == 0 || line->count == WORDS_IN_A_LINE || address != line->next_address) {
+        text_printf(&writer->commands, "\nexpect 0x%x %s", address, manner);
+        line->count = 0;
+    }
+    text_printf(&writer->commands, " %08x", word);
+    line->next_address = address + 4;
+    line->count++;
+}
+
+/* Writes the bytes that wait as words. Bytes past the buffer's end are never stored to, so they stay zero. */
+static bool flush_buffer(struct job_writer *writer, uint32_t index)
+{
+    struct job_buffer *buffer = &writer->buffers[index];
+    const uint32_t size = writer->test->buffers.items[index].bytes;
+    struct expect_line open = { 0 };
+    for (uint32_t offset = buffer->first & ~3u; offset < buffer->end; offset += 4) {
+        uint32_t line = 0;
+        bool whole = true;
+        for (uint32_t i = offset; i < min_u32(offset + 4, size); i++) {
+            line = max_u32(line, buffer->lines[i]);
+            whole &= buffer->lines[i] != 0;
+            buffer->lines[i] = 0;
+        }
+        if (line && !whole)
+            return refuse(writer, line, "an EXPECT that covers only a part of a 32-bit word");
+        if (line)
+            expect_word(writer, &open, writer->mapped[index].address + offset, "exact",
+                        word_at(buffer->expected + offset));
+    }
+    buffer->first = buffer->end = 0;
+    return true;
+}
+
+static bool flush_expectations(struct job_writer *writer)
+{
+    for (uint32_t i = 0; i < writer->test->buffers.count; i++)
+        if (!flush_buffer(writer, i))
+            return false;
+    return true;
+}
+
+static bool expect_bytes(struct job_writer *writer, uint32_t index, uint32_t offset, struct blob bytes, uint32_t line)
+{
+    struct job_buffer *buffer = &writer->buffers[index];
+    if (!buffer->lines) {
+        buffer->expected = arena_zeroed(writer->arena, writer->mapped[index].bytes, 1);
+        buffer->lines = ARENA_ARRAY(writer->arena, uint32_t, writer->mapped[index].bytes);
+    }
+    for (uint32_t i = 0; i < bytes.size; i++)
+        if (buffer->lines[offset + i] && buffer->expected[offset + i] != bytes.bytes[i] && !flush_buffer(writer, index))
+            return false;
+    for (uint32_t i = 0; i < bytes.size; i++) {
+        buffer->expected[offset + i] = bytes.bytes[i];
+        buffer->lines[offset + i] = line;
+    }
+    buffer->first = buffer->end ? min_u32(buffer->first, offset) : offset;
+    buffer->end = max_u32(buffer->end, offset + bytes.size);
+    return true;
+}
+
+static bool write_expect(struct job_writer *writer, const struct test_command *command)
+{
+    struct text manner = { .arena = writer->arena };
+    if (command->comparator != COMPARE_EQ) {
+        text_printf(&manner, "an EXPECT with %s", comparator_name(command->comparator));
+        return refuse(writer, command->line, text_string(&manner));
+    }
+    text_printf(&manner, "f32 %.15g %.15g", command->absolute, command->relative);
+    struct expect_line open = { 0 };
+    for (uint32_t i = 0; i < command->count; i++) {
+        const struct scalar scalar = layout_scalar(&writer->test->layouts.items[command->layout], i);
+        const uint64_t bits = scalar_read(scalar, command->values.bytes);
+        const double value = scalar_value(scalar, bits);
+        const uint32_t offset = command->offset + scalar.offset;
+        if (scalar.kind == SCALAR_FLOAT) {
+            if (scalar.bytes != 4 || offset % 4 != 0)
+                return refuse(writer, command->line, "an EXPECT of floats that are not whole 32-bit words");
+            if (isnan(value))
+                return refuse(writer, command->line, "an EXPECT of NaN");
+            expect_word(writer, &open, writer->mapped[command->buffer].address + offset, text_string(&manner),
+                        (uint32_t)bits);
+        } else if (command->absolute + command->relative * fabs(value) >= 1) {
+            return refuse(writer, command->line, "an EXPECT of integers with a TOLERANCE");
+        } else if (!expect_bytes(writer, command->buffer, offset,
+                                 (struct blob){ command->values.bytes + scalar.offset, scalar.bytes }, command->line)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool write_expect_equal(struct job_writer *writer, const struct test_command *command)
+{
+    const bool other_is_known = !writer->buffers[command->other].written;
+    const uint32_t known = other_is_known ? command->other : command->buffer;
+    if (writer->buffers[known].written)
+        return refuse(writer, command->line, "an EXPECT with EQ_BUFFER between two buffers that kernels may write");
+    const struct blob bytes = { writer->mapped[known].data, writer->test->buffers.items[known].bytes };
+    return expect_bytes(writer, other_is_known ? command->buffer : command->other, 0, bytes, command->line);
+}
+
+static bool write_run(struct job_writer *writer, uint32_t index)
+{
+    const struct test_command *run = &writer->test->commands.items[index];
+    const struct test_pipeline *pipeline = &writer->test->pipelines.items[run->pipeline];
+    if (launch_is_empty(run))
+        return true;
+    if (pipeline->push_buffer != TEST_NO_BUFFER && writer->buffers[pipeline->push_buffer].written)
+        return refuse(writer, run->line, "a RUN whose push constants a kernel may have written");
+    if (!flush_expectations(writer))
+        return false;
+    if (!writer->dispatches[index]) {
+        const struct launch launch = { .test = writer->test,
+                                       .run = run,
+                                       .kernel = &writer->kernels[pipeline->kernel],
+                                       .buffers = writer->mapped,
+                                       .identity = &writer->identity,
+                                       .scratch_qpus = writer->identity.version == QPU_V71 ? MOST_QPUS_OF_A_PI_5 : 0 };
+        const struct launch_memory memory = { .context = writer, .map = map_in_job, .map_code = map_code_in_job };
+        struct v3d_dispatch *dispatch = ARENA_NEW(writer->arena, struct v3d_dispatch);
+        if (!launch_prepare(&launch, &memory, dispatch, writer->error))
+            return error_prefix(writer->error, "%s:%u", writer->test->path, run->line);
+        writer->dispatches[index] = dispatch;
+    }
+    text_printf(&writer->commands, "\ndispatch");
+    for (size_t i = 0; i < V3D_DISPATCH_WORDS; i++)
+        text_printf(&writer->commands, " 0x%08x", writer->dispatches[index]->words[i]);
+    for (uint32_t i = 0; i < pipeline->bindings.count; i++)
+        writer->buffers[pipeline->bindings.items[i].buffer].written |= pipeline->bindings.items[i].storage;
+    return true;
+}
+
+static bool write_command(struct job_writer *writer, uint32_t index)
+{
+    const struct test_command *command = &writer->test->commands.items[index];
+    if (writer->commands.bytes.count > MOST_TEXT_BYTES)
+        return error_set(writer->error, ERROR_TOO_LARGE, "%s:%u: the job grows beyond the limit of %u MiB",
+                         writer->test->path, command->line, MOST_TEXT_BYTES >> 20);
+    switch (command->kind) {
+    case COMMAND_RUN:
+        return write_run(writer, index);
+    case COMMAND_EXPECT:
+        return write_expect(writer, command);
+    case COMMAND_EXPECT_EQUAL:
+        return write_expect_equal(writer, command);
+    case COMMAND_EXPECT_RMSE:
+        return refuse(writer, command->line, "an EXPECT with RMSE_BUFFER");
+    default:
+        return refuse(writer, command->line, "a COPY");
+    }
+}
+
+static bool write_commands(struct job_writer *writer)
+{
+    struct test_cursor cursor = { 0 };
+    while (test_next_command(writer->test, &cursor))
+        if (!write_command(writer, cursor.command))
+            return false;
+    return flush_expectations(writer);
+}
+
+/* A label is one word that a comment does not cut short. */
+static const char *buffer_label(const char *name, struct arena *arena)
+{
+    struct text label = { .arena = arena };
+    text_printf(&label, "buffer:%s", name);
+    for (char *special = label.bytes.items; (special = strpbrk(special, " \t\f\v#\\"));)
+        *special = '_';
+    return text_string(&label);
+}
+
+static void write_data(const struct v3d_region *region, struct text *job)
+{
+    for (uint32_t offset = 0; offset < region->bytes; offset += 4 * WORDS_IN_A_LINE) {
+        uint32_t count = WORDS_IN_A_LINE;
+        while (count && word_at(region->data + offset + 4 * (count - 1)) == 0)
+            count--;
+        if (count)
+            text_printf(job, "\ndata 0x%x", region->address + offset);
+        for (uint32_t i = 0; i < count; i++)
+            text_printf(job, " %08x", word_at(region->data + offset + 4 * i));
+    }
+}
+
+static void write_memory(const struct job_writer *writer, struct text *job)
+{
+    const struct job_region *regions = writer->regions.items;
+    for (uint32_t i = 0; i < writer->regions.count; i++)
+        text_printf(job, "\nregion 0x%x 0x%x %s", regions[i].region.address, regions[i].region.bytes, regions[i].label);
+    for (uint32_t i = 0; i < writer->regions.count; i++)
+        write_data(&regions[i].region, job);
+    for (uint32_t i = 0; i < writer->regions.count; i++)
+        for (uint32_t kernel = 0; kernel < writer->test->kernels.count; kernel++)
+            if (regions[i].code == writer->kernels[kernel].code)
+                text_printf(job, "\ncode 0x%x 0x%x", regions[i].region.address, 8 * writer->kernels[kernel].code_count);
+}
+
+bool job_write(const struct test *test, const struct kernel *kernels, enum qpu_version version, struct text *job,
+               struct error *error)
+{
+    struct arena *arena = job->arena;
+    struct job_writer writer = { .test = test,
+                                 .kernels = kernels,
+                                 .identity = v3d_typical_identity(version),
+                                 .arena = arena,
+                                 .next_address = FIRST_ADDRESS,
+                                 .commands = { .arena = arena },
+                                 .error = error };
+    writer.mapped = ARENA_ARRAY(arena, struct v3d_region, test->buffers.count);
+    writer.buffers = ARENA_ARRAY(arena, struct job_buffer, test->buffers.count);
+    writer.dispatches = ARENA_ARRAY(arena, const struct v3d_dispatch *, test->commands.count);
+    for (uint32_t i = 0; i < test->buffers.count; i++) {
+        const struct test_buffer *buffer = &test->buffers.items[i];
+        if (!add_region(&writer, buffer->bytes, READ_AHEAD_BYTES, buffer_label(buffer->name, arena), &writer.mapped[i]))
+            return false;
+        test_buffer_fill(buffer, writer.mapped[i].data);
+    }
+    if (!write_commands(&writer))
+        return false;
+    text_printf(job, "# Compiled by qpurig " QPURIG_VERSION "\njob 1\nv3d %u", (uint32_t)version);
+    write_memory(&writer, job);
+    text_printf(job, "%s\n", text_string(&writer.commands));
+    return true;
+}

@@ -1,0 +1,172 @@
+#include "host_tools/formats/shader.h"
+
+#include "host_tools/support/tool.h"
+
+#include <spirv/unified1/spirv.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MODULE_HEADER_WORDS = 5,
+    SHOWN_COMPLAINTS = 3,
+};
+
+static const struct target {
+    const char *name;
+    const char *vulkan, *spirv; /* as glslang spells them */
+    const char *assembler;      /* as spirv-as does */
+} targets[] = {
+    { "spv1.0", "vulkan1.0", "spirv1.0", "spv1.0" },    { "spv1.1", "vulkan1.1", "spirv1.1", "spv1.1" },
+    { "spv1.2", "vulkan1.1", "spirv1.2", "spv1.2" },    { "spv1.3", "vulkan1.1", "spirv1.3", "spv1.3" },
+    { "spv1.4", "vulkan1.2", "spirv1.4", "spv1.4" },    { "spv1.5", "vulkan1.2", "spirv1.5", "spv1.5" },
+    { "spv1.6", "vulkan1.3", "spirv1.6", "spv1.6" },    { "vulkan1.0", "vulkan1.0", "spirv1.0", "spv1.0" },
+    { "vulkan1.1", "vulkan1.1", "spirv1.3", "spv1.3" }, { "vulkan1.1spv1.4", "vulkan1.1", "spirv1.4", "spv1.4" },
+    { "vulkan1.2", "vulkan1.2", "spirv1.5", "spv1.5" }, { "vulkan1.3", "vulkan1.3", "spirv1.6", "spv1.6" },
+};
+
+static const struct target *target_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (!strcmp(targets[i].name, name))
+            return &targets[i];
+    return NULL;
+}
+
+bool shader_target_is_known(const char *target)
+{
+    return target_named(target) != NULL;
+}
+
+bool shader_take_binary(const void *bytes, size_t size, struct blob *spirv, struct error *error)
+{
+    if (size > TEST_MAX_MODULE_BYTES)
+        return error_set(error, ERROR_TOO_LARGE, "the module has %zu bytes; the limit is %u MiB", size,
+                         TEST_MAX_MODULE_BYTES >> 20);
+    if (size % 4 != 0 || size == 0)
+        return error_set(error, ERROR_INVALID,
+                         "not a SPIR-V module, or one cut short: its %zu bytes are not whole words", size);
+    *spirv = (struct blob){ .bytes = bytes, .size = (uint32_t)size };
+    return true;
+}
+
+/* Rewrites one line of a tool's messages, if it is an error, with the place in the user's file. */
+static bool add_complaint(struct text *complaints, const struct shader_source *source, const char *line)
+{
+    /* Glslang's form, with either name for its input, and the assembler's. */
+    static const char *const placed[] = { "ERROR: stdin:", "ERROR: 0:", "error: " };
+    if (strncasecmp(line, "error: ", strlen("error: ")) != 0 || strstr(line, "compilation terminated") ||
+        strstr(line, "compilation errors."))
+        return false;
+    const char *cause = line + strlen("error: ");
+    unsigned long number = 1;
+    for (size_t i = 0; i < COUNT_OF(placed); i++) {
+        const size_t length = strlen(placed[i]);
+        if (strncmp(line, placed[i], length) != 0 || line[length] < '0' || line[length] > '9')
+            continue;
+        char *rest;
+        number = strtoul(line + length, &rest, 10);
+        if (source->language == SHADER_ASSEMBLY && *rest == ':')
+            (void)strtoul(rest + 1, &rest, 10); /* the column */
+        cause = rest + strspn(rest, ": ");
+    }
+    int length = (int)strnlen(cause, ERROR_MESSAGE_BYTES);
+    while (length && cause[length - 1] == ' ')
+        length--;
+    text_printf(complaints, "%s%s:%lu: %.*s", complaints->bytes.count ? "; " : "", source->path,
+                number + source->first_line - 1, length, cause);
+    return true;
+}
+
+static bool complain_for_tool(const char *tool, const struct shader_source *source, const struct tool_result *result,
+                              struct arena *arena, struct error *error)
+{
+    struct text complaints = { .arena = arena };
+    const char *last = "it gives no reason";
+    uint32_t count = 0;
+    for (char *rest = result->messages.bytes, *line; count < SHOWN_COMPLAINTS && (line = strsep(&rest, "\n"));) {
+        count += add_complaint(&complaints, source, line);
+        last = line[0] && strcmp(line, "stdin") != 0 ? line : last;
+    }
+    if (result->signal)
+        return error_set(error, ERROR_INVALID, "%s:%u: %s crashed on this shader, or took more than %u s (%s)",
+                         source->path, source->first_line, tool, TOOL_CPU_SECONDS, strsignal(result->signal));
+    if (count == 0)
+        return error_set(error, ERROR_INVALID, "%s:%u: %s fails on this shader: %s", source->path, source->first_line,
+                         tool, last);
+    return error_set(error, ERROR_INVALID, "%s", text_string(&complaints));
+}
+
+/* The lines of the module's first OpSource count from the start of the source; makes them count from that of its file.
+ */
+static void move_lines(uint32_t *words, size_t count, uint32_t first_line)
+{
+    uint32_t file = 0;
+    for (size_t at = MODULE_HEADER_WORDS; at < count;) {
+        const uint32_t opcode = words[at] & SpvOpCodeMask, length = words[at] >> SpvWordCountShift;
+        if (length == 0 || length > count - at)
+            return;
+        if (opcode == SpvOpSource && length > 3 && !file)
+            file = words[at + 3];
+        if (opcode == SpvOpLine && length > 2 && words[at + 1] == file)
+            words[at + 2] += first_line - 1;
+        at += length;
+    }
+}
+
+static bool run_tool(const struct shader_builder *builder, const struct shader_source *source, struct blob *spirv,
+                     struct error *error)
+{
+    const struct target *target = target_named(source->target);
+    struct text includes = { .arena = builder->arena };
+    text_printf(&includes, "-I%s", path_beside(source->path, ".", builder->arena));
+    const char *const glslang[] = { "glslangValidator",
+                                    "-V",
+                                    "--target-env",
+                                    target->vulkan,
+                                    "--target-env",
+                                    target->spirv,
+                                    "--stdin",
+                                    "-S",
+                                    "comp",
+                                    "-o",
+                                    TOOL_OUTPUT_PATH,
+                                    text_string(&includes),
+                                    builder->line_information ? "-g" : NULL,
+                                    NULL };
+    const char *const assembler[] = {
+        "spirv-as", "--target-env", target->assembler, "-o", TOOL_OUTPUT_PATH, "-", NULL
+    };
+    const bool glsl = source->language == SHADER_GLSL;
+    const char *const *arguments = glsl ? glslang : assembler;
+    struct tool_result result;
+    if (!tool_run(arguments, source->text, builder->arena, &result, error))
+        return error_prefix(error, "%s needs the package %s", source->path, glsl ? "glslang-tools" : "spirv-tools");
+    if (!result.succeeded || result.output.size == 0)
+        return complain_for_tool(arguments[0], source, &result, builder->arena, error);
+    if (glsl && builder->line_information)
+        move_lines((uint32_t *)(void *)result.output.bytes, result.output.size / 4, source->first_line);
+    return shader_take_binary(result.output.bytes, result.output.size, spirv, error) ||
+           error_prefix(error, "%s:%u", source->path, source->first_line);
+}
+
+static bool same_module(const struct shader_builder *builder, const struct shader_source *a,
+                        const struct shader_source *b)
+{
+    return a->language == b->language && !strcmp(a->target, b->target) && !strcmp(a->text, b->text) &&
+           (!builder->line_information || a->first_line == b->first_line) && !strstr(a->text, "include");
+}
+
+bool shader_build(struct shader_builder *builder, const struct shader_source *source, struct blob *spirv,
+                  struct error *error)
+{
+    for (uint32_t i = 0; i < builder->built.count; i++) {
+        if (same_module(builder, &builder->built.items[i].source, source)) {
+            *spirv = builder->built.items[i].spirv;
+            return true;
+        }
+    }
+    if (!run_tool(builder, source, spirv, error))
+        return false;
+    LIST_PUSH(builder->arena, &builder->built, (struct built_shader){ *source, *spirv });
+    return true;
+}

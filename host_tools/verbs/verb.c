@@ -1,0 +1,73 @@
+#include "host_tools/verbs/verb.h"
+
+#include "host_tools/support/files.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+const char *flag_value(const struct invocation *invocation, const char *name)
+{
+    for (uint32_t i = invocation->flags.count; i-- > 0;)
+        if (!strcmp(invocation->flags.items[i].name, name))
+            return invocation->flags.items[i].value;
+    return NULL;
+}
+
+static void print_complaint(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
+static void print_complaint(const char *format, va_list arguments)
+{
+    fflush(stdout);
+    fputs("qpurig: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_complaint(format, arguments);
+    va_end(arguments);
+}
+
+enum exit_status complain_of_usage(const struct verb *verb, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_complaint(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "Usage: qpurig %s %s\nSee 'qpurig %s --help'.\n", verb->name, verb->usage, verb->name);
+    return STATUS_TROUBLE;
+}
+
+enum exit_status complain_of(const struct error *error)
+{
+    complain("%s", error->message);
+    const bool trouble = error->kind == ERROR_IO || error->kind == ERROR_TIMEOUT || error->kind == ERROR_DEVICE;
+    return trouble ? STATUS_TROUBLE : STATUS_FAILED;
+}
+
+void complain_of_warnings(const struct test *test)
+{
+    for (uint32_t i = 0; i < test->warnings.count; i++)
+        complain("warning: %s", test->warnings.items[i]);
+}
+
+bool output_is_safe(const struct invocation *invocation, const char *flag)
+{
+    const char *path = flag_value(invocation, flag);
+    struct stat output, input;
+    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    const char *extension = path_extension(path);
+    bool is_input =
+        !strcasecmp(extension, ".amber") || !strcasecmp(extension, ".comp") || !strcasecmp(extension, ".spv");
+    for (uint32_t i = 0; i < invocation->operands.count; i++) {
+        const char *operand = invocation->operands.items[i];
+        is_input |= stat(operand, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+    }
+    if (is_input)
+        complain_of_usage(invocation->verb, "--%s would overwrite the input file %s", flag, path);
+    return !is_input;
+}

@@ -1,0 +1,106 @@
+#include "model/core/value.h"
+
+const uint32_t lane_bits[QPU_LANES] = { 0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
+                                        0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000 };
+const uint32_t no_bits[QPU_LANES] = { 0 };
+
+void value_fill_blank(struct value *value)
+{
+    const uint32_t origin = value->origins[0];
+    EACH_LANE(lane) {
+        value->bits[lane] = 0x4badf00d; /* an ordinary float, so that the host does not slow down on it */
+        value->undefined[lane] = UINT32_MAX;
+        value->origins[lane] = origin;
+    }
+    value->state = VALUE_PARTIAL;
+}
+
+void value_open(struct value *value)
+{
+    if (value->state == VALUE_BLANK) {
+        value_fill_blank(value);
+    } else if (value->state == VALUE_DEFINED) {
+        memset(value->undefined, 0, sizeof value->undefined);
+        memset(value->origins, 0, sizeof value->origins);
+        value->state = VALUE_PARTIAL;
+    }
+}
+
+void value_close(struct value *value)
+{
+    uint32_t any = 0;
+    EACH_LANE(lane)
+        any |= value->undefined[lane];
+    value->state = any ? VALUE_PARTIAL : VALUE_DEFINED;
+}
+
+void value_spoil(struct value *value, uint32_t lanes, uint32_t bits, uint32_t origin)
+{
+    if (!lanes || !bits)
+        return;
+    value_open(value);
+    for (; lanes; lanes &= lanes - 1) {
+        const uint32_t lane = lowest_bit(lanes);
+        if (!value->undefined[lane])
+            value->origins[lane] = origin;
+        value->undefined[lane] |= bits;
+    }
+}
+
+uint32_t lanes_with(const uint32_t words[QPU_LANES], uint32_t bits)
+{
+    uint32_t lanes = 0;
+    EACH_LANE(lane)
+        lanes |= lane_bits[lane] & -(uint32_t)((words[lane] & bits) != 0);
+    return lanes;
+}
+
+static void blend(uint32_t *restrict to, const uint32_t *restrict from, uint32_t lanes, uint32_t bits)
+{
+    EACH_LANE(lane)
+        to[lane] ^= (to[lane] ^ from[lane]) & bits & -(uint32_t)((lanes & lane_bits[lane]) != 0);
+}
+
+void value_merge(struct value *to, const struct value *from, const struct flag *condition, uint32_t bits)
+{
+    if (to->state == VALUE_DEFINED && from->state == VALUE_DEFINED && !condition->undefined) {
+        blend(to->bits, from->bits, condition->set, bits);
+        return;
+    }
+    value_open(to);
+    const uint32_t *undefined = value_undefined(from);
+    for (uint32_t rest = condition->undefined; rest; rest &= rest - 1) {
+        const uint32_t lane = lowest_bit(rest);
+        if (!to->undefined[lane])
+            to->origins[lane] = condition->origin;
+        to->undefined[lane] |= ((to->bits[lane] ^ from->bits[lane]) | undefined[lane]) & bits;
+    }
+    const uint32_t written = condition->set & ~condition->undefined;
+    blend(to->bits, from->bits, condition->set, bits);
+    blend(to->undefined, undefined, written, bits);
+    if (from->state != VALUE_DEFINED)
+        blend(to->origins, from->origins, written & lanes_with(undefined, bits), UINT32_MAX);
+    value_close(to);
+}
+
+void value_permute(struct value *to, const struct value *from, const uint32_t sources[QPU_LANES])
+{
+    EACH_LANE(lane)
+        to->bits[lane] = from->bits[sources[lane]];
+    to->state = VALUE_DEFINED;
+    if (from->state == VALUE_DEFINED)
+        return;
+    EACH_LANE(lane) {
+        to->undefined[lane] = from->undefined[sources[lane]];
+        to->origins[lane] = from->origins[sources[lane]];
+    }
+    value_close(to);
+}
+
+bool value_is_same_in_all_lanes(const struct value *value)
+{
+    uint32_t differences = 0;
+    EACH_LANE(lane)
+        differences |= value->bits[lane] ^ value->bits[0];
+    return differences == 0;
+}

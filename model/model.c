@@ -1,0 +1,268 @@
+/* The model's bus, regions and objections. */
+#include "model/core/machine.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* The streaming rates are those of docs/hardware/qpu-rules.md. That of a Pi 5 is known only for a copy, and is
+ * divided between reads and writes as on a Pi 4. The first row of a version is its default. */
+static const struct stepping steppings[] = {
+    { .version = QPU_V42,
+      .qpus = 8,
+      .hub_identity = { 0x000e1124, 0x100, 0x0e00 },
+      .core_identity = { 0x81001422, 0x40078121 },
+      .mmu_debug_info = 0x550,
+      .board_revision = 0xb03115,
+      .boot_hertz = 250000000,
+      .highest_hertz = 500000000,
+      .read_bytes_per_kilocycle = 14400,
+      .written_bytes_per_kilocycle = 7500,
+      .group_id_register = 0,
+      .vectors_wrap = true },
+    { .version = QPU_V71,
+      .qpus = 12,
+      .hub_identity = { 0x00081117, 0x1900, 0x00020a10 },
+      .core_identity = { 0x81001431, 0xc0078101 },
+      .mmu_debug_info = 0x20804664,
+      .board_revision = 0xb04171,
+      .boot_hertz = 500000000,
+      .highest_hertz = 960000000,
+      .read_bytes_per_kilocycle = 15000,
+      .written_bytes_per_kilocycle = 7800,
+      .group_id_register = 3 },
+    { .version = QPU_V71,
+      .qpus = 16,
+      .hub_identity = { 0x00081117, 0x1900, 0x0700 },
+      .core_identity = { 0x81001441, 0xc0078101 },
+      .mmu_debug_info = 0x20804664,
+      .board_revision = 0xc04170,
+      .boot_hertz = 500000000,
+      .highest_hertz = 800000000,
+      .read_bytes_per_kilocycle = 15000,
+      .written_bytes_per_kilocycle = 7800,
+      .group_id_register = 3 },
+};
+
+static const char *const defect_names[MODEL_DEFECT_COUNT] = {
+    [MODEL_HEALTHY] = "healthy",           [MODEL_MAILBOX_SILENT] = "mailbox-silent",
+    [MODEL_MAILBOX_IDLE] = "mailbox-idle", [MODEL_NO_GPU] = "no-gpu",
+    [MODEL_DEADBEEF] = "deadbeef",         [MODEL_BRIDGE_SILENT] = "bridge-silent",
+    [MODEL_MMU_STUCK] = "mmu-stuck",       [MODEL_QPUS_DEAD] = "qpus-dead",
+    [MODEL_STORES_LOST] = "stores-lost",
+};
+
+const char *model_defect_name(enum model_defect defect)
+{
+    return defect_names[defect];
+}
+
+bool model_tolerates(const struct model *model, enum certainty certainty)
+{
+    return certainty == RULE_SUSPECTED || (certainty == RULE_FORGIVEN && model->strictness != MODEL_OWN_CODE) ||
+           (certainty == RULE_OPEN && model->strictness == MODEL_EXPERIMENT);
+}
+
+bool model_object(struct model *model, enum certainty certainty, const char *format, ...)
+{
+    const bool tolerated = model_tolerates(model, certainty);
+    struct error *record = tolerated ? &model->warning : &model->objection;
+    if (record->kind == ERROR_NONE) {
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(record->message, sizeof record->message, format, arguments);
+        va_end(arguments);
+        record->kind = ERROR_RULE;
+    }
+    if (tolerated)
+        model->counts.warnings++;
+    else if (model->gpu.job == JOB_RUNNING)
+        model->gpu.job = JOB_STUCK;
+    return tolerated;
+}
+
+uint8_t *model_ram(const struct model *model, uint64_t physical, uint32_t bytes)
+{
+    const struct bus_ram *ram = &model->config.ram;
+    const uint64_t offset = physical - ram->physical;
+    return offset <= ram->size && bytes <= ram->size - offset ? ram->bytes + offset : NULL;
+}
+
+/* Finds the block and offset of a V3D register. */
+static bool locate(const struct v3d_chip *chip, uint64_t address, enum gpu_block *block, uint32_t *offset)
+{
+    *block = address - chip->hub < chip->hub_bytes ? GPU_HUB : GPU_CORE;
+    *offset = (uint32_t)(address - (*block == GPU_HUB ? chip->hub : chip->core));
+    return *block == GPU_HUB || address - chip->core < chip->core_bytes;
+}
+
+static bool gpu_answers(struct model *model, uint64_t address)
+{
+    if (model->config.defect == MODEL_DEADBEEF || model->config.defect == MODEL_NO_GPU)
+        return false;
+    const char *obstacle = board_obstacle(model);
+    return !obstacle || model_object(model, RULE_FIRM, "power: the V3D register at 0x%llx is touched while %s",
+                                     (unsigned long long)address, obstacle);
+}
+
+static uint32_t read_register(void *context, uint64_t address)
+{
+    struct model *model = context;
+    enum gpu_block block;
+    uint32_t offset, value = 0;
+    if (address % 4 != 0)
+        model_object(model, RULE_FIRM, "bus: a read at the unaligned address 0x%llx", (unsigned long long)address);
+    else if (locate(model->chip, address, &block, &offset))
+        value = gpu_answers(model, address)            ? gpu_read(model, block, offset)
+                : model->config.defect == MODEL_NO_GPU ? 0
+                                                       : 0xdeadbeef;
+    else if (address - model->chip->mailbox < MAILBOX_REGISTER_BYTES)
+        value = firmware_read(model, (uint32_t)(address - model->chip->mailbox));
+    else if (!board_read(model, address, &value))
+        model_object(model, RULE_FIRM, "bus: a read at 0x%llx, where there is no register",
+                     (unsigned long long)address);
+    return value;
+}
+
+static void write_register(void *context, uint64_t address, uint32_t value)
+{
+    struct model *model = context;
+    enum gpu_block block;
+    uint32_t offset;
+    if (locate(model->chip, address, &block, &offset)) {
+        if (gpu_answers(model, address))
+            gpu_write(model, block, offset, value);
+    } else if (address - model->chip->mailbox < MAILBOX_REGISTER_BYTES) {
+        firmware_write(model, (uint32_t)(address - model->chip->mailbox), value);
+    } else if (!board_write(model, address, value)) {
+        model_object(model, RULE_FIRM, "bus: a write at 0x%llx, where there is no register",
+                     (unsigned long long)address);
+    }
+}
+
+static uint64_t now_us(void *context)
+{
+    return ((const struct model *)context)->now_us;
+}
+
+static void delay_us(void *context, uint32_t microseconds)
+{
+    ((struct model *)context)->now_us += microseconds;
+}
+
+static void barrier(void *context)
+{
+    caches_note_barrier(context);
+}
+
+static bool take_objection(void *context, struct error *error)
+{
+    struct model *model = context;
+    if (model->objection.kind == ERROR_NONE)
+        return true;
+    *error = model->objection;
+    model->objection.kind = ERROR_NONE;
+    return false;
+}
+
+struct creation {
+    struct arena *arena;
+    uint32_t qpus;
+    struct model *model;
+};
+
+static bool allocate(void *context, struct error *error)
+{
+    (void)error;
+    struct creation *creation = context;
+    creation->model = ARENA_NEW(creation->arena, struct model);
+    creation->model->threads = ARENA_UNINITIALISED(creation->arena, struct thread, THREAD_SLOTS * creation->qpus);
+    return true;
+}
+
+static const struct stepping *find_stepping(const struct model_config *config)
+{
+    for (size_t i = 0; i < COUNT_OF(steppings); i++)
+        if (steppings[i].version == config->version && (config->qpus == 0 || config->qpus == steppings[i].qpus))
+            return &steppings[i];
+    return NULL;
+}
+
+bool model_create(struct arena *arena, const struct model_config *config, struct model **created, struct error *error)
+{
+    const struct stepping *stepping = find_stepping(config);
+    if (!stepping)
+        return error_set(error, ERROR_INVALID, "no V3D %u has %u QPUs", (uint32_t)config->version, config->qpus);
+    struct creation creation = { .arena = arena, .qpus = stepping->qpus };
+    if (!arena_guard(arena, allocate, &creation, error))
+        return error_prefix(error, "creating the model");
+    struct model *model = *created = creation.model;
+    model->config = *config;
+    model->chip = v3d_chip(config->version);
+    model->stepping = stepping;
+    model->arena = arena;
+    model->random.state = config->seed;
+    model->bus = (struct bus){ .context = model,
+                               .read32 = read_register,
+                               .write32 = write_register,
+                               .now_us = now_us,
+                               .delay_us = delay_us,
+                               .barrier = barrier,
+                               .check = take_objection,
+                               .ram = config->ram };
+    board_hand_over(model);
+    return true;
+}
+
+const struct bus *model_bus(const struct model *model)
+{
+    return &model->bus;
+}
+
+void model_set_strictness(struct model *model, enum model_strictness strictness)
+{
+    model->strictness = strictness;
+}
+
+/* A job that is left running, after a timeout, cannot go on once its regions change. */
+static void change_regions(struct model *model)
+{
+    if (model->gpu.job == JOB_RUNNING)
+        model->gpu.job = JOB_STUCK;
+    caches_note_cpu_access(model);
+}
+
+bool model_describe(struct model *model, uint32_t address, uint32_t bytes, enum model_region_kind kind,
+                    const char *name, struct error *error)
+{
+    if (address % V3D_PAGE_BYTES != 0)
+        return error_set(error, ERROR_INVALID, "the region %s starts at 0x%x, inside a page", name, address);
+    change_regions(model);
+    const uint32_t first = address >> MMU_PAGE_SHIFT, pages = max_u32(divide_up(bytes, V3D_PAGE_BYTES), 1);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < model->region_count; i++) {
+        const struct region *old = &model->regions[i];
+        const uint32_t old_first = old->address >> MMU_PAGE_SHIFT;
+        if (old_first >= first + pages || first >= old_first + old->pages)
+            model->regions[kept++] = *old;
+    }
+    model->region_count = kept;
+    if (kept == MODEL_MAX_REGIONS)
+        return error_set(error, ERROR_TOO_LARGE, "more than %u regions of GPU memory", kept);
+    struct region *region = &model->regions[model->region_count++];
+    *region = (struct region){ .address = address, .bytes = bytes, .pages = pages, .kind = kind };
+    snprintf(region->name, sizeof region->name, "%s", name);
+    return true;
+}
+
+void model_forget_regions(struct model *model)
+{
+    change_regions(model);
+    model->region_count = 0;
+}
+
+struct model_counts model_counts(const struct model *model)
+{
+    struct model_counts counts = model->counts;
+    counts.first_warning = counts.warnings ? model->warning.message : NULL;
+    return counts;
+}

@@ -1,0 +1,86 @@
+/* The wording of objections to a program. */
+#include "model/core/machine.h"
+#include "qpu/assembly.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static const struct {
+    const char *rule;
+    const char *text;
+    bool names_register, names_instruction;
+} causes[CAUSE_COUNT] = {
+    [CAUSE_NEVER_WRITTEN] = { "R10", " was never written in that lane", .names_register = true },
+    [CAUSE_FLAG_NEVER_WRITTEN] = { "R10", "it depends on a flag or the link register, which was never written", false,
+                                   false },
+    [CAUSE_PADDING] = { "R10", "it comes from the payload of a padding lane", false, false },
+    [CAUSE_ACCUMULATOR_LOST] = { "R27", " was lost at the switch after ", true, true },
+    [CAUSE_RF0_LOST] = { "R28", " was lost at the switch after ", true, true },
+    [CAUSE_IDLE_LANE] = { "R10", "the lane took no part in ", .names_instruction = true },
+    [CAUSE_SCRATCH] = { "R10", "this thread has not written the scratch memory read by ", .names_instruction = true },
+    [CAUSE_SHARED] = { "R10", "this workgroup has not written the shared memory read by ", .names_instruction = true },
+    [CAUSE_PAST_REGION] = { "R10", "it lies past the end of the region read by ", .names_instruction = true },
+    [CAUSE_NARROW_LOAD] = { "R10", "the upper bits are unknown after the narrow load ", .names_instruction = true },
+    [CAUSE_UNKNOWN_RESULT] = { "R10", "it is unknown what silicon gives for ", .names_instruction = true },
+    [CAUSE_UNKNOWN_FLAG] = { "R10", "it is unknown what silicon leaves in the flag at ", .names_instruction = true },
+};
+
+void describe_instruction(const struct run *run, uint32_t index, char text[INSTRUCTION_TEXT_BYTES])
+{
+    char padded[QPU_TEXT_BYTES];
+    qpu_disassemble(run->version, memory_peek_instruction(run, index), padded);
+    size_t length = (size_t)snprintf(text, INSTRUCTION_TEXT_BYTES, "[%u] ", index);
+    for (const char *next = padded; *next; next++)
+        if (*next != ' ' || (next[1] != ' ' && next[1] != ';' && next[1] != '\0'))
+            text[length++] = *next;
+    text[length] = '\0';
+}
+
+/* Only the first warning is kept, and an experiment may cause one at every instruction. */
+static bool needs_no_words(struct model *model, enum certainty certainty)
+{
+    if (!model_tolerates(model, certainty) || model->counts.warnings == 0)
+        return false;
+    model->counts.warnings++;
+    return true;
+}
+
+static bool object_at(const struct run *run, const struct thread *thread, enum certainty certainty, const char *rule,
+                      const char *what, const char *why)
+{
+    if (!thread)
+        return model_object(run->model, certainty, "%s: %s", rule, what);
+    char instruction[INSTRUCTION_TEXT_BYTES];
+    describe_instruction(run, thread->pc, instruction);
+    return model_object(run->model, certainty, "%s: %s: %s (batch %u)%s", rule, what, instruction, thread->batch, why);
+}
+
+bool thread_object(const struct run *run, const struct thread *thread, enum certainty certainty, const char *rule,
+                   const char *format, ...)
+{
+    if (needs_no_words(run->model, certainty))
+        return true;
+    char what[ERROR_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(what, sizeof what, format, arguments);
+    va_end(arguments);
+    return object_at(run, thread, certainty, rule, what, "");
+}
+
+bool thread_object_to_undefined(const struct run *run, const struct thread *thread, const char *use, uint32_t lane,
+                                uint32_t origin)
+{
+    if (needs_no_words(run->model, RULE_OPEN))
+        return true;
+    const enum cause cause = origin_cause(origin);
+    const uint32_t number = origin_register(origin);
+    char name[8] = "", source[INSTRUCTION_TEXT_BYTES] = "", what[96], why[INSTRUCTION_TEXT_BYTES + 96];
+    if (causes[cause].names_register)
+        snprintf(name, sizeof name, number < QPU_REGISTER_R0 ? "rf%u" : "r%u", number % QPU_REGISTER_R0);
+    if (causes[cause].names_instruction)
+        describe_instruction(run, origin_instruction(origin), source);
+    snprintf(what, sizeof what, "an undefined value reaches %s in lane %u", use, lane);
+    snprintf(why, sizeof why, "; %s%s%s", name, causes[cause].text, source);
+    return object_at(run, thread, RULE_OPEN, causes[cause].rule, what, why);
+}
