@@ -19,7 +19,7 @@ struct symbol {
 };
 
 /* A state is an array of pages, which states share until one writes to them. NULL needs nothing. */
-struct page {
+struct checker_page {
     struct symbol symbols[PAGE_PLACES];
 };
 
@@ -32,9 +32,9 @@ struct checker {
     const struct ra_instruction **definitions;
     uint32_t *phi_block, *phi_index; /* by value; the block + 1 */
     uint32_t slot_count, page_count;
-    struct ra_set written;   /* by any instruction */
-    struct page ***at_start; /* by block */
-    struct page **state;
+    struct ra_set written;           /* by any instruction */
+    struct checker_page ***at_start; /* by block */
+    struct checker_page **state;
     bool *owned; /* by page of `state` */
 };
 
@@ -243,7 +243,7 @@ static bool check_form(struct checker *checker)
 
 static struct symbol needed_in(const struct checker *checker, uint32_t place)
 {
-    const struct page *page = checker->state[place / PAGE_PLACES];
+    const struct checker_page *page = checker->state[place / PAGE_PLACES];
     return page ? page->symbols[place % PAGE_PLACES] : (struct symbol){ 0 };
 }
 
@@ -251,9 +251,9 @@ static void set_needed(struct checker *checker, uint32_t place, struct symbol sy
 {
     const uint32_t index = place / PAGE_PLACES;
     if (!checker->owned[index]) {
-        const struct page *shared = checker->state[index];
-        checker->state[index] =
-            shared ? arena_copy(checker->arena, shared, 1, sizeof *shared) : ARENA_NEW(checker->arena, struct page);
+        const struct checker_page *shared = checker->state[index];
+        checker->state[index] = shared ? arena_copy(checker->arena, shared, 1, sizeof *shared)
+                                       : ARENA_NEW(checker->arena, struct checker_page);
         checker->owned[index] = true;
     }
     checker->state[index]->symbols[place % PAGE_PLACES] = symbol;
@@ -332,7 +332,7 @@ static bool undo_edge(struct checker *checker, uint32_t from, uint32_t to)
     const struct ra_block *block = &checker->program->blocks[to];
     const bool renames = block->predecessor_count == 2 && block->phis.count;
     for (uint32_t index = 0; index < checker->page_count && checker->at_start[to]; index++) {
-        struct page *page = checker->at_start[to][index];
+        struct checker_page *page = checker->at_start[to][index];
         if (!page || (!renames && page == checker->state[index]))
             continue;
         const bool adopted = !checker->state[index];
@@ -357,7 +357,7 @@ static bool undo_edge(struct checker *checker, uint32_t from, uint32_t to)
 static bool undo_block(struct checker *checker, uint32_t b)
 {
     const struct ra_block *block = &checker->allocated->blocks[b];
-    memset(checker->state, 0, checker->page_count * sizeof(struct page *));
+    memset(checker->state, 0, checker->page_count * sizeof(struct checker_page *));
     memset(checker->owned, 0, checker->page_count * sizeof *checker->owned);
     for (uint32_t s = 0; s < block->successor_count; s++)
         if (!undo_edge(checker, b, block->successors[s]))
@@ -371,12 +371,12 @@ static bool undo_block(struct checker *checker, uint32_t b)
 /* Returns whether the block's start needs more than was known. */
 static bool record_state(struct checker *checker, uint32_t b)
 {
-    static const struct page blank;
+    static const struct checker_page blank;
     if (!checker->at_start[b])
-        checker->at_start[b] = ARENA_ARRAY(checker->arena, struct page *, checker->page_count);
+        checker->at_start[b] = ARENA_ARRAY(checker->arena, struct checker_page *, checker->page_count);
     bool changed = false;
     for (uint32_t index = 0; index < checker->page_count; index++) {
-        struct page **known = &checker->at_start[b][index], *now = checker->state[index];
+        struct checker_page **known = &checker->at_start[b][index], *now = checker->state[index];
         if (*known != now && memcmp(*known ? *known : &blank, now ? now : &blank, sizeof blank) != 0) {
             *known = now;
             changed = true;
@@ -450,8 +450,8 @@ static void name_values(struct checker *checker)
 static bool check_flow(struct checker *checker)
 {
     checker->page_count = divide_up(RA_MAX_REGISTERS + checker->slot_count, PAGE_PLACES);
-    checker->at_start = ARENA_ARRAY(checker->arena, struct page **, checker->program->block_count);
-    checker->state = ARENA_ARRAY(checker->arena, struct page *, checker->page_count);
+    checker->at_start = ARENA_ARRAY(checker->arena, struct checker_page **, checker->program->block_count);
+    checker->state = ARENA_ARRAY(checker->arena, struct checker_page *, checker->page_count);
     checker->owned = ARENA_ARRAY(checker->arena, bool, checker->page_count);
     return find_fixed_point(checker) && check_entry(checker);
 }

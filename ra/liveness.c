@@ -6,7 +6,7 @@
 #include "base/bitset.h"
 #include "ra/analysis.h"
 
-struct scan {
+struct liveness_scan {
     struct ra_analysis *analysis;
     uint8_t narrowness[UINT8_MAX + 1]; /* by set: how many general registers it lacks */
     uint64_t *words, *touched;         /* the live set, and which of its words may not be zero */
@@ -41,7 +41,7 @@ static inline void note_use(struct ra_analysis *analysis, uint32_t value, uint32
     life->end = max_u32(life->end, position);
 }
 
-static void note_instruction(struct scan *scan, const struct ra_instruction *instruction, uint32_t block,
+static void note_instruction(struct liveness_scan *scan, const struct ra_instruction *instruction, uint32_t block,
                              uint32_t position)
 {
     struct ra_analysis *analysis = scan->analysis;
@@ -61,7 +61,7 @@ static void note_instruction(struct scan *scan, const struct ra_instruction *ins
     }
 }
 
-static void note_block(struct scan *scan, uint32_t b)
+static void note_block(struct liveness_scan *scan, uint32_t b)
 {
     struct ra_analysis *analysis = scan->analysis;
     const struct ra_block *block = &analysis->program->blocks[b];
@@ -84,7 +84,7 @@ static void note_block(struct scan *scan, uint32_t b)
 }
 
 /* Gives out the bits, and leaves each `first_use` just past the value's uses, for the backward pass to count down. */
-static void number_values(struct scan *scan)
+static void number_values(struct liveness_scan *scan)
 {
     struct ra_analysis *analysis = scan->analysis;
     const struct ra_program *program = analysis->program;
@@ -118,7 +118,7 @@ static uint32_t count_from(struct ra_live_word word, uint32_t first_bit)
     return count_bits(word.bits >> (first_bit % 64));
 }
 
-static void add_live_in(struct scan *scan, const struct ra_block_facts *successor)
+static void add_live_in(struct liveness_scan *scan, const struct ra_block_facts *successor)
 {
     const uint32_t first_bit = scan->analysis->blocks[scan->loop_start].first_bit;
     for (uint32_t w = 0; w < successor->live_word_count; w++) {
@@ -131,7 +131,7 @@ static void add_live_in(struct scan *scan, const struct ra_block_facts *successo
 }
 
 /* Moves the live set into the block. */
-static void keep_live_in(struct scan *scan, struct ra_block_facts *facts)
+static void keep_live_in(struct liveness_scan *scan, struct ra_block_facts *facts)
 {
     uint32_t count = 0;
     BITSET_FOR_EACH(index, scan->touched, scan->word_count)
@@ -148,7 +148,7 @@ static void keep_live_in(struct scan *scan, struct ra_block_facts *facts)
 }
 
 /* Returns whether this is the value's last use. */
-static inline bool pass_use(struct scan *scan, uint32_t value, struct ra_use use)
+static inline bool pass_use(struct liveness_scan *scan, uint32_t value, struct ra_use use)
 {
     struct ra_life *life = &scan->analysis->lives[value];
     const uint32_t size = ra_size(scan->analysis, value);
@@ -171,7 +171,7 @@ static inline bool pass_use(struct scan *scan, uint32_t value, struct ra_use use
     return true;
 }
 
-static inline void pass_definition(struct scan *scan, uint32_t value)
+static inline void pass_definition(struct liveness_scan *scan, uint32_t value)
 {
     const struct ra_life *life = &scan->analysis->lives[value];
     const uint32_t size = ra_size(scan->analysis, value);
@@ -184,8 +184,8 @@ static inline void pass_definition(struct scan *scan, uint32_t value)
 }
 
 /* Returns the pressure at the instruction. */
-static uint32_t pass_instruction(struct scan *scan, const struct ra_instruction *instruction, uint32_t position,
-                                 uint8_t *flags)
+static uint32_t pass_instruction(struct liveness_scan *scan, const struct ra_instruction *instruction,
+                                 uint32_t position, uint8_t *flags)
 {
     struct ra_analysis *analysis = scan->analysis;
     const struct ra_operand *operands = instruction->operands;
@@ -207,7 +207,7 @@ static uint32_t pass_instruction(struct scan *scan, const struct ra_instruction 
 }
 
 /* Returns the block's peak, not counting what passes through its loop. */
-static struct ra_peak pass_block(struct scan *scan, uint32_t b, uint32_t operand_end)
+static struct ra_peak pass_block(struct liveness_scan *scan, uint32_t b, uint32_t operand_end)
 {
     struct ra_analysis *analysis = scan->analysis;
     const struct ra_block *block = &analysis->program->blocks[b];
@@ -277,7 +277,7 @@ void ra_analyse_liveness(struct ra_analysis *analysis)
 {
     const struct ra_program *program = analysis->program;
     struct arena *arena = analysis->arena;
-    struct scan scan = { .analysis = analysis, .frozen = RA_NONE };
+    struct liveness_scan scan = { .analysis = analysis, .frozen = RA_NONE };
     for (uint32_t s = 1; s < analysis->target->set_count; s++)
         scan.narrowness[s] = (uint8_t)set_count(set_minus(analysis->target->general, analysis->target->sets[s]));
     analysis->lives = ARENA_ARRAY(arena, struct ra_life, program->value_count);

@@ -1,12 +1,12 @@
 /* A linear scan over the spans of the webs. */
 #include "ra/slots.h"
 
-struct span {
+struct slot_span {
     uint32_t web, start, end;
     uint32_t next; /* in the list of its start, then in that of its end, then in that of the free slots; + 1 */
 };
 
-static void widen(const struct ra_analysis *analysis, struct span *span, uint32_t value)
+static void widen(const struct ra_analysis *analysis, struct slot_span *span, uint32_t value)
 {
     const struct ra_life *life = &analysis->lives[value];
     span->start = min_u32(span->start, life->position);
@@ -20,13 +20,13 @@ static void widen(const struct ra_analysis *analysis, struct span *span, uint32_
     }
 }
 
-static void link_span(struct span *spans, uint32_t *list, uint32_t link)
+static void link_span(struct slot_span *spans, uint32_t *list, uint32_t link)
 {
     spans[link - 1].next = *list;
     *list = link;
 }
 
-static uint32_t unlink_span(const struct span *spans, uint32_t *list)
+static uint32_t unlink_span(const struct slot_span *spans, uint32_t *list)
 {
     const uint32_t link = *list;
     *list = spans[link - 1].next;
@@ -37,7 +37,7 @@ struct ra_slots ra_assign_slots(const struct ra_analysis *analysis, const uint32
 {
     struct arena *arena = analysis->arena;
     struct ra_slots slots = { ARENA_ARRAY(arena, uint32_t, analysis->program->value_count), 0 };
-    LIST_OF(struct span) spans = { 0 };
+    LIST_OF(struct slot_span) spans = { 0 };
     for (uint32_t v = 0; v < analysis->program->value_count; v++) {
         if (!in_memory[v])
             continue;
@@ -57,7 +57,7 @@ struct ra_slots ra_assign_slots(const struct ra_analysis *analysis, const uint32
     for (uint32_t position = 0; position < analysis->position_count; position++) {
         while (starting[position]) {
             const uint32_t link = unlink_span(spans.items, &starting[position]);
-            const struct span *span = &spans.items[link - 1];
+            const struct slot_span *span = &spans.items[link - 1];
             const uint32_t size = ra_size(analysis, span->web);
             if (free_by_size[size]) {
                 slots.first[span->web] =

@@ -181,8 +181,8 @@ static void apply_to_instruction(const struct allocation *allocation, const stru
                 (struct vir_operand){ VIR_REGISTER, instruction->operands[i].unpack, operand++->number };
 }
 
-void apply_allocation(const struct vir_program *vir, const struct allocation *allocation, struct arena *arena,
-                      struct vir_program *allocated)
+void allocate_apply(const struct vir_program *vir, const struct allocation *allocation, struct arena *arena,
+                    struct vir_program *allocated)
 {
     *allocated = *vir;
     allocated->blocks.items = arena_copy(arena, vir->blocks.items, vir->blocks.count, sizeof *vir->blocks.items);

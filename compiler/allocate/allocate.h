@@ -23,7 +23,7 @@ MUST_USE bool allocate_registers(const struct vir_program *vir, uint32_t file_re
                                  struct error *error);
 
 /* A copy of the program, in `arena`, with registers for values, with the allocator's code, and without phis. */
-void apply_allocation(const struct vir_program *vir, const struct allocation *allocation, struct arena *arena,
-                      struct vir_program *allocated);
+void allocate_apply(const struct vir_program *vir, const struct allocation *allocation, struct arena *arena,
+                    struct vir_program *allocated);
 
 #endif

@@ -6,14 +6,14 @@
 #include "qpu/encoding.h"
 
 /* Sets `starts` to the first slot of each block in the layout. */
-static void pack_blocks(struct expander *expander, const struct flow *flow, const struct emit_options *options,
+static void pack_blocks(struct expander *expander, const struct emit_flow *flow, const struct emit_options *options,
                         uint32_t *starts)
 {
     struct packer *packer = &expander->packer;
     packer->may_borrow_uniform_register = !flow->uses_uniform_register;
     for (uint32_t position = 0; position < flow->layout.count; position++) {
         const uint32_t index = flow->layout.items[position];
-        const struct block_flow *entry = &flow->blocks[index];
+        const struct emit_block_flow *entry = &flow->blocks[index];
         const struct vir_block *block = &expander->program->blocks.items[index];
         packer_begin_block(packer, entry->is_target);
         starts[index] = packer->begin;
@@ -22,10 +22,10 @@ static void pack_blocks(struct expander *expander, const struct flow *flow, cons
 
         expand_block(expander, block, entry->stores_pending);
         if (entry->branch_target != NO_BLOCK)
-            pack_branch(packer, (enum qpu_branch_condition)entry->branch_condition, entry->branch_target,
-                        flow->blocks[entry->branch_target].live_in);
+            packer_add_branch(packer, (enum qpu_branch_condition)entry->branch_condition, entry->branch_target,
+                              flow->blocks[entry->branch_target].live_in);
         if (entry->jump_target != NO_BLOCK)
-            pack_branch(packer, QPU_BRANCH_ALWAYS, entry->jump_target, flow->blocks[entry->jump_target].live_in);
+            packer_add_branch(packer, QPU_BRANCH_ALWAYS, entry->jump_target, flow->blocks[entry->jump_target].live_in);
         if (block->successor_count == 0)
             expand_thread_end(expander, !flow->uses_memory_or_barriers);
     }
@@ -44,7 +44,7 @@ static void resolve(struct packer *packer, const uint32_t *starts, struct arena 
     struct kernel_uniform *uniforms = ARENA_UNINITIALISED(arena, struct kernel_uniform, kernel->uniform_count);
     kernel->uniforms = uniforms;
     for (uint32_t index = 0; index < packer->end; index++) {
-        struct slot *slot = &packer->slots.items[index];
+        struct packer_slot *slot = &packer->slots.items[index];
         if (slot->instruction.is_branch) {
             const uint32_t target = starts[slot->target];
             slot->instruction.branch.offset = 8 * ((int32_t)target - (int32_t)index - 1 - QPU_BRANCH_DELAY_SLOTS);
@@ -57,7 +57,7 @@ static void resolve(struct packer *packer, const uint32_t *starts, struct arena 
     }
 }
 
-static bool waits_for_sfu(const struct slot *before, const struct qpu_instruction *instruction)
+static bool waits_for_sfu(const struct packer_slot *before, const struct qpu_instruction *instruction)
 {
     for (uint32_t unit = 0; unit < QPU_ALUS && (before->peripherals & PERIPHERAL_SFU); unit++)
         for (uint32_t i = 0; i < qpu_ops[instruction->alus[unit].op].inputs; i++)
@@ -77,7 +77,7 @@ static bool encode(const struct packer *packer, struct arena *arena, struct kern
     kernel->code_count = packer->end;
     kernel->statistics.nops = kernel->statistics.sfu_stalls = 0;
     for (uint32_t index = 0; index < packer->end; index++) {
-        const struct slot *slot = &packer->slots.items[index];
+        const struct packer_slot *slot = &packer->slots.items[index];
         const struct qpu_instruction *instruction = &slot->instruction;
         if (!qpu_encode(packer->target->version, instruction, &code[index], error)) {
             error->kind = ERROR_INTERNAL;
@@ -97,8 +97,8 @@ bool emit_kernel(struct vir_program *program, const struct emit_options *options
                  struct kernel *kernel, const uint32_t **lines, struct error *error)
 {
     struct arena *scratch = program->arena;
-    struct flow flow;
-    analyse_flow(program, scratch, &flow);
+    struct emit_flow flow;
+    emit_analyse_flow(program, scratch, &flow);
     struct expander expander = {
         .packer = { .program = program, .target = program->target, .arena = scratch },
         .program = program,

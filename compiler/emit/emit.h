@@ -16,9 +16,9 @@ MUST_USE bool emit_kernel(struct vir_program *program, const struct emit_options
                           struct kernel *kernel, const uint32_t **lines, struct error *error);
 
 /* The assembly, with the uniform that each instruction takes. */
-void print_kernel(const struct kernel *kernel, struct text *text);
+void emit_print_kernel(const struct kernel *kernel, struct text *text);
 
 /* Runs the rules validator on the finished code. */
-MUST_USE bool validate_kernel(const struct kernel *kernel, struct arena *scratch, struct error *error);
+MUST_USE bool emit_validate_kernel(const struct kernel *kernel, struct arena *scratch, struct error *error);
 
 #endif

@@ -2,30 +2,31 @@
 
 #include "compiler/lower/lower.h"
 
-static struct operation operation_for(const struct vir_instruction *instruction, enum qpu_op op)
+static struct packer_operation operation_for(const struct vir_instruction *instruction, enum qpu_op op)
 {
     const struct qpu_destination destination = instruction->result_count
-                                                   ? register_destination(instruction->registers[0])
+                                                   ? packer_register_destination(instruction->registers[0])
                                                    : qpu_magic_destination(QPU_MAGIC_DISCARD);
-    struct operation operation = alu_operation(op, destination, instruction->operands[0], instruction->operands[1]);
+    struct packer_operation operation =
+        packer_alu_operation(op, destination, instruction->operands[0], instruction->operands[1]);
     operation.alu.condition = instruction->condition;
     operation.alu.flags = instruction->flags;
     return operation;
 }
 
-static struct operation move_operation(struct qpu_destination destination, struct vir_operand source)
+static struct packer_operation move_operation(struct qpu_destination destination, struct vir_operand source)
 {
-    return alu_operation(QPU_OP_MOV, destination, source, no_input);
+    return packer_alu_operation(QPU_OP_MOV, destination, source, no_input);
 }
 
-static void expand_alu(struct expander *expander, struct operation operation)
+static void expand_alu(struct expander *expander, struct packer_operation operation)
 {
     if (operation.alu.op != QPU_OP_UMUL24) {
-        pack(&expander->packer, &operation);
+        packer_add(&expander->packer, &operation);
         return;
     }
     operation.floor = max_u32(operation.floor, expander->multiplier_free);
-    const uint32_t slot = pack(&expander->packer, &operation);
+    const uint32_t slot = packer_add(&expander->packer, &operation);
     expander->product_done = max_u32(expander->product_done, slot + 1);
 }
 
@@ -33,39 +34,39 @@ static void expand_alu(struct expander *expander, struct operation operation)
 static void expand_multiply(struct expander *expander, const struct vir_instruction *instruction)
 {
     struct packer *packer = &expander->packer;
-    struct operation top = operation_for(instruction, QPU_OP_MULTOP),
-                     bottom = operation_for(instruction, QPU_OP_UMUL24);
+    struct packer_operation top = operation_for(instruction, QPU_OP_MULTOP),
+                            bottom = operation_for(instruction, QPU_OP_UMUL24);
     top.alu.destination = qpu_magic_destination(QPU_MAGIC_DISCARD);
     top.floor = max_u32(expander->product_done, packer->section);
-    bottom.floor = pack(packer, &top) + 1;
-    expander->multiplier_free = expander->product_done = pack(packer, &bottom) + 1;
+    bottom.floor = packer_add(packer, &top) + 1;
+    expander->multiplier_free = expander->product_done = packer_add(packer, &bottom) + 1;
     packer->accumulators_done = max_u32(packer->accumulators_done, expander->product_done);
 }
 
 static void expand_constant(struct expander *expander, const struct vir_instruction *instruction)
 {
-    struct operation load = signal_operation(QPU_SIGNAL_LDUNIFRF, instruction->registers[0]);
+    struct packer_operation load = packer_signal_operation(QPU_SIGNAL_LDUNIFRF, instruction->registers[0]);
     load.taken = instruction->operands[0].index;
     if (vir_small_immediate(expander->program, instruction->operands[0]) < 0) {
-        pack(&expander->packer, &load);
+        packer_add(&expander->packer, &load);
         return;
     }
-    const struct operation move = operation_for(instruction, QPU_OP_MOV);
-    pack_either(&expander->packer, &move, &load);
+    const struct packer_operation move = operation_for(instruction, QPU_OP_MOV);
+    packer_add_either(&expander->packer, &move, &load);
 }
 
 static void expand_swap(struct expander *expander, const struct vir_instruction *instruction)
 {
     const struct vir_operand a = instruction->operands[0], b = instruction->operands[1];
-    const struct operation there = move_operation(register_destination(a.index), b);
-    const struct operation back = move_operation(register_destination(b.index), a);
-    pack_alone(&expander->packer, &there, &back);
+    const struct packer_operation there = move_operation(packer_register_destination(a.index), b);
+    const struct packer_operation back = move_operation(packer_register_destination(b.index), a);
+    packer_add_alone(&expander->packer, &there, &back);
 }
 
 static void expand_broadcast(struct expander *expander, const struct vir_instruction *instruction)
 {
     expand_alu(expander, move_operation(qpu_magic_destination(QPU_MAGIC_REP), instruction->operands[0]));
-    expand_alu(expander, move_operation(register_destination(instruction->registers[0]),
+    expand_alu(expander, move_operation(packer_register_destination(instruction->registers[0]),
                                         register_operand(expander->packer.target->uniform_register)));
 }
 
@@ -74,15 +75,16 @@ static void expand_rotation(struct expander *expander, const struct vir_instruct
 {
     struct packer *packer = &expander->packer;
     const struct vir_operand count = instruction->operands[1];
-    struct operation write = move_operation(register_destination(QPU_REGISTER_R0), instruction->operands[0]);
-    struct operation rotation =
-        move_operation(register_destination(instruction->registers[0]), register_operand(QPU_REGISTER_R0));
-    rotation.floor = pack(packer, &write) + 2;
+    struct packer_operation write =
+        move_operation(packer_register_destination(QPU_REGISTER_R0), instruction->operands[0]);
+    struct packer_operation rotation =
+        move_operation(packer_register_destination(instruction->registers[0]), register_operand(QPU_REGISTER_R0));
+    rotation.floor = packer_add(packer, &write) + 2;
     if (count.kind == VIR_REGISTER) {
         write = move_operation(qpu_magic_destination(QPU_MAGIC_REP), count);
-        rotation.floor = max_u32(rotation.floor, pack(packer, &write) + 2);
+        rotation.floor = max_u32(rotation.floor, packer_add(packer, &write) + 2);
     }
-    struct slot *slot = pack_alone(packer, &rotation, NULL);
+    struct packer_slot *slot = packer_add_alone(packer, &rotation, NULL);
     slot->instruction.signals |= QPU_SIGNAL_ROTATE;
     slot->sealed = true;
     if (count.kind == VIR_REGISTER)
@@ -97,7 +99,8 @@ static void expand_fence(struct expander *expander, const struct vir_instruction
     struct packer *packer = &expander->packer;
     if (expander->stores_pending && expander->last_launch > max_u32(packer->section, packer->begin) &&
         !instruction->accumulators_live)
-        pack_switch(packer, (struct switch_request){ .after = expander->all_written, .only_if_free = true });
+        packer_add_switch(packer,
+                          (struct packer_switch_request){ .after = expander->all_written, .only_if_free = true });
     expand_wait(expander);
     expander->all_requested = expander->all_written = max_u32(expander->all_written, expander->all_read);
 }
@@ -106,14 +109,14 @@ static void expand_barrier(struct expander *expander, const struct vir_instructi
 {
     struct packer *packer = &expander->packer;
     expand_fence(expander, instruction);
-    struct operation arrival =
-        alu_operation(QPU_OP_BARRIERID, qpu_magic_destination(QPU_MAGIC_SYNCB), no_input, no_input);
+    struct packer_operation arrival =
+        packer_alu_operation(QPU_OP_BARRIERID, qpu_magic_destination(QPU_MAGIC_SYNCB), no_input, no_input);
     arrival.floor = max_u32(expander->all_written, packer->section);
-    const uint32_t slot = pack(packer, &arrival);
-    pack_switch(packer, (struct switch_request){ .after = slot + 1 });
+    const uint32_t slot = packer_add(packer, &arrival);
+    packer_add_switch(packer, (struct packer_switch_request){ .after = slot + 1 });
     /* An accumulator can be live here only on its way to a phi that takes any value. R27 wants it written even so. */
     for (uint32_t live = instruction->accumulators_live; live; live &= live - 1)
-        expand_alu(expander, move_operation(register_destination(QPU_REGISTER_R0 + lowest_bit(live)),
+        expand_alu(expander, move_operation(packer_register_destination(QPU_REGISTER_R0 + lowest_bit(live)),
                                             vir_constant(expander->program, 0)));
 }
 
@@ -150,24 +153,25 @@ void expand_block(struct expander *expander, const struct vir_block *block, bool
 void expand_spill_base(struct expander *expander)
 {
     const struct target *target = expander->packer.target;
-    const struct qpu_destination base = register_destination(target->spill_base);
+    const struct qpu_destination base = packer_register_destination(target->spill_base);
     const struct vir_operand so_far = register_operand(target->spill_base);
     const struct kernel_uniform words = { .kind = (enum kernel_uniform_kind)UNIFORM_SCRATCH_WORDS };
-    expand_alu(expander, alu_operation(QPU_OP_TIDX, base, no_input, no_input));
-    expand_alu(expander, alu_operation(QPU_OP_UMUL24, base, so_far, vir_uniform(expander->program, words)));
-    expand_alu(expander, alu_operation(QPU_OP_EIDX, register_destination(target->entry_temporary), no_input, no_input));
-    expand_alu(expander, alu_operation(QPU_OP_ADD, base, so_far, register_operand(target->entry_temporary)));
-    expand_alu(expander, alu_operation(QPU_OP_SHL, base, so_far, vir_constant(expander->program, 2)));
+    expand_alu(expander, packer_alu_operation(QPU_OP_TIDX, base, no_input, no_input));
+    expand_alu(expander, packer_alu_operation(QPU_OP_UMUL24, base, so_far, vir_uniform(expander->program, words)));
+    expand_alu(expander, packer_alu_operation(QPU_OP_EIDX, packer_register_destination(target->entry_temporary),
+                                              no_input, no_input));
+    expand_alu(expander, packer_alu_operation(QPU_OP_ADD, base, so_far, register_operand(target->entry_temporary)));
+    expand_alu(expander, packer_alu_operation(QPU_OP_SHL, base, so_far, vir_constant(expander->program, 2)));
 }
 
 /* The last switch goes over the final instructions. The end itself may touch no register (R35, R36). */
 void expand_thread_end(struct expander *expander, bool single_segment)
 {
     struct packer *packer = &expander->packer;
-    if (!single_segment && (expander->last_launch > packer->section || !mark_last_switch(packer)))
-        pack_switch(packer, (struct switch_request){ .after = packer->end, .is_last = true });
+    if (!single_segment && (expander->last_launch > packer->section || !packer_mark_last_switch(packer)))
+        packer_add_switch(packer, (struct packer_switch_request){ .after = packer->end, .is_last = true });
     const uint32_t end = packer->end;
     expander->all_written = end;
     expand_wait(expander);
-    pack_switch(packer, (struct switch_request){ .first_thrsw = end });
+    packer_add_switch(packer, (struct packer_switch_request){ .first_thrsw = end });
 }

@@ -5,14 +5,14 @@ enum {
     MAX_HOISTED_ARM = 6
 };
 
-struct summary {
+struct block_summary {
     struct ra_set read_first, written;
     bool stores, waits; /* whichever it does last */
 };
 
-static struct summary summarise(const struct vir_block *block)
+static struct block_summary summarise(const struct vir_block *block)
 {
-    struct summary summary = { 0 };
+    struct block_summary summary = { 0 };
     for (uint32_t i = 0; i < block->instructions.count; i++) {
         const struct vir_instruction *instruction = &block->instructions.items[i];
         for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++)
@@ -31,7 +31,7 @@ static struct summary summarise(const struct vir_block *block)
     return summary;
 }
 
-static struct ra_set live_out(const struct vir_block *block, const struct flow *flow)
+static struct ra_set live_out(const struct vir_block *block, const struct emit_flow *flow)
 {
     struct ra_set live = { { 0 } };
     for (uint32_t i = 0; i < block->successor_count; i++)
@@ -40,10 +40,10 @@ static struct ra_set live_out(const struct vir_block *block, const struct flow *
     return live;
 }
 
-static bool update_liveness(const struct vir_block *block, const struct summary *summary, struct flow *flow,
+static bool update_liveness(const struct vir_block *block, const struct block_summary *summary, struct emit_flow *flow,
                             uint32_t index)
 {
-    struct block_flow *entry = &flow->blocks[index];
+    struct emit_block_flow *entry = &flow->blocks[index];
     struct ra_set live = live_out(block, flow);
     for (size_t k = 0; k < COUNT_OF(live.bits); k++)
         live.bits[k] = (live.bits[k] & ~summary->written.bits[k]) | summary->read_first.bits[k];
@@ -52,7 +52,7 @@ static bool update_liveness(const struct vir_block *block, const struct summary 
     return changed;
 }
 
-static bool update_stores(const struct vir_block *block, const struct summary *summary, struct flow *flow,
+static bool update_stores(const struct vir_block *block, const struct block_summary *summary, struct emit_flow *flow,
                           uint32_t index)
 {
     bool changed = false;
@@ -65,7 +65,7 @@ static bool update_stores(const struct vir_block *block, const struct summary *s
     return changed;
 }
 
-static void solve(const struct vir_program *program, const struct summary *summaries, struct flow *flow)
+static void solve(const struct vir_program *program, const struct block_summary *summaries, struct emit_flow *flow)
 {
     const uint32_t count = program->blocks.count;
     for (bool changed = true; changed;) {
@@ -89,8 +89,8 @@ static bool only_computes(const struct vir_block *block)
 }
 
 /* A back edge or a short arm that changes nothing which the other way needs can run before the branch. */
-static bool hoist_edge(struct vir_program *program, const struct summary *summaries, struct flow *flow, uint32_t index,
-                       uint32_t way, struct arena *arena)
+static bool hoist_edge(struct vir_program *program, const struct block_summary *summaries, struct emit_flow *flow,
+                       uint32_t index, uint32_t way, struct arena *arena)
 {
     struct vir_block *block = &program->blocks.items[index];
     const uint32_t edge_index = block->successors[way], other = block->successors[!way];
@@ -117,7 +117,7 @@ static bool hoist_edge(struct vir_program *program, const struct summary *summar
     return true;
 }
 
-static void mark_deaths(const struct vir_program *program, struct vir_block *block, struct flow *flow)
+static void mark_deaths(const struct vir_program *program, struct vir_block *block, struct emit_flow *flow)
 {
     struct ra_set live = live_out(block, flow);
     for (uint32_t i = block->instructions.count; i-- > 0;) {
@@ -148,7 +148,7 @@ static bool only_leads_on(const struct vir_program *program, uint32_t index)
 }
 
 /* A back edge that has code goes in front of its header and falls into it, so that a round takes one branch. */
-static void lay_out(const struct vir_program *program, struct arena *arena, struct flow *flow)
+static void lay_out(const struct vir_program *program, struct arena *arena, struct emit_flow *flow)
 {
     LIST_RESERVE(arena, &flow->layout, program->blocks.count);
     for (uint32_t index = 0; index < program->blocks.count; index++) {
@@ -175,12 +175,12 @@ static const uint32_t *find_destinations(const struct vir_program *program, stru
     return destinations;
 }
 
-static void choose_exits(const struct vir_program *program, struct arena *arena, struct flow *flow)
+static void choose_exits(const struct vir_program *program, struct arena *arena, struct emit_flow *flow)
 {
     const uint32_t *destinations = find_destinations(program, arena);
     for (uint32_t position = 0; position < flow->layout.count; position++) {
         const struct vir_block *block = &program->blocks.items[flow->layout.items[position]];
-        struct block_flow *entry = &flow->blocks[flow->layout.items[position]];
+        struct emit_block_flow *entry = &flow->blocks[flow->layout.items[position]];
         const uint32_t next = position + 1 < flow->layout.count ? flow->layout.items[position + 1] : NO_BLOCK;
         entry->branch_target = NO_BLOCK;
         entry->jump_target = block->successor_count ? destinations[block->successors[0]] : NO_BLOCK;
@@ -201,11 +201,11 @@ static void choose_exits(const struct vir_program *program, struct arena *arena,
     }
 }
 
-void analyse_flow(struct vir_program *program, struct arena *arena, struct flow *flow)
+void emit_analyse_flow(struct vir_program *program, struct arena *arena, struct emit_flow *flow)
 {
     const uint32_t count = program->blocks.count;
-    *flow = (struct flow){ .blocks = ARENA_ARRAY(arena, struct block_flow, count) };
-    struct summary *summaries = ARENA_UNINITIALISED(arena, struct summary, count);
+    *flow = (struct emit_flow){ .blocks = ARENA_ARRAY(arena, struct emit_block_flow, count) };
+    struct block_summary *summaries = ARENA_UNINITIALISED(arena, struct block_summary, count);
     for (uint32_t index = 0; index < count; index++)
         summaries[index] = summarise(&program->blocks.items[index]);
     solve(program, summaries, flow);

@@ -7,7 +7,7 @@
 
 #define NO_BLOCK UINT32_MAX
 
-struct block_flow {
+struct emit_block_flow {
     struct ra_set live_in;
     bool is_target;      /* of a branch or a jump */
     bool stores_pending; /* on entry, a store may not have been waited for */
@@ -17,8 +17,8 @@ struct block_flow {
     uint8_t branch_condition; /* enum qpu_branch_condition */
 };
 
-struct flow {
-    struct block_flow *blocks;
+struct emit_flow {
+    struct emit_block_flow *blocks;
     index_list layout;          /* leaves out the blocks that only lead on to another */
     bool uses_uniform_register; /* the allocator has put a value in it */
     bool uses_memory_or_barriers;
@@ -26,6 +26,6 @@ struct flow {
 
 /* Also moves edge code in front of its branch where that is harmless, and sets the instructions' `dying` and
  * `accumulators_live`. */
-void analyse_flow(struct vir_program *program, struct arena *arena, struct flow *flow);
+void emit_analyse_flow(struct vir_program *program, struct arena *arena, struct emit_flow *flow);
 
 #endif

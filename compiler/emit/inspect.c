@@ -5,7 +5,7 @@
 #include "qpu/encoding.h"
 #include "qpu/validate.h"
 
-void print_kernel(const struct kernel *kernel, struct text *text)
+void emit_print_kernel(const struct kernel *kernel, struct text *text)
 {
     static const char *const marks[] = { [MARK_NONE] = "", [MARK_SPILL] = " spill", [MARK_FILL] = " fill" };
     for (uint32_t index = 0, uniform = 0; index < kernel->code_count; index++) {
@@ -23,7 +23,7 @@ void print_kernel(const struct kernel *kernel, struct text *text)
     }
 }
 
-bool validate_kernel(const struct kernel *kernel, struct arena *scratch, struct error *error)
+bool emit_validate_kernel(const struct kernel *kernel, struct arena *scratch, struct error *error)
 {
     uint32_t *words = ARENA_UNINITIALISED(scratch, uint32_t, kernel->uniform_count);
     uint64_t *known = bitset_new(scratch, kernel->uniform_count);

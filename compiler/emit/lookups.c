@@ -11,23 +11,23 @@ enum {
     UNIFA_DELAY = 4,
 };
 
-static struct operation address_write(enum qpu_magic port, struct vir_operand offset, struct vir_operand address)
+static struct packer_operation address_write(enum qpu_magic port, struct vir_operand offset, struct vir_operand address)
 {
-    return offset.kind == VIR_ABSENT ? alu_operation(QPU_OP_MOV, qpu_magic_destination(port), address, no_input)
-                                     : alu_operation(QPU_OP_ADD, qpu_magic_destination(port), offset, address);
+    return offset.kind == VIR_ABSENT ? packer_alu_operation(QPU_OP_MOV, qpu_magic_destination(port), address, no_input)
+                                     : packer_alu_operation(QPU_OP_ADD, qpu_magic_destination(port), offset, address);
 }
 
 static uint32_t write_data(struct expander *expander, const struct vir_instruction *lookup, uint32_t operand,
                            uint32_t floor)
 {
-    struct operation move =
-        alu_operation(QPU_OP_MOV, qpu_magic_destination(QPU_MAGIC_TMUD), lookup->operands[operand], no_input);
+    struct packer_operation move =
+        packer_alu_operation(QPU_OP_MOV, qpu_magic_destination(QPU_MAGIC_TMUD), lookup->operands[operand], no_input);
     move.floor = floor;
     uint32_t slot;
     if ((lookup->dying >> operand & 1) &&
-        redirect_result(&expander->packer, lookup->operands[operand].index, &move, &slot))
+        packer_redirect_result(&expander->packer, lookup->operands[operand].index, &move, &slot))
         return slot;
-    return pack(&expander->packer, &move);
+    return packer_add(&expander->packer, &move);
 }
 
 /* The earliest slot for the lookup's first write. A plain load may pass the stores to other memories. */
@@ -56,14 +56,14 @@ static void launch(struct expander *expander, const struct vir_instruction *look
         first = min_u32(first, floor - 1);
     }
     const bool configured = lookup->op != VIR_DEFAULT_CONFIG;
-    struct operation write = address_write(configured ? QPU_MAGIC_TMUAU : QPU_MAGIC_TMUA, lookup->operands[VIR_OFFSET],
-                                           lookup->operands[VIR_ADDRESS]);
+    struct packer_operation write = address_write(configured ? QPU_MAGIC_TMUAU : QPU_MAGIC_TMUA,
+                                                  lookup->operands[VIR_OFFSET], lookup->operands[VIR_ADDRESS]);
     write.alu.condition = lookup->condition;
     write.floor = floor;
     write.reach = LAUNCH_REACH;
     if (configured)
         write.taken = vir_constant(expander->program, 0xffffff00u | lookup->op).index;
-    const uint32_t slot = pack(packer, &write);
+    const uint32_t slot = packer_add(packer, &write);
     packer->slots.items[slot].mark = (uint8_t)mark;
     for (; first <= slot; first++)
         packer->slots.items[first].in_lookup = true;
@@ -121,10 +121,10 @@ static uint32_t hide_latency(struct expander *expander, const struct vir_instruc
     const uint32_t near_end = packer->end - min_u32(packer->end, words + 1);
     /* Loads without a switch are known to work on silicon only once the thread has switched before. */
     const bool is_first = packer->section == 0;
-    const struct switch_request request = { .after = max_u32(expander->all_written, near_end),
-                                            .only_if_free = !wanted && !is_first };
+    const struct packer_switch_request request = { .after = max_u32(expander->all_written, near_end),
+                                                   .only_if_free = !wanted && !is_first };
     if ((is_first || expander->all_requested + HIDDEN_DISTANCE > packer->end) && !last->accumulators_live &&
-        pack_switch(packer, request))
+        packer_add_switch(packer, request))
         return packer->section;
     return max_u32(expander->all_requested, min_u32(near_end, expander->all_requested + TARGET_LOOKUP_LATENCY));
 }
@@ -135,9 +135,10 @@ static void read_results(struct expander *expander, const struct vir_instruction
     uint32_t word = expander->words_requested - words;
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t k = 0; k < lookups[i].result_count; k++) {
-            struct operation read = signal_operation(QPU_SIGNAL_LDTMU, lookups[i].registers[k]);
+            struct packer_operation read = packer_signal_operation(QPU_SIGNAL_LDTMU, lookups[i].registers[k]);
             read.floor = max_u32(floor, expander->all_read);
-            expander->read_times[word++ % MAX_QUEUE_WORDS] = expander->all_read = pack(&expander->packer, &read) + 1;
+            expander->read_times[word++ % MAX_QUEUE_WORDS] = expander->all_read =
+                packer_add(&expander->packer, &read) + 1;
         }
     }
 }
@@ -158,7 +159,7 @@ uint32_t expand_lookups(struct expander *expander, const struct vir_instruction 
     if (!first.result_count) {
         store(expander, &first, spill_code ? MARK_SPILL : MARK_NONE);
         if (spill_code && expander->switches_at_spills && !first.accumulators_live)
-            pack_switch(&expander->packer, (struct switch_request){ .after = expander->all_written });
+            packer_add_switch(&expander->packer, (struct packer_switch_request){ .after = expander->all_written });
         return 1;
     }
     launch(expander, &first, spill_code ? MARK_FILL : MARK_NONE);
@@ -179,9 +180,10 @@ void expand_wait(struct expander *expander)
 {
     if (!expander->stores_pending)
         return;
-    struct operation wait = alu_operation(QPU_OP_TMUWT, qpu_magic_destination(QPU_MAGIC_DISCARD), no_input, no_input);
+    struct packer_operation wait =
+        packer_alu_operation(QPU_OP_TMUWT, qpu_magic_destination(QPU_MAGIC_DISCARD), no_input, no_input);
     wait.floor = max_u32(max_u32(expander->all_written, expander->all_read), expander->packer.section);
-    expander->all_written = expander->all_requested = expander->all_read = pack(&expander->packer, &wait) + 1;
+    expander->all_written = expander->all_requested = expander->all_read = packer_add(&expander->packer, &wait) + 1;
     expander->stores_pending = false;
 }
 
@@ -194,14 +196,14 @@ void expand_stream_load(struct expander *expander, const struct vir_instruction 
     if (!expander->stream_known || offset.kind != expander->stream_offset.kind ||
         offset.index != expander->stream_offset.index || address.kind != current->kind ||
         address.index != current->index || address.addend != current->addend) {
-        struct operation write = address_write(QPU_MAGIC_UNIFA, offset, load->operands[VIR_ADDRESS]);
+        struct packer_operation write = address_write(QPU_MAGIC_UNIFA, offset, load->operands[VIR_ADDRESS]);
         write.floor = expander->stream_writable;
-        expander->stream_readable = pack(packer, &write) + UNIFA_DELAY;
+        expander->stream_readable = packer_add(packer, &write) + UNIFA_DELAY;
     }
     for (uint32_t i = 0; i < load->result_count; i++, address.addend += 4) {
-        struct operation read = signal_operation(QPU_SIGNAL_LDUNIFARF, load->registers[i]);
+        struct packer_operation read = packer_signal_operation(QPU_SIGNAL_LDUNIFARF, load->registers[i]);
         read.floor = expander->stream_readable;
-        expander->stream_writable = pack(packer, &read);
+        expander->stream_writable = packer_add(packer, &read);
         expander->stream_readable = expander->stream_writable + 1;
     }
     expander->stream_known = true;

@@ -6,10 +6,10 @@ enum {
     UNIFORM_REACH = 20
 }; /* how long a word may wait in the uniform register */
 
-struct slot *slot_at(struct packer *packer, uint32_t index)
+struct packer_slot *packer_slot_at(struct packer *packer, uint32_t index)
 {
     while (packer->slots.count <= index)
-        *LIST_ADD(packer->arena, &packer->slots) = (struct slot){ .taken = NO_UNIFORM, .held = NO_UNIFORM };
+        *LIST_ADD(packer->arena, &packer->slots) = (struct packer_slot){ .taken = NO_UNIFORM, .held = NO_UNIFORM };
     return &packer->slots.items[index];
 }
 
@@ -22,7 +22,7 @@ void packer_begin_block(struct packer *packer, bool is_target)
     }
 }
 
-struct qpu_destination register_destination(uint32_t number)
+struct qpu_destination packer_register_destination(uint32_t number)
 {
     return number < QPU_REGISTER_R0 ? qpu_rf_destination(number) : qpu_magic_destination(number - QPU_REGISTER_R0);
 }
@@ -35,12 +35,12 @@ static struct qpu_input register_input(uint32_t number, uint8_t unpack)
     return input;
 }
 
-struct operation alu_operation(enum qpu_op op, struct qpu_destination destination, struct vir_operand a,
-                               struct vir_operand b)
+struct packer_operation packer_alu_operation(enum qpu_op op, struct qpu_destination destination, struct vir_operand a,
+                                             struct vir_operand b)
 {
-    struct operation operation = { .alu = { .op = (uint8_t)op, .destination = destination },
-                                   .taken = NO_UNIFORM,
-                                   .reach = DEFAULT_REACH };
+    struct packer_operation operation = { .alu = { .op = (uint8_t)op, .destination = destination },
+                                          .taken = NO_UNIFORM,
+                                          .reach = DEFAULT_REACH };
     const struct vir_operand operands[2] = { a, b };
     for (uint32_t i = 0; i < 2; i++) {
         operation.alu.inputs[i] =
@@ -59,23 +59,23 @@ struct operation alu_operation(enum qpu_op op, struct qpu_destination destinatio
     return operation;
 }
 
-struct operation signal_operation(enum qpu_signal signal, uint32_t destination_register)
+struct packer_operation packer_signal_operation(enum qpu_signal signal, uint32_t destination_register)
 {
-    return (struct operation){ .signal = (uint16_t)signal,
-                               .signal_destination = register_destination(destination_register),
-                               .peripheral = signal == QPU_SIGNAL_LDTMU ? PERIPHERAL_TMU_READ : 0,
-                               .taken = NO_UNIFORM,
-                               .reach = DEFAULT_REACH };
+    return (struct packer_operation){ .signal = (uint16_t)signal,
+                                      .signal_destination = packer_register_destination(destination_register),
+                                      .peripheral = signal == QPU_SIGNAL_LDTMU ? PERIPHERAL_TMU_READ : 0,
+                                      .taken = NO_UNIFORM,
+                                      .reach = DEFAULT_REACH };
 }
 
-static uint32_t written_register(const struct packer *packer, const struct operation *operation)
+static uint32_t written_register(const struct packer *packer, const struct packer_operation *operation)
 {
     const struct qpu_destination destination =
         operation->signal ? operation->signal_destination : operation->alu.destination;
     return destination.magic ? qpu_written_register(packer->target->version, destination) : destination.index;
 }
 
-static uint32_t read_register(const struct operation *operation, uint32_t input)
+static uint32_t read_register(const struct packer_operation *operation, uint32_t input)
 {
     if (input >= qpu_ops[operation->alu.op].inputs || (operation->uniform_inputs >> input & 1))
         return QPU_NO_REGISTER;
@@ -87,17 +87,17 @@ static bool reads_flags(const struct qpu_alu *alu)
     return alu->condition != QPU_ALWAYS || (qpu_ops[alu->op].properties & QPU_OP_READS_FLAGS);
 }
 
-static bool writes_unifa(const struct operation *operation)
+static bool writes_unifa(const struct packer_operation *operation)
 {
     return operation->alu.destination.magic && operation->alu.destination.index == QPU_MAGIC_UNIFA;
 }
 
-static bool reads_stream(const struct operation *operation)
+static bool reads_stream(const struct packer_operation *operation)
 {
     return operation->taken != NO_UNIFORM || operation->signal == QPU_SIGNAL_LDUNIFARF;
 }
 
-static bool may_speculate(const struct packer *packer, const struct operation *operation, uint32_t written)
+static bool may_speculate(const struct packer *packer, const struct packer_operation *operation, uint32_t written)
 {
     return written != QPU_NO_REGISTER && !ra_set_has(packer->wanted_elsewhere, written) &&
            operation->alu.flags == QPU_FLAGS_NONE && operation->alu.op != QPU_OP_UMUL24 &&
@@ -105,7 +105,7 @@ static bool may_speculate(const struct packer *packer, const struct operation *o
            written != packer->target->uniform_register;
 }
 
-static uint32_t earliest_slot(const struct packer *packer, const struct operation *operation)
+static uint32_t earliest_slot(const struct packer *packer, const struct packer_operation *operation)
 {
     const uint32_t written = written_register(packer, operation);
     uint32_t slot = max_u32(operation->floor, packer->end - min_u32(packer->end, operation->reach));
@@ -134,7 +134,7 @@ static bool has_immediate(const struct qpu_instruction *instruction)
     return false;
 }
 
-static bool takes_signal(const struct packer *packer, const struct slot *slot, enum qpu_signal signal)
+static bool takes_signal(const struct packer *packer, const struct packer_slot *slot, enum qpu_signal signal)
 {
     return !slot->sealed && !(slot->instruction.signals & signal) &&
            qpu_signals_encode(packer->target->version, slot->instruction.signals | signal,
@@ -145,7 +145,7 @@ static bool takes_signal(const struct packer *packer, const struct slot *slot, e
  * held there already, or the slot before can load it. */
 static bool find_supply(const struct packer *packer, uint32_t slot, uint32_t uniform, uint32_t *first)
 {
-    const struct slot *slots = packer->slots.items;
+    const struct packer_slot *slots = packer->slots.items;
     bool found = false;
     for (uint32_t index = slot;
          index > packer->uniform_loadable && slot - index < UNIFORM_REACH && !slots[index].resumes; index--) {
@@ -171,7 +171,7 @@ static void take_from_stream(struct packer *packer, uint32_t index, uint32_t uni
 
 static void supply(struct packer *packer, uint32_t first, uint32_t slot, uint32_t uniform)
 {
-    struct slot *slots = packer->slots.items;
+    struct packer_slot *slots = packer->slots.items;
     if (slots[first].held != uniform) {
         slots[first - 1].instruction.signals |= QPU_SIGNAL_LDUNIF;
         take_from_stream(packer, first - 1, uniform);
@@ -183,7 +183,8 @@ static void supply(struct packer *packer, uint32_t first, uint32_t slot, uint32_
 }
 
 /* All that keeps an operation out of a slot, but for the encoding. */
-static bool has_room(const struct packer *packer, const struct slot *slot, const struct operation *operation)
+static bool has_room(const struct packer *packer, const struct packer_slot *slot,
+                     const struct packer_operation *operation)
 {
     const uint8_t exclusive = packer->target->exclusive_peripherals;
     if (slot->sealed || ((slot->peripherals & exclusive) && (operation->peripheral & exclusive)) ||
@@ -214,7 +215,7 @@ static bool join(enum qpu_version version, const struct qpu_instruction *instruc
     return false;
 }
 
-static struct qpu_alu with_inputs(const struct operation *operation, struct qpu_input input)
+static struct qpu_alu with_inputs(const struct packer_operation *operation, struct qpu_input input)
 {
     struct qpu_alu alu = operation->alu;
     for (uint32_t i = 0; i < 2; i++) {
@@ -225,7 +226,7 @@ static struct qpu_alu with_inputs(const struct operation *operation, struct qpu_
     return alu;
 }
 
-static bool try_alu(struct packer *packer, uint32_t index, const struct operation *operation,
+static bool try_alu(struct packer *packer, uint32_t index, const struct packer_operation *operation,
                     struct qpu_instruction *joined)
 {
     const enum qpu_version version = packer->target->version;
@@ -251,8 +252,8 @@ static bool try_alu(struct packer *packer, uint32_t index, const struct operatio
     return true;
 }
 
-static bool try_signal(const struct packer *packer, const struct slot *slot, const struct operation *operation,
-                       struct qpu_instruction *joined)
+static bool try_signal(const struct packer *packer, const struct packer_slot *slot,
+                       const struct packer_operation *operation, struct qpu_instruction *joined)
 {
     uint64_t word;
     if (slot->instruction.signals & QPU_SIGNALS_WITH_DESTINATION)
@@ -272,9 +273,9 @@ static void note_register(struct packer *packer, uint32_t number, uint32_t index
         packer->uniform_loadable = max_u32(packer->uniform_loadable, free_from);
 }
 
-static void record(struct packer *packer, uint32_t index, const struct operation *operation)
+static void record(struct packer *packer, uint32_t index, const struct packer_operation *operation)
 {
-    struct slot *slot = &packer->slots.items[index];
+    struct packer_slot *slot = &packer->slots.items[index];
     slot->peripherals |= operation->peripheral;
     slot->line = slot->line ? slot->line : packer->line;
     if (reads_stream(operation))
@@ -303,9 +304,9 @@ static void record(struct packer *packer, uint32_t index, const struct operation
     packer->end = max_u32(packer->end, index + 1);
 }
 
-static bool try_slot(struct packer *packer, uint32_t index, const struct operation *operation)
+static bool try_slot(struct packer *packer, uint32_t index, const struct packer_operation *operation)
 {
-    struct slot *slot = slot_at(packer, index);
+    struct packer_slot *slot = packer_slot_at(packer, index);
     struct qpu_instruction joined;
     if (!has_room(packer, slot, operation) || !(operation->signal ? try_signal(packer, slot, operation, &joined)
                                                                   : try_alu(packer, index, operation, &joined)))
@@ -315,7 +316,7 @@ static bool try_slot(struct packer *packer, uint32_t index, const struct operati
     return true;
 }
 
-uint32_t pack(struct packer *packer, const struct operation *operation)
+uint32_t packer_add(struct packer *packer, const struct packer_operation *operation)
 {
     uint32_t index = earliest_slot(packer, operation);
     while (!try_slot(packer, index, operation))
@@ -323,7 +324,8 @@ uint32_t pack(struct packer *packer, const struct operation *operation)
     return index;
 }
 
-uint32_t pack_either(struct packer *packer, const struct operation *first, const struct operation *second)
+uint32_t packer_add_either(struct packer *packer, const struct packer_operation *first,
+                           const struct packer_operation *second)
 {
     uint32_t index = max_u32(earliest_slot(packer, first), earliest_slot(packer, second));
     while (!try_slot(packer, index, first) && !try_slot(packer, index, second))
@@ -331,11 +333,12 @@ uint32_t pack_either(struct packer *packer, const struct operation *first, const
     return index;
 }
 
-struct slot *pack_alone(struct packer *packer, const struct operation *first, const struct operation *second)
+struct packer_slot *packer_add_alone(struct packer *packer, const struct packer_operation *first,
+                                     const struct packer_operation *second)
 {
     const uint32_t index =
         max_u32(packer->end, max_u32(earliest_slot(packer, first), second ? earliest_slot(packer, second) : 0));
-    struct slot *slot = slot_at(packer, index);
+    struct packer_slot *slot = packer_slot_at(packer, index);
     slot->instruction.alus[QPU_MUL_ALU] = first->alu;
     record(packer, index, first);
     if (second) {
@@ -345,13 +348,13 @@ struct slot *pack_alone(struct packer *packer, const struct operation *first, co
     return slot;
 }
 
-bool redirect_result(struct packer *packer, uint32_t number, const struct operation *move, uint32_t *slot)
+bool packer_redirect_result(struct packer *packer, uint32_t number, const struct packer_operation *move, uint32_t *slot)
 {
     if (packer->readable[number] <= max_u32(packer->begin, move->floor) ||
         packer->last_read[number] >= packer->readable[number])
         return false;
     *slot = packer->readable[number] - 1;
-    struct slot *maker = &packer->slots.items[*slot];
+    struct packer_slot *maker = &packer->slots.items[*slot];
     for (uint32_t unit = 0; unit < QPU_ALUS && has_room(packer, maker, move); unit++) {
         struct qpu_alu *alu = &maker->instruction.alus[unit];
         if (alu->op != QPU_OP_NOP && alu->condition == QPU_ALWAYS && !packer->from_sfu[number] &&
@@ -366,9 +369,9 @@ bool redirect_result(struct packer *packer, uint32_t number, const struct operat
 
 static bool may_switch_at(struct packer *packer, uint32_t index, bool is_last)
 {
-    if (slot_at(packer, index + QPU_SWITCH_DELAY_SLOTS + 1)->held != NO_UNIFORM)
+    if (packer_slot_at(packer, index + QPU_SWITCH_DELAY_SLOTS + 1)->held != NO_UNIFORM)
         return false;
-    const struct slot *slots = &packer->slots.items[index];
+    const struct packer_slot *slots = &packer->slots.items[index];
     for (uint32_t i = 0; i <= QPU_SWITCH_DELAY_SLOTS; i++)
         if (slots[i].writes_unifa ||
             (i > 0 && (slots[i].peripherals & PERIPHERAL_SFU) && !packer->target->sfu_in_switch_slots))
@@ -377,7 +380,7 @@ static bool may_switch_at(struct packer *packer, uint32_t index, bool is_last)
            (!is_last || takes_signal(packer, &slots[1], QPU_SIGNAL_THRSW));
 }
 
-bool pack_switch(struct packer *packer, struct switch_request request)
+bool packer_add_switch(struct packer *packer, struct packer_switch_request request)
 {
     const uint32_t length = QPU_SWITCH_DELAY_SLOTS + 1;
     const uint32_t after = max_u32(max_u32(request.after, packer->accumulators_done), length);
@@ -386,7 +389,7 @@ bool pack_switch(struct packer *packer, struct switch_request request)
         index++;
     if (request.only_if_free && index + length > packer->end)
         return false;
-    struct slot *slots = &packer->slots.items[index];
+    struct packer_slot *slots = &packer->slots.items[index];
     slots[0].instruction.signals |= QPU_SIGNAL_THRSW;
     slots[1].instruction.signals |= request.is_last ? QPU_SIGNAL_THRSW : 0;
     slots[0].at_switch = slots[1].delays_switch = slots[2].delays_switch = slots[length].resumes = true;
@@ -396,11 +399,11 @@ bool pack_switch(struct packer *packer, struct switch_request request)
     return true;
 }
 
-bool mark_last_switch(struct packer *packer)
+bool packer_mark_last_switch(struct packer *packer)
 {
     if (packer->section <= packer->begin)
         return false;
-    struct slot *second = &packer->slots.items[packer->section - QPU_SWITCH_DELAY_SLOTS];
+    struct packer_slot *second = &packer->slots.items[packer->section - QPU_SWITCH_DELAY_SLOTS];
     if (!takes_signal(packer, second, QPU_SIGNAL_THRSW))
         return false;
     second->instruction.signals |= QPU_SIGNAL_THRSW;
@@ -419,26 +422,26 @@ static void shift_times(struct packer *packer, uint32_t index)
     packer->uniform_loadable += packer->uniform_loadable >= index;
 }
 
-void pack_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live)
+void packer_add_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live)
 {
     uint32_t index = max_u32(packer->branchable, packer->end - min_u32(packer->end, QPU_BRANCH_DELAY_SLOTS));
     if (condition != QPU_BRANCH_ALWAYS)
         index = max_u32(index, packer->flags_readable);
     packer->end = index + 1 + QPU_BRANCH_DELAY_SLOTS;
-    slot_at(packer, packer->end);
-    struct slot *slot = &packer->slots.items[index];
+    packer_slot_at(packer, packer->end);
+    struct packer_slot *slot = &packer->slots.items[index];
     memmove(slot + 1, slot, QPU_BRANCH_DELAY_SLOTS * sizeof *slot);
     const struct qpu_branch branch = { .condition = (uint8_t)condition,
                                        .lanes = condition == QPU_BRANCH_ALWAYS ? QPU_ALL_LANES : QPU_LIVE_LANES,
                                        .target = QPU_TARGET_RELATIVE,
                                        .moves_uniforms = true,
                                        .uniform_target = QPU_TARGET_RELATIVE };
-    *slot = (struct slot){ .instruction = { .is_branch = true, .branch = branch },
-                           .taken = NO_UNIFORM,
-                           .held = slot[1].held,
-                           .target = target,
-                           .line = packer->line,
-                           .sealed = true };
+    *slot = (struct packer_slot){ .instruction = { .is_branch = true, .branch = branch },
+                                  .taken = NO_UNIFORM,
+                                  .held = slot[1].held,
+                                  .target = target,
+                                  .line = packer->line,
+                                  .sealed = true };
     for (uint32_t i = 1; i <= QPU_BRANCH_DELAY_SLOTS; i++)
         slot[i].reads_stream = true; /* so that nothing does (R20) */
     shift_times(packer, index);

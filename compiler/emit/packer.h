@@ -14,7 +14,7 @@
 
 #define NO_UNIFORM UINT32_MAX
 
-struct slot {
+struct packer_slot {
     struct qpu_instruction instruction;
     uint32_t taken;  /* the uniform that it takes from the stream */
     uint32_t held;   /* the uniform that must be in the uniform register as it starts */
@@ -32,7 +32,7 @@ struct slot {
 };
 
 /* One ALU operation, or one signal with a destination. */
-struct operation {
+struct packer_operation {
     struct qpu_alu alu;
     uint16_t signal;
     struct qpu_destination signal_destination;
@@ -49,8 +49,8 @@ struct packer {
     const struct vir_program *program;
     const struct target *target;
     struct arena *arena;
-    LIST_OF(struct slot) slots; /* some beyond `end` may exist, empty */
-    uint32_t begin, end;        /* of the open block */
+    LIST_OF(struct packer_slot) slots; /* some beyond `end` may exist, empty */
+    uint32_t begin, end;               /* of the open block */
     /* From here on, control can only have come straight down, so an operation that only writes a register which is
      * not `wanted_elsewhere` may fill a hole before the block, in the delay slots above all. */
     uint32_t trace_begin;
@@ -75,40 +75,43 @@ enum {
 void packer_begin_block(struct packer *packer, bool is_target);
 
 /* An operation with a destination and up to two inputs: registers, uniforms or absent. */
-struct operation alu_operation(enum qpu_op op, struct qpu_destination destination, struct vir_operand a,
-                               struct vir_operand b);
-struct operation signal_operation(enum qpu_signal signal, uint32_t destination_register);
-struct qpu_destination register_destination(uint32_t number);
+struct packer_operation packer_alu_operation(enum qpu_op op, struct qpu_destination destination, struct vir_operand a,
+                                             struct vir_operand b);
+struct packer_operation packer_signal_operation(enum qpu_signal signal, uint32_t destination_register);
+struct qpu_destination packer_register_destination(uint32_t number);
 
 /* Returns the slot. */
-uint32_t pack(struct packer *packer, const struct operation *operation);
+uint32_t packer_add(struct packer *packer, const struct packer_operation *operation);
 
 /* Packs whichever of two operations that do the same can go earlier. */
-uint32_t pack_either(struct packer *packer, const struct operation *first, const struct operation *second);
+uint32_t packer_add_either(struct packer *packer, const struct packer_operation *first,
+                           const struct packer_operation *second);
 
 /* Gives the operations a new slot of their own, at `floor` or later. `second` may be NULL. */
-struct slot *pack_alone(struct packer *packer, const struct operation *first, const struct operation *second);
+struct packer_slot *packer_add_alone(struct packer *packer, const struct packer_operation *first,
+                                     const struct packer_operation *second);
 
 /* Sends the last result that was written to the register to `destination` instead, if it was made at `floor` or
  * later, nothing has read it, and it fits. Returns whether it did, and sets `slot`. */
-bool redirect_result(struct packer *packer, uint32_t number, const struct operation *move, uint32_t *slot);
+bool packer_redirect_result(struct packer *packer, uint32_t number, const struct packer_operation *move,
+                            uint32_t *slot);
 
-struct switch_request {
+struct packer_switch_request {
     uint32_t after;       /* the first slot that may lie after the switch */
     uint32_t first_thrsw; /* the earliest slot for the signal */
     bool is_last;         /* signal it twice */
     bool only_if_free;    /* give up rather than lengthen the block */
 };
 
-bool pack_switch(struct packer *packer, struct switch_request request);
+bool packer_add_switch(struct packer *packer, struct packer_switch_request request);
 
 /* Makes the block's last switch the thread's last one, if its second signal fits. */
-bool mark_last_switch(struct packer *packer);
+bool packer_mark_last_switch(struct packer *packer);
 
 /* Ends the block with a branch, in front of as many of its last slots as can be delay slots.
  * `live` has the registers that the target needs. */
-void pack_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live);
+void packer_add_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live);
 
-struct slot *slot_at(struct packer *packer, uint32_t index);
+struct packer_slot *packer_slot_at(struct packer *packer, uint32_t index);
 
 #endif

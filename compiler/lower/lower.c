@@ -2,7 +2,7 @@
 #include "compiler/lower/lowering.h"
 #include "compiler/lower/uniformity.h"
 
-struct frame {
+struct lower_frame {
     ir_value start; /* the IF or LOOP */
     ir_value outer_mask;
     ir_value condition;
@@ -15,10 +15,10 @@ struct held {
     ir_value exit, phi, next;
 };
 
-struct walk {
+struct lower_walk {
     struct lowering lowering;
-    const struct construct *constructs;
-    struct frame *frame;
+    const struct lower_construct *constructs;
+    struct lower_frame *frame;
     LIST_OF(struct held) held;
 
     /* By lowered value: an earlier one that it equals in every lane that was inactive where it was made, or IR_NONE.
@@ -28,7 +28,7 @@ struct walk {
     ir_value undefined;
 };
 
-static ir_value next_lowered(const struct walk *walk)
+static ir_value next_lowered(const struct lower_walk *walk)
 {
     return walk->lowering.builder.program.instructions.count;
 }
@@ -41,12 +41,12 @@ static ir_value next_phi(const struct ir_program *program, ir_value value, enum 
     return value < program->instructions.count && ir_at(program, value)->op == op ? value : IR_NONE;
 }
 
-static ir_value kept_by(const struct walk *walk, ir_value value)
+static ir_value kept_by(const struct lower_walk *walk, ir_value value)
 {
     return value < walk->kept.count ? walk->kept.items[value] : IR_NONE;
 }
 
-static void note_kept(struct walk *walk, ir_value value, ir_value old)
+static void note_kept(struct lower_walk *walk, ir_value value, ir_value old)
 {
     while (walk->kept.count <= value)
         LIST_PUSH(walk->lowering.scratch, &walk->kept, IR_NONE);
@@ -54,7 +54,7 @@ static void note_kept(struct walk *walk, ir_value value, ir_value old)
 }
 
 /* Follows `kept` from `value` for as long as it was made at `first` or later, and is not `wanted`. */
-static ir_value origin(const struct walk *walk, ir_value value, ir_value first, ir_value wanted)
+static ir_value origin(const struct lower_walk *walk, ir_value value, ir_value first, ir_value wanted)
 {
     while (value != wanted && value >= first && kept_by(walk, value))
         value = kept_by(walk, value);
@@ -62,7 +62,7 @@ static ir_value origin(const struct walk *walk, ir_value value, ir_value first, 
 }
 
 /* `value` in the active lanes and `old` in the others. The current mask has held since `first`. */
-static ir_value merge(struct walk *walk, ir_value value, ir_value old, ir_value first)
+static ir_value merge(struct lower_walk *walk, ir_value value, ir_value old, ir_value first)
 {
     if (origin(walk, value, first, old) == old)
         return value;
@@ -73,12 +73,12 @@ static ir_value merge(struct walk *walk, ir_value value, ir_value old, ir_value 
     return merged;
 }
 
-static ir_value add_control(struct walk *walk, enum ir_op op, ir_value a, ir_value b)
+static ir_value add_control(struct lower_walk *walk, enum ir_op op, ir_value a, ir_value b)
 {
     return ir_add(&walk->lowering.builder, &(struct ir_instruction){ .op = (uint8_t)op, .operands = { a, b } });
 }
 
-static ir_value add_phi(struct walk *walk, ir_value phi, ir_value from_then, ir_value from_else)
+static ir_value add_phi(struct lower_walk *walk, ir_value phi, ir_value from_then, ir_value from_else)
 {
     const ir_value first = walk->frame->first_lowered;
     if (from_then == from_else)
@@ -94,41 +94,41 @@ static ir_value add_phi(struct walk *walk, ir_value phi, ir_value from_then, ir_
     return value;
 }
 
-static void push_frame(struct walk *walk, ir_value start)
+static void push_frame(struct lower_walk *walk, ir_value start)
 {
-    *++walk->frame = (struct frame){ .start = start,
-                                     .outer_mask = walk->lowering.mask,
-                                     .first_lowered = next_lowered(walk),
-                                     .first_held = walk->held.count };
+    *++walk->frame = (struct lower_frame){ .start = start,
+                                           .outer_mask = walk->lowering.mask,
+                                           .first_lowered = next_lowered(walk),
+                                           .first_held = walk->held.count };
 }
 
-static const struct construct *current(const struct walk *walk)
+static const struct lower_construct *current(const struct lower_walk *walk)
 {
     return &walk->constructs[walk->frame->start];
 }
 
-static bool skips(const struct walk *walk, uint32_t arm)
+static bool skips(const struct lower_walk *walk, uint32_t arm)
 {
     return current(walk)->shape & (arm ? SHAPE_SKIP_ELSE : SHAPE_SKIP_THEN);
 }
 
-static void open_arm(struct walk *walk, uint32_t arm)
+static void open_arm(struct lower_walk *walk, uint32_t arm)
 {
     struct lowering *lowering = &walk->lowering;
-    const ir_value condition = emit_with_constant(lowering, IR_XOR, walk->frame->condition, arm);
-    lowering->mask = emit_within(lowering, walk->frame->outer_mask, condition);
+    const ir_value condition = lower_with_constant(lowering, IR_XOR, walk->frame->condition, arm);
+    lowering->mask = lower_within(lowering, walk->frame->outer_mask, condition);
     if (skips(walk, arm))
-        add_control(walk, IR_IF, emit_unary(lowering, IR_BALLOT, lowering->mask), IR_NONE);
+        add_control(walk, IR_IF, lower_unary(lowering, IR_BALLOT, lowering->mask), IR_NONE);
     walk->frame->first_lowered = next_lowered(walk);
 }
 
-static bool is_from_outside(const struct walk *walk, ir_value value)
+static bool is_from_outside(const struct lower_walk *walk, ir_value value)
 {
     return value < walk->frame->start || ir_op_is(ir_at(walk->lowering.program, value)->op, IR_IS_FLOATING);
 }
 
 /* The arm whose operand a phi of a flattened IF starts as, because it exists already; or 2. */
-static uint32_t starting_arm(const struct walk *walk, const struct ir_instruction *phi)
+static uint32_t starting_arm(const struct lower_walk *walk, const struct ir_instruction *phi)
 {
     const bool undefined = ir_at(walk->lowering.program, phi->operands[0])->op == IR_UNDEFINED;
     if (is_from_outside(walk, phi->operands[1]) && !undefined)
@@ -137,7 +137,7 @@ static uint32_t starting_arm(const struct walk *walk, const struct ir_instructio
 }
 
 /* Merges what the arm made into the IF's phis, whose entries in `lowered` hold the state so far. */
-static void close_arm(struct walk *walk, uint32_t arm)
+static void close_arm(struct lower_walk *walk, uint32_t arm)
 {
     struct lowering *lowering = &walk->lowering;
     const struct ir_program *program = lowering->program;
@@ -165,7 +165,7 @@ static void close_arm(struct walk *walk, uint32_t arm)
     walk->held.count = first_held;
 }
 
-static void begin_if(struct walk *walk, ir_value value)
+static void begin_if(struct lower_walk *walk, ir_value value)
 {
     struct lowering *lowering = &walk->lowering;
     const ir_value condition = lowering->lowered[ir_at(lowering->program, value)->operands[0]];
@@ -174,11 +174,11 @@ static void begin_if(struct walk *walk, ir_value value)
         add_control(walk, IR_IF, condition, IR_NONE);
         return;
     }
-    walk->frame->condition = emit_truth(lowering, condition);
+    walk->frame->condition = lower_truth(lowering, condition);
     open_arm(walk, 0);
 }
 
-static void begin_else(struct walk *walk)
+static void begin_else(struct lower_walk *walk)
 {
     if (current(walk)->shape == SHAPE_BRANCH) {
         add_control(walk, IR_ELSE, IR_NONE, IR_NONE);
@@ -189,7 +189,7 @@ static void begin_else(struct walk *walk)
     open_arm(walk, 1);
 }
 
-static void end_if(struct walk *walk, ir_value end)
+static void end_if(struct lower_walk *walk, ir_value end)
 {
     struct lowering *lowering = &walk->lowering;
     const struct ir_program *program = lowering->program;
@@ -211,7 +211,7 @@ static void end_if(struct walk *walk, ir_value end)
     lowering->mask = walk->frame--->outer_mask;
 }
 
-static ir_value add_loop_phi(struct walk *walk, const struct ir_instruction *like, ir_value first)
+static ir_value add_loop_phi(struct lower_walk *walk, const struct ir_instruction *like, ir_value first)
 {
     struct ir_instruction phi = *like;
     phi.op = IR_LOOP_PHI;
@@ -221,7 +221,7 @@ static ir_value add_loop_phi(struct walk *walk, const struct ir_instruction *lik
 }
 
 /* Each result of a divergent loop is held in the phi that carries it anyway, or else in one of its own. */
-static void hold_results(struct walk *walk)
+static void hold_results(struct lower_walk *walk)
 {
     struct lowering *lowering = &walk->lowering;
     const struct ir_program *program = lowering->program;
@@ -237,7 +237,7 @@ static void hold_results(struct walk *walk)
     }
 }
 
-static void begin_loop(struct walk *walk, ir_value loop)
+static void begin_loop(struct lower_walk *walk, ir_value loop)
 {
     struct lowering *lowering = &walk->lowering;
     const struct ir_program *program = lowering->program;
@@ -256,7 +256,7 @@ static void begin_loop(struct walk *walk, ir_value loop)
     }
 }
 
-static void add_exit(struct walk *walk, ir_value exit, ir_value result)
+static void add_exit(struct lower_walk *walk, ir_value exit, ir_value result)
 {
     struct ir_builder *builder = &walk->lowering.builder;
     struct ir_instruction instruction = *ir_at(walk->lowering.program, exit);
@@ -271,11 +271,11 @@ static void add_exit(struct walk *walk, ir_value exit, ir_value result)
         note_kept(walk, value, phi->operands[0]);
 }
 
-static void end_loop(struct walk *walk, ir_value end)
+static void end_loop(struct lower_walk *walk, ir_value end)
 {
     struct lowering *lowering = &walk->lowering;
     const struct ir_program *program = lowering->program;
-    const struct frame *frame = walk->frame;
+    const struct lower_frame *frame = walk->frame;
     for (ir_value phi = next_phi(program, frame->start, IR_LOOP_PHI); phi; phi = next_phi(program, phi, IR_LOOP_PHI))
         ir_set_next(&lowering->builder, lowering->lowered[phi], lowering->lowered[ir_at(program, phi)->operands[1]]);
     for (ir_value exit = next_phi(program, end, IR_EXIT); exit; exit = next_phi(program, exit, IR_EXIT))
@@ -288,9 +288,9 @@ static void end_loop(struct walk *walk, ir_value end)
 
     ir_value again = lowering->lowered[ir_at(program, end)->operands[0]];
     if (lowering->varying[end]) {
-        again = emit_within(lowering, lowering->mask, emit_truth(lowering, again));
+        again = lower_within(lowering, lowering->mask, lower_truth(lowering, again));
         ir_set_next(&lowering->builder, lowering->mask, again);
-        again = emit_unary(lowering, IR_BALLOT, again);
+        again = lower_unary(lowering, IR_BALLOT, again);
     }
     add_control(walk, IR_END_LOOP, again, IR_NONE);
     for (ir_value exit = next_phi(program, end, IR_EXIT); exit; exit = next_phi(program, exit, IR_EXIT))
@@ -307,7 +307,7 @@ static ir_value copy(struct lowering *lowering, const struct ir_instruction *ori
     return ir_add(&lowering->builder, &instruction);
 }
 
-static void lower_instruction(struct walk *walk, ir_value value)
+static void lower_instruction(struct lower_walk *walk, ir_value value)
 {
     struct lowering *lowering = &walk->lowering;
     const struct ir_instruction *instruction = ir_at(lowering->program, value);
@@ -329,30 +329,31 @@ static void lower_instruction(struct walk *walk, ir_value value)
     else if (!ir_op_is(instruction->op, IR_IS_CONTROL | IR_IS_FLOATING))
         lowering->lowered[value] = copy(lowering, instruction);
     if (lowering->offset_spaces[value])
-        prepare_offset(lowering, value);
+        lower_prepare_offset(lowering, value);
 }
 
-void lower(const struct ir_program *program, const struct target *target, struct arena *arena,
-           struct ir_program *lowered, struct kernel *kernel)
+void lower_program(const struct ir_program *program, const struct target *target, struct arena *arena,
+                   struct ir_program *lowered, struct kernel *kernel)
 {
     const uint32_t count = program->instructions.count;
     struct arena *scratch = arena_child(arena);
     kernel->uses_subgroups = program->module->uses_subgroups;
-    kernel->packs_workgroups = ir_invocations(program->module) % QPU_LANES != 0 && !needs_whole_workgroups(program);
+    kernel->packs_workgroups =
+        ir_invocations(program->module) % QPU_LANES != 0 && !lower_needs_whole_workgroups(program);
 
-    struct walk walk = {
+    struct lower_walk walk = {
         .lowering = { .program = program,
                       .target = target,
                       .scratch = scratch,
-                      .varying = find_varying(program, kernel->packs_workgroups, scratch),
+                      .varying = lower_find_varying(program, kernel->packs_workgroups, scratch),
                       .lowered = ARENA_ARRAY(scratch, ir_value, count) },
-        .frame = ARENA_UNINITIALISED(scratch, struct frame, IR_MAX_NESTING + 1),
+        .frame = ARENA_UNINITIALISED(scratch, struct lower_frame, IR_MAX_NESTING + 1),
         .carrier = ARENA_ARRAY(scratch, ir_value, count),
     };
     struct lowering *lowering = &walk.lowering;
-    walk.constructs = choose_shapes(lowering);
+    walk.constructs = lower_choose_shapes(lowering);
     ir_builder_start(&lowering->builder, program->module, count + count / 4 + 16, arena);
-    walk.undefined = emit_unary(lowering, IR_UNDEFINED, IR_NONE);
+    walk.undefined = lower_unary(lowering, IR_UNDEFINED, IR_NONE);
     kernel->uses_barrier = false;
     for (ir_value value = 1; value < count; value++) {
         const struct ir_instruction *instruction = ir_at(program, value);
@@ -360,7 +361,7 @@ void lower(const struct ir_program *program, const struct target *target, struct
         if (ir_op_is(instruction->op, IR_IS_FLOATING))
             lowering->lowered[value] = instruction->op == IR_UNDEFINED ? walk.undefined : copy(lowering, instruction);
     }
-    place_objects(lowering, kernel);
+    lower_place_objects(lowering, kernel);
     for (ir_value value = 1; value < count; value++)
         lower_instruction(&walk, value);
     *lowered = lowering->builder.program;

@@ -21,7 +21,7 @@ enum {
 };
 
 /* Sets the fields of `kernel` that describe its memory and its use of barriers and subgroups. */
-void lower(const struct ir_program *program, const struct target *target, struct arena *arena,
-           struct ir_program *lowered, struct kernel *kernel);
+void lower_program(const struct ir_program *program, const struct target *target, struct arena *arena,
+                   struct ir_program *lowered, struct kernel *kernel);
 
 #endif

@@ -6,15 +6,15 @@
 #include "compiler/lower/lower.h"
 
 /* How an IF is lowered. */
-enum shape {
+enum lower_shape {
     SHAPE_BRANCH = 1,    /* it stays as it is */
     SHAPE_SKIP_THEN = 2, /* it is flattened, with a branch round this arm for when no lane takes it */
     SHAPE_SKIP_ELSE = 4,
 };
 
-struct construct {
+struct lower_construct {
     ir_value end;  /* the END_IF or END_LOOP */
-    uint8_t shape; /* enum shape */
+    uint8_t shape; /* enum lower_shape */
 };
 
 struct lowering {
@@ -33,47 +33,47 @@ struct lowering {
 };
 
 /* shapes.c: the construct of each IF and LOOP, by its value. */
-const struct construct *choose_shapes(const struct lowering *lowering);
+const struct lower_construct *lower_choose_shapes(const struct lowering *lowering);
 
 /* memory.c */
-bool needs_whole_workgroups(const struct ir_program *program);
-void place_objects(struct lowering *lowering, struct kernel *kernel);
+bool lower_needs_whole_workgroups(const struct ir_program *program);
+void lower_place_objects(struct lowering *lowering, struct kernel *kernel);
 /* Whether the access stays inside its object whatever its lane's values are. */
-bool is_always_in_range(const struct ir_program *program, const struct ir_instruction *access);
+bool lower_is_always_in_range(const struct ir_program *program, const struct ir_instruction *access);
 /* Adds the bases to an offset where it is made, so that a loop that it is invariant in does not. */
-void prepare_offset(struct lowering *lowering, ir_value value);
+void lower_prepare_offset(struct lowering *lowering, ir_value value);
 ir_value lower_access(struct lowering *lowering, ir_value value);
 
 /* subgroups.c */
 ir_value lower_cross_lane(struct lowering *lowering, ir_value value);
 
-static inline ir_value emit_unary(struct lowering *lowering, enum ir_op op, ir_value a)
+static inline ir_value lower_unary(struct lowering *lowering, enum ir_op op, ir_value a)
 {
     return ir_emit(&lowering->builder, op, a, IR_NONE, IR_NONE);
 }
 
-static inline ir_value emit_binary(struct lowering *lowering, enum ir_op op, ir_value a, ir_value b)
+static inline ir_value lower_binary(struct lowering *lowering, enum ir_op op, ir_value a, ir_value b)
 {
     return ir_emit(&lowering->builder, op, a, b, IR_NONE);
 }
 
-static inline ir_value emit_with_constant(struct lowering *lowering, enum ir_op op, ir_value a, uint32_t bits)
+static inline ir_value lower_with_constant(struct lowering *lowering, enum ir_op op, ir_value a, uint32_t bits)
 {
-    return emit_binary(lowering, op, a, ir_constant(&lowering->builder, bits));
+    return lower_binary(lowering, op, a, ir_constant(&lowering->builder, bits));
 }
 
 /* The Boolean for "is not 0". */
-static inline ir_value emit_truth(struct lowering *lowering, ir_value word)
+static inline ir_value lower_truth(struct lowering *lowering, ir_value word)
 {
     if (ir_at(&lowering->builder.program, word)->maximum <= 1)
         return word;
-    return emit_with_constant(lowering, IR_XOR, emit_with_constant(lowering, IR_EQUAL, word, 0), 1);
+    return lower_with_constant(lowering, IR_XOR, lower_with_constant(lowering, IR_EQUAL, word, 0), 1);
 }
 
 /* `mask` may be IR_NONE. */
-static inline ir_value emit_within(struct lowering *lowering, ir_value mask, ir_value condition)
+static inline ir_value lower_within(struct lowering *lowering, ir_value mask, ir_value condition)
 {
-    return mask ? emit_binary(lowering, IR_AND, mask, condition) : condition;
+    return mask ? lower_binary(lowering, IR_AND, mask, condition) : condition;
 }
 
 #endif

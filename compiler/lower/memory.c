@@ -6,7 +6,7 @@ static const struct ir_object *object_of(const struct ir_program *program, const
     return &program->module->objects.items[access->object];
 }
 
-bool needs_whole_workgroups(const struct ir_program *program)
+bool lower_needs_whole_workgroups(const struct ir_program *program)
 {
     for (ir_value value = 1; value < program->instructions.count; value++) {
         const struct ir_instruction *instruction = ir_at(program, value);
@@ -17,7 +17,7 @@ bool needs_whole_workgroups(const struct ir_program *program)
     return program->module->uses_subgroups;
 }
 
-bool is_always_in_range(const struct ir_program *program, const struct ir_instruction *access)
+bool lower_is_always_in_range(const struct ir_program *program, const struct ir_instruction *access)
 {
     /* Only a constant will do: a range may have been worked out from conditions that inactive lanes fail. */
     const struct ir_instruction *offset = ir_at(program, access->operands[0]);
@@ -34,19 +34,19 @@ static uint32_t stride_of(enum ir_space space)
 static void emit_bases(struct lowering *lowering, const struct kernel *kernel)
 {
     if (kernel->shared_bytes)
-        lowering->shared_base = emit_with_constant(lowering, IR_MULTIPLY_24,
-                                                   emit_unary(lowering, IR_SHARED_SLOT, IR_NONE), kernel->shared_bytes);
+        lowering->shared_base = lower_with_constant(
+            lowering, IR_MULTIPLY_24, lower_unary(lowering, IR_SHARED_SLOT, IR_NONE), kernel->shared_bytes);
     if (kernel->statistics.array_bytes) {
         const ir_value words =
             ir_add(&lowering->builder, &(struct ir_instruction){ .op = IR_UNIFORM, .detail = UNIFORM_SCRATCH_WORDS });
         const ir_value thread =
-            emit_binary(lowering, IR_MULTIPLY_24, emit_unary(lowering, IR_THREAD_INDEX, IR_NONE), words);
-        const ir_value word = emit_binary(lowering, IR_ADD, thread, emit_unary(lowering, IR_LANE, IR_NONE));
-        lowering->scratch_base = emit_with_constant(lowering, IR_SHIFT_LEFT, word, 2);
+            lower_binary(lowering, IR_MULTIPLY_24, lower_unary(lowering, IR_THREAD_INDEX, IR_NONE), words);
+        const ir_value word = lower_binary(lowering, IR_ADD, thread, lower_unary(lowering, IR_LANE, IR_NONE));
+        lowering->scratch_base = lower_with_constant(lowering, IR_SHIFT_LEFT, word, 2);
     }
 }
 
-void place_objects(struct lowering *lowering, struct kernel *kernel)
+void lower_place_objects(struct lowering *lowering, struct kernel *kernel)
 {
     const struct ir_program *program = lowering->program;
     const uint32_t object_count = program->module->objects.count;
@@ -86,14 +86,14 @@ void place_objects(struct lowering *lowering, struct kernel *kernel)
 static ir_value offset_in_space(struct lowering *lowering, ir_value offset, enum ir_space space)
 {
     if (space == IR_SPACE_SHARED)
-        return emit_binary(lowering, IR_ADD, offset, lowering->shared_base);
+        return lower_binary(lowering, IR_ADD, offset, lowering->shared_base);
     if (space == IR_SPACE_LOCAL)
-        return emit_binary(lowering, IR_ADD, emit_with_constant(lowering, IR_SHIFT_LEFT, offset, 4),
-                           lowering->scratch_base);
+        return lower_binary(lowering, IR_ADD, lower_with_constant(lowering, IR_SHIFT_LEFT, offset, 4),
+                            lowering->scratch_base);
     return offset;
 }
 
-void prepare_offset(struct lowering *lowering, ir_value value)
+void lower_prepare_offset(struct lowering *lowering, ir_value value)
 {
     /* The builder hands the same sum to each access in scope. */
     for (uint32_t spaces = lowering->offset_spaces[value]; spaces; spaces &= spaces - 1)
@@ -105,7 +105,8 @@ ir_value lower_access(struct lowering *lowering, ir_value value)
     struct ir_instruction access = *ir_at(lowering->program, value);
     const struct ir_object *object = object_of(lowering->program, &access);
     const bool uniform_load = access.op == IR_LOAD && !lowering->varying[value];
-    const bool every_lane = uniform_load || (access.op == IR_LOAD && is_always_in_range(lowering->program, &access));
+    const bool every_lane =
+        uniform_load || (access.op == IR_LOAD && lower_is_always_in_range(lowering->program, &access));
     const bool constant = object->read_only || object->space == IR_SPACE_PUSH || object->space == IR_SPACE_TABLE;
     if (uniform_load && constant && access.detail == 4)
         access.flags |= LOWERED_FROM_STREAM;

@@ -17,7 +17,7 @@ struct arm {
     bool needs_a_lane; /* it branches or loads on uniform values, which mean nothing unless a lane is active */
 };
 
-struct open_construct {
+struct open_shape {
     ir_value start;
     struct arm outer, then;
 };
@@ -29,7 +29,7 @@ static void add_instruction(const struct lowering *lowering, ir_value value, str
         arm->needs_a_lane = true;
     } else if (instruction->op == IR_LOAD || instruction->op == IR_ATOMIC) {
         arm->cost += COST_OF_LOAD;
-        arm->needs_a_lane |= !lowering->varying[value] && !is_always_in_range(lowering->program, instruction);
+        arm->needs_a_lane |= !lowering->varying[value] && !lower_is_always_in_range(lowering->program, instruction);
     } else if (instruction->op == IR_STORE) {
         arm->cost += COST_OF_STORE;
     } else if (ir_op_is(instruction->op, IR_IS_CROSS_LANE)) {
@@ -54,17 +54,17 @@ static uint8_t shape_of_if(bool varying, struct arm then, struct arm otherwise)
     return branch ? SHAPE_BRANCH : 0;
 }
 
-const struct construct *choose_shapes(const struct lowering *lowering)
+const struct lower_construct *lower_choose_shapes(const struct lowering *lowering)
 {
     const uint32_t count = lowering->program->instructions.count;
-    struct construct *constructs = ARENA_UNINITIALISED(lowering->scratch, struct construct, count);
-    struct open_construct *open = ARENA_UNINITIALISED(lowering->scratch, struct open_construct, IR_MAX_NESTING + 1);
+    struct lower_construct *constructs = ARENA_UNINITIALISED(lowering->scratch, struct lower_construct, count);
+    struct open_shape *open = ARENA_UNINITIALISED(lowering->scratch, struct open_shape, IR_MAX_NESTING + 1);
     struct arm arm = { 0 };
     for (ir_value value = 1; value < count; value++) {
         switch (ir_at(lowering->program, value)->op) {
         case IR_IF:
         case IR_LOOP:
-            *++open = (struct open_construct){ .start = value, .outer = arm };
+            *++open = (struct open_shape){ .start = value, .outer = arm };
             arm = (struct arm){ 0 };
             break;
         case IR_ELSE:
@@ -73,7 +73,7 @@ const struct construct *choose_shapes(const struct lowering *lowering)
             break;
         case IR_END_IF: {
             const uint8_t shape = shape_of_if(lowering->varying[open->start], open->then, arm);
-            constructs[open->start] = (struct construct){ value, shape };
+            constructs[open->start] = (struct lower_construct){ value, shape };
             /* An outer branch would save nothing of an arm that has a branch round it already. */
             arm.cost = open->outer.cost + 1 + (shape & SHAPE_SKIP_THEN ? COST_OF_BRANCH : open->then.cost) +
                        (shape & SHAPE_SKIP_ELSE ? COST_OF_BRANCH : arm.cost);
@@ -82,7 +82,7 @@ const struct construct *choose_shapes(const struct lowering *lowering)
             break;
         }
         case IR_END_LOOP:
-            constructs[open->start] = (struct construct){ .end = value };
+            constructs[open->start] = (struct lower_construct){ .end = value };
             arm.cost += open->outer.cost + (lowering->varying[value] ? 0 : COST_OF_LOOP);
             arm.needs_a_lane |= open->outer.needs_a_lane || !lowering->varying[value];
             open--;

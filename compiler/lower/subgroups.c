@@ -6,7 +6,7 @@
 
 static ir_value emit_lane(struct lowering *lowering)
 {
-    return emit_unary(lowering, IR_LANE, IR_NONE);
+    return lower_unary(lowering, IR_LANE, IR_NONE);
 }
 
 static ir_value emit_select(struct lowering *lowering, ir_value condition, ir_value then, ir_value otherwise)
@@ -37,18 +37,18 @@ static uint32_t identity_of(enum ir_op op)
 
 static ir_value rotate(struct lowering *lowering, ir_value value, uint32_t count)
 {
-    return count % QPU_LANES ? emit_with_constant(lowering, IR_LANE_ROTATE, value, count % QPU_LANES) : value;
+    return count % QPU_LANES ? lower_with_constant(lowering, IR_LANE_ROTATE, value, count % QPU_LANES) : value;
 }
 
 /* `lane` is the same in all lanes. */
 static ir_value broadcast(struct lowering *lowering, ir_value value, ir_value lane)
 {
     if (lowering->target->has_shuffle)
-        return emit_binary(lowering, IR_SHUFFLE, value, emit_with_constant(lowering, IR_AND, lane, QPU_LANES - 1));
+        return lower_binary(lowering, IR_SHUFFLE, value, lower_with_constant(lowering, IR_AND, lane, QPU_LANES - 1));
     const struct ir_instruction *source = ir_at(&lowering->builder.program, lane);
-    return emit_unary(lowering, IR_LANE_ZERO,
-                      source->op == IR_CONSTANT ? rotate(lowering, value, source->immediate)
-                                                : emit_binary(lowering, IR_LANE_ROTATE, value, lane));
+    return lower_unary(lowering, IR_LANE_ZERO,
+                       source->op == IR_CONSTANT ? rotate(lowering, value, source->immediate)
+                                                 : lower_binary(lowering, IR_LANE_ROTATE, value, lane));
 }
 
 /* Works out `value` for one lane, if it is a small function of the lane's number alone. */
@@ -84,15 +84,15 @@ static uint32_t possible_distances(const struct ir_program *program, ir_value so
 static ir_value shuffle(struct lowering *lowering, ir_value value, ir_value source)
 {
     if (lowering->target->has_shuffle)
-        return emit_binary(lowering, IR_SHUFFLE, value, emit_with_constant(lowering, IR_AND, source, QPU_LANES - 1));
+        return lower_binary(lowering, IR_SHUFFLE, value, lower_with_constant(lowering, IR_AND, source, QPU_LANES - 1));
     uint32_t distances = possible_distances(&lowering->builder.program, source);
-    const ir_value distance = emit_with_constant(
-        lowering, IR_AND, emit_binary(lowering, IR_SUBTRACT, source, emit_lane(lowering)), QPU_LANES - 1);
+    const ir_value distance = lower_with_constant(
+        lowering, IR_AND, lower_binary(lowering, IR_SUBTRACT, source, emit_lane(lowering)), QPU_LANES - 1);
     ir_value result = rotate(lowering, value, lowest_bit(distances));
     while (distances &= distances - 1) {
         const ir_value rotated = rotate(lowering, value, lowest_bit(distances));
-        result = emit_select(lowering, emit_with_constant(lowering, IR_EQUAL, distance, lowest_bit(distances)), rotated,
-                             result);
+        result = emit_select(lowering, lower_with_constant(lowering, IR_EQUAL, distance, lowest_bit(distances)),
+                             rotated, result);
     }
     return result;
 }
@@ -100,10 +100,10 @@ static ir_value shuffle(struct lowering *lowering, ir_value value, ir_value sour
 /* Inclusive, within each cluster. A lane reads only lower ones, which are live if it is. */
 static ir_value scan(struct lowering *lowering, enum ir_op op, ir_value value, uint32_t cluster)
 {
-    const ir_value position = emit_with_constant(lowering, IR_AND, emit_lane(lowering), cluster - 1);
+    const ir_value position = lower_with_constant(lowering, IR_AND, emit_lane(lowering), cluster - 1);
     for (uint32_t step = 1; step < cluster; step *= 2) {
-        const ir_value combined = emit_binary(lowering, op, rotate(lowering, value, QPU_LANES - step), value);
-        value = emit_select(lowering, emit_with_constant(lowering, IR_LESS_UNSIGNED, position, step), value, combined);
+        const ir_value combined = lower_binary(lowering, op, rotate(lowering, value, QPU_LANES - step), value);
+        value = emit_select(lowering, lower_with_constant(lowering, IR_LESS_UNSIGNED, position, step), value, combined);
     }
     return value;
 }
@@ -112,13 +112,13 @@ static ir_value reduce_with_padding(struct lowering *lowering, enum ir_op op, ir
 {
     const ir_value scanned = scan(lowering, op, value, cluster);
     const ir_value first_index =
-        emit_with_constant(lowering, IR_AND, emit_unary(lowering, IR_LOCAL_INDEX, IR_NONE), ~(QPU_LANES - 1u));
+        lower_with_constant(lowering, IR_AND, lower_unary(lowering, IR_LOCAL_INDEX, IR_NONE), ~(QPU_LANES - 1u));
     const ir_value last_index = ir_constant(&lowering->builder, ir_invocations(lowering->program->module) - 1);
-    const ir_value last_live = emit_binary(lowering, IR_SUBTRACT, last_index, first_index);
+    const ir_value last_live = lower_binary(lowering, IR_SUBTRACT, last_index, first_index);
     if (cluster == QPU_LANES)
-        return broadcast(lowering, scanned, emit_with_constant(lowering, IR_MIN_UNSIGNED, last_live, QPU_LANES - 1));
-    const ir_value cluster_end = emit_with_constant(lowering, IR_OR, emit_lane(lowering), cluster - 1);
-    return shuffle(lowering, scanned, emit_binary(lowering, IR_MIN_UNSIGNED, last_live, cluster_end));
+        return broadcast(lowering, scanned, lower_with_constant(lowering, IR_MIN_UNSIGNED, last_live, QPU_LANES - 1));
+    const ir_value cluster_end = lower_with_constant(lowering, IR_OR, emit_lane(lowering), cluster - 1);
+    return shuffle(lowering, scanned, lower_binary(lowering, IR_MIN_UNSIGNED, last_live, cluster_end));
 }
 
 static ir_value reduce(struct lowering *lowering, enum ir_op op, ir_value value, uint32_t cluster)
@@ -130,18 +130,18 @@ static ir_value reduce(struct lowering *lowering, enum ir_op op, ir_value value,
         const ir_value other =
             cluster == QPU_LANES
                 ? rotate(lowering, value, step)
-                : shuffle(lowering, value, emit_with_constant(lowering, IR_XOR, emit_lane(lowering), step));
-        value = emit_binary(lowering, op, value, other);
+                : shuffle(lowering, value, lower_with_constant(lowering, IR_XOR, emit_lane(lowering), step));
+        value = lower_binary(lowering, op, value, other);
     }
     return value;
 }
 
 static ir_value ballot(struct lowering *lowering, ir_value word)
 {
-    const ir_value vote = emit_within(lowering, lowering->mask, emit_truth(lowering, word));
+    const ir_value vote = lower_within(lowering, lowering->mask, lower_truth(lowering, word));
     if (lowering->target->has_shuffle)
-        return emit_unary(lowering, IR_BALLOT, vote);
-    return reduce(lowering, IR_OR, emit_binary(lowering, IR_SHIFT_LEFT, vote, emit_lane(lowering)), QPU_LANES);
+        return lower_unary(lowering, IR_BALLOT, vote);
+    return reduce(lowering, IR_OR, lower_binary(lowering, IR_SHIFT_LEFT, vote, emit_lane(lowering)), QPU_LANES);
 }
 
 static ir_value combine_lanes(struct lowering *lowering, const struct ir_instruction *instruction, ir_value value)
@@ -156,7 +156,7 @@ static ir_value combine_lanes(struct lowering *lowering, const struct ir_instruc
     if (instruction->op == IR_INCLUSIVE_SCAN)
         return value;
     const ir_value shifted = rotate(lowering, value, QPU_LANES - 1);
-    return emit_select(lowering, emit_with_constant(lowering, IR_EQUAL, emit_lane(lowering), 0), identity, shifted);
+    return emit_select(lowering, lower_with_constant(lowering, IR_EQUAL, emit_lane(lowering), 0), identity, shifted);
 }
 
 ir_value lower_cross_lane(struct lowering *lowering, ir_value value)
@@ -165,8 +165,8 @@ ir_value lower_cross_lane(struct lowering *lowering, ir_value value)
     const ir_value a = lowering->lowered[instruction->operands[0]], b = lowering->lowered[instruction->operands[1]];
     switch (instruction->op) {
     case IR_ELECT: /* padding lanes are the highest, so they come first only if no live lane is active */
-        return lowering->mask ? emit_unary(lowering, IR_FIRST_LANE, lowering->mask)
-                              : emit_with_constant(lowering, IR_EQUAL, emit_lane(lowering), 0);
+        return lowering->mask ? lower_unary(lowering, IR_FIRST_LANE, lowering->mask)
+                              : lower_with_constant(lowering, IR_EQUAL, emit_lane(lowering), 0);
     case IR_BALLOT:
         return ballot(lowering, a);
     case IR_SHUFFLE:

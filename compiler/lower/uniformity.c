@@ -5,20 +5,20 @@ enum {
     MAX_SWEEPS = 6
 };
 
-struct analysis {
+struct uniformity {
     const struct ir_program *program;
     bool packed;
     bool *varying;
 };
 
-static bool any_operand_varies(const struct analysis *analysis, const struct ir_instruction *instruction)
+static bool any_operand_varies(const struct uniformity *analysis, const struct ir_instruction *instruction)
 {
     const ir_value *operands = instruction->operands;
     return analysis->varying[operands[0]] || analysis->varying[operands[1]] || analysis->varying[operands[2]];
 }
 
 /* `diverged` says that the lanes may have parted in the construct that closed last. */
-static bool varies(const struct analysis *analysis, const struct ir_instruction *instruction, bool diverged)
+static bool varies(const struct uniformity *analysis, const struct ir_instruction *instruction, bool diverged)
 {
     const struct ir_program *program = analysis->program;
     const ir_value *operands = instruction->operands;
@@ -52,7 +52,7 @@ static bool varies(const struct analysis *analysis, const struct ir_instruction 
     }
 }
 
-static void sweep(const struct analysis *analysis)
+static void sweep(const struct uniformity *analysis)
 {
     bool open_ifs[IR_MAX_NESTING + 1];
     uint32_t depth = 0;
@@ -70,7 +70,7 @@ static void sweep(const struct analysis *analysis)
 }
 
 /* Passes what is known of each `next` back to its phi. Returns whether that changed anything. */
-static bool close_loops(const struct analysis *analysis, bool give_up)
+static bool close_loops(const struct uniformity *analysis, bool give_up)
 {
     bool changed = false;
     for (ir_value value = 1; value < analysis->program->instructions.count; value++) {
@@ -82,9 +82,9 @@ static bool close_loops(const struct analysis *analysis, bool give_up)
     return changed;
 }
 
-const bool *find_varying(const struct ir_program *program, bool packed, struct arena *arena)
+const bool *lower_find_varying(const struct ir_program *program, bool packed, struct arena *arena)
 {
-    const struct analysis analysis = { program, packed, ARENA_ARRAY(arena, bool, program->instructions.count) };
+    const struct uniformity analysis = { program, packed, ARENA_ARRAY(arena, bool, program->instructions.count) };
     uint32_t sweeps = 0;
     do
         sweep(&analysis);

@@ -20,8 +20,8 @@ struct finder {
 
 static bool has_constant_bound(const struct finder *finder, ir_value loop)
 {
-    struct facts going_on;
-    facts_of_going_on(&going_on, finder->source, loop);
+    struct induction_facts going_on;
+    induction_going_on(&going_on, finder->source, loop);
     for (uint32_t i = 0; i < going_on.count; i++)
         if (!finder->varies[going_on.values[i]])
             return true;
@@ -73,8 +73,8 @@ static void mark_inputs(struct finder *finder, ir_value value)
         if (maker->op != IR_LOOP)
             continue;
         /* So do the outer counters that bound this loop. */
-        struct facts going_on;
-        facts_of_going_on(&going_on, finder->source, at);
+        struct induction_facts going_on;
+        induction_going_on(&going_on, finder->source, at);
         for (uint32_t i = 0; i < going_on.count; i++)
             if (!finder->varies[going_on.values[i]])
                 LIST_PUSH(rewriter->scratch, &rewriter->values, going_on.values[i]);
@@ -128,7 +128,7 @@ static bool give_up_large_loops(struct finder *finder)
     return any;
 }
 
-const bool *find_array_loops(struct rewriter *rewriter, const struct ir_module *module)
+const bool *array_loops_find(struct rewriter *rewriter, const struct ir_module *module)
 {
     const struct outline *source = &rewriter->source;
     struct finder finder = { .rewriter = rewriter, .source = source, .module = module };

@@ -10,7 +10,7 @@ enum {
 
 /* By instruction: whether it is a LOOP whose counter goes into the offsets of an array, all of which unrolling can
  * make constant. The rewriter need have only its source and its scratch arena. */
-const bool *find_array_loops(struct rewriter *rewriter, const struct ir_module *module);
+const bool *array_loops_find(struct rewriter *rewriter, const struct ir_module *module);
 
 /* What the instruction adds to the size of an unrolled loop. An access to a local array is taken to become a value. */
 static inline uint32_t unrolled_cost(const struct ir_module *module, const struct ir_instruction *instruction)

@@ -28,13 +28,13 @@ static void assume(struct rewriter *rewriter, ir_value value, bool holds, unsign
     }
 }
 
-static void forget(struct rewriter *rewriter, const struct branch *branch)
+static void forget(struct rewriter *rewriter, const struct rewrite_branch *branch)
 {
     while (rewriter->assumed.count > branch->assumed_before)
         rewriter->known.items[rewriter->assumed.items[--rewriter->assumed.count]] = 0;
 }
 
-void branch_open(struct rewriter *rewriter, struct branch *branch, ir_value condition)
+void rewrite_branch_open(struct rewriter *rewriter, struct rewrite_branch *branch, ir_value condition)
 {
     branch->assumed_before = rewriter->assumed.count;
     branch->first_join = rewriter->joins.count;
@@ -44,14 +44,14 @@ void branch_open(struct rewriter *rewriter, struct branch *branch, ir_value cond
     assume(rewriter, branch->condition, true, ASSUME_DEPTH);
 }
 
-void branch_else(struct rewriter *rewriter, struct branch *branch)
+void rewrite_branch_else(struct rewriter *rewriter, struct rewrite_branch *branch)
 {
     forget(rewriter, branch);
     branch->at_else = emit_unary(&rewriter->builder, IR_ELSE, IR_NONE);
     assume(rewriter, branch->condition, false, ASSUME_DEPTH);
 }
 
-static bool is_cheap_and_pure(const struct rewriter *rewriter, const struct branch *branch)
+static bool is_cheap_and_pure(const struct rewriter *rewriter, const struct rewrite_branch *branch)
 {
     uint32_t cost = 0;
     if (rewrite_count(rewriter) - branch->at_if > FLAT_LENGTH)
@@ -66,7 +66,8 @@ static bool is_cheap_and_pure(const struct rewriter *rewriter, const struct bran
 }
 
 /* Whether a selection after the IF gives the join at no more cost than a phi. */
-static bool needs_no_phi(const struct ir_builder *builder, const struct branch *branch, const struct join *join)
+static bool needs_no_phi(const struct ir_builder *builder, const struct rewrite_branch *branch,
+                         const struct rewrite_join *join)
 {
     for (unsigned arm = 0; arm < 2; arm++)
         if (join->arms[arm] > branch->at_if && !ir_op_is(op_of(builder, join->arms[arm]), IR_IS_FLOATING))
@@ -76,7 +77,7 @@ static bool needs_no_phi(const struct ir_builder *builder, const struct branch *
            (is_boolean(builder, join->arms[0]) && is_boolean(builder, join->arms[1]));
 }
 
-void branch_close(struct rewriter *rewriter, const struct branch *branch, bool may_flatten)
+void rewrite_branch_close(struct rewriter *rewriter, const struct rewrite_branch *branch, bool may_flatten)
 {
     struct ir_builder *builder = &rewriter->builder;
     forget(rewriter, branch);
@@ -88,14 +89,14 @@ void branch_close(struct rewriter *rewriter, const struct branch *branch, bool m
     else
         emit_unary(builder, IR_END_IF, IR_NONE);
     for (uint32_t i = branch->first_join; i < rewriter->joins.count; i++) {
-        struct join *join = &rewriter->joins.items[i];
+        struct rewrite_join *join = &rewriter->joins.items[i];
         const struct ir_instruction phi = { .op = IR_PHI,
                                             .operands = { join->arms[0], join->arms[1] },
                                             .name = join->name };
         join->result = flat || needs_no_phi(builder, branch, join) ? IR_NONE : ir_add(builder, &phi);
     }
     for (uint32_t i = branch->first_join; i < rewriter->joins.count; i++) {
-        struct join *join = &rewriter->joins.items[i];
+        struct rewrite_join *join = &rewriter->joins.items[i];
         const struct ir_instruction select = { .op = IR_SELECT,
                                                .operands = { branch->condition, join->arms[0], join->arms[1] },
                                                .name = join->name };
@@ -214,20 +215,20 @@ ir_value rewrite_if(struct rewriter *rewriter, ir_value at)
     push_phis(rewriter, at, last);
     const uint32_t phi_count = rewriter->values.count - first_phi;
 
-    struct branch branch;
+    struct rewrite_branch branch;
     builder->line = source->code[at].line;
-    branch_open(rewriter, &branch, holds ? condition : ir_not(builder, emit_truth(builder, condition)));
+    rewrite_branch_open(rewriter, &branch, holds ? condition : ir_not(builder, emit_truth(builder, condition)));
     copy_arms(rewriter, at, last, holds);
     for (uint32_t i = 0; i < phi_count; i++) {
         const ir_value phi = rewriter->values.items[first_phi + i];
         LIST_PUSH(rewriter->scratch, &rewriter->joins,
-                  (struct join){ .arms = { rewriter->map[phi] }, .name = source->code[phi].name });
+                  (struct rewrite_join){ .arms = { rewriter->map[phi] }, .name = source->code[phi].name });
     }
-    branch_else(rewriter, &branch);
+    rewrite_branch_else(rewriter, &branch);
     copy_arms(rewriter, at, last, !holds);
     for (uint32_t i = 0; i < phi_count; i++)
         rewriter->joins.items[branch.first_join + i].arms[1] = rewriter->map[rewriter->values.items[first_phi + i]];
-    branch_close(rewriter, &branch, !rewrite_keeps_if(rewriter, last));
+    rewrite_branch_close(rewriter, &branch, !rewrite_keeps_if(rewriter, last));
     for (uint32_t i = 0; i < phi_count; i++)
         rewriter->map[rewriter->values.items[first_phi + i]] = rewriter->joins.items[branch.first_join + i].result;
     rewriter->joins.count = branch.first_join;

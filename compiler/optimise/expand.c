@@ -134,13 +134,14 @@ static ir_value divide_signed(struct ir_builder *builder, ir_value a, ir_value b
         return emit_with_constant(builder, IR_SHIFT_RIGHT_SIGNED, biased, lowest_bit(divisor));
     }
     const ir_value size_a = magnitude(builder, a);
-    const ir_value size = expand(builder, wants_remainder ? IR_REMAINDER : IR_DIVIDE, size_a, magnitude(builder, b));
+    const ir_value size =
+        optimise_expand_op(builder, wants_remainder ? IR_REMAINDER : IR_DIVIDE, size_a, magnitude(builder, b));
     const bool follows_a = wants_remainder || is_natural(builder, b);
     const ir_value sign = sign_mask(builder, follows_a ? a : emit_binary(builder, IR_XOR, a, b));
     return emit_binary(builder, IR_SUBTRACT, emit_binary(builder, IR_XOR, size, sign), sign);
 }
 
-ir_value expand(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b)
+ir_value optimise_expand_op(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b)
 {
     /* The builder's rules come first. If the op stays, it is left behind as dead code. */
     const ir_value plain = emit_binary(builder, op, a, b);

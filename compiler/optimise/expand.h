@@ -9,6 +9,6 @@ static inline bool needs_expansion(unsigned op)
     return op >= IR_MULTIPLY_HIGH && op <= IR_REMAINDER_SIGNED;
 }
 
-ir_value expand(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b);
+ir_value optimise_expand_op(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b);
 
 #endif

@@ -191,7 +191,7 @@ static bool hoist_from(struct hoister *hoister, ir_value loop)
     return chosen > 0;
 }
 
-bool plan_hoisting(const struct pass *pass, const ir_value *live_ends, ir_value *anchors)
+bool motion_plan_hoisting(const struct optimise_pass *pass, const ir_value *live_ends, ir_value *anchors)
 {
     const struct outline *source = &pass->source;
     if (source->loop_count == 0)

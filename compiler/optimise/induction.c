@@ -6,7 +6,7 @@ enum {
     RANGE_VISITS = 12, /* bounds the look at how one phi's next value is made */
 };
 
-bool facts_decide(const struct facts *facts, ir_value condition, bool *holds)
+bool induction_decide(const struct induction_facts *facts, ir_value condition, bool *holds)
 {
     for (uint32_t i = 0; i < facts->count; i++) {
         if (facts->values[i] == condition) {
@@ -17,10 +17,10 @@ bool facts_decide(const struct facts *facts, ir_value condition, bool *holds)
     return false;
 }
 
-static void add_fact(struct facts *facts, ir_value value, bool holds)
+static void add_fact(struct induction_facts *facts, ir_value value, bool holds)
 {
     bool known;
-    if (facts->count < MAX_FACTS && !facts_decide(facts, value, &known)) {
+    if (facts->count < MAX_FACTS && !induction_decide(facts, value, &known)) {
         facts->values[facts->count] = value;
         facts->holds[facts->count++] = holds;
     }
@@ -36,7 +36,7 @@ static const ir_value *arms_of_choice(const struct outline *source, ir_value cho
     return source->code[choice].operands + (source->code[choice].op == IR_SELECT);
 }
 
-void facts_of_going_on(struct facts *facts, const struct outline *source, ir_value loop)
+void induction_going_on(struct induction_facts *facts, const struct outline *source, ir_value loop)
 {
     facts->count = 0;
     add_fact(facts, source->code[outline_partner(source, loop)].operands[0], true);
@@ -61,12 +61,12 @@ void facts_of_going_on(struct facts *facts, const struct outline *source, ir_val
     }
 }
 
-ir_value facts_resolve(const struct facts *facts, const struct outline *source, ir_value value)
+ir_value induction_resolve(const struct induction_facts *facts, const struct outline *source, ir_value value)
 {
     while (source->code[value].op == IR_PHI || source->code[value].op == IR_SELECT) {
         const ir_value condition = condition_of_choice(source, value), negated = outline_negated(source, condition);
         bool holds;
-        if (!facts_decide(facts, negated ? negated : condition, &holds))
+        if (!induction_decide(facts, negated ? negated : condition, &holds))
             break;
         value = arms_of_choice(source, value)[holds == (negated != IR_NONE)];
     }
@@ -86,23 +86,23 @@ static bool is_invariant_within(const struct outline *source, ir_value value, ir
     return true;
 }
 
-bool is_invariant(const struct outline *source, ir_value value, ir_value loop)
+bool induction_is_invariant(const struct outline *source, ir_value value, ir_value loop)
 {
     return is_invariant_within(source, value, loop, INVARIANT_DEPTH);
 }
 
-ir_value recompute(struct rewriter *rewriter, ir_value value, ir_value loop)
+ir_value induction_recompute(struct rewriter *rewriter, ir_value value, ir_value loop)
 {
     struct ir_instruction copy = rewriter->source.code[value];
     if (outline_precedes(&rewriter->source, value, loop) || copy.op == IR_LOOP_PHI)
         return mapped(rewriter, value);
     for (unsigned i = 0; i < ir_ops[copy.op].operand_count; i++)
-        copy.operands[i] = recompute(rewriter, copy.operands[i], loop);
+        copy.operands[i] = induction_recompute(rewriter, copy.operands[i], loop);
     return rewrite_add(rewriter, &copy);
 }
 
 /* The range of a value in the loop, if one of its phis has the range `assumed`. */
-struct trial {
+struct range_trial {
     struct rewriter *rewriter;
     struct ir_program source;
     ir_value loop, phi;
@@ -110,7 +110,7 @@ struct trial {
     uint32_t visits;
 };
 
-static struct ir_range range_in_trial(struct trial *trial, ir_value value)
+static struct ir_range range_in_trial(struct range_trial *trial, ir_value value)
 {
     const struct outline *source = &trial->rewriter->source;
     const struct ir_instruction *maker = &source->code[value];
@@ -129,7 +129,7 @@ static struct ir_range range_in_trial(struct trial *trial, ir_value value)
     return ir_range_of(&trial->source, maker, operands);
 }
 
-static struct ir_range try_range(struct trial *trial, ir_value value, struct ir_range assumed)
+static struct ir_range try_range(struct range_trial *trial, ir_value value, struct ir_range assumed)
 {
     trial->assumed = assumed;
     trial->visits = 0;
@@ -137,7 +137,7 @@ static struct ir_range try_range(struct trial *trial, ir_value value, struct ir_
 }
 
 /* The most that `next` is in a round that goes on, by one fact: `next` < bound, or bound < `next`, or a negation. */
-static uint32_t bound_by_test(struct trial *trial, const struct ir_instruction *test, bool holds, ir_value next,
+static uint32_t bound_by_test(struct range_trial *trial, const struct ir_instruction *test, bool holds, ir_value next,
                               uint32_t first)
 {
     const struct ir_instruction *code = trial->rewriter->source.code;
@@ -173,11 +173,11 @@ static bool is_built_from(const struct outline *source, ir_value next, ir_value 
     return next == phi;
 }
 
-struct ir_range induction_range(struct rewriter *rewriter, const struct facts *going_on, ir_value phi)
+struct ir_range induction_range(struct rewriter *rewriter, const struct induction_facts *going_on, ir_value phi)
 {
     const struct outline *source = &rewriter->source;
     const struct ir_instruction *old = &source->code[phi];
-    struct trial trial = { .rewriter = rewriter, .loop = outline_partner(source, phi), .phi = phi };
+    struct range_trial trial = { .rewriter = rewriter, .loop = outline_partner(source, phi), .phi = phi };
     trial.source.module = rewriter->builder.program.module;
     trial.source.instructions.items = (struct ir_instruction *)source->code;
     const ir_value next = old->operands[1], new_first = mapped_operand(rewriter, phi, 0);

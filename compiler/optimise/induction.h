@@ -10,28 +10,28 @@ enum {
 };
 
 /* Conditions of the source, each known not to be 0 or to be 0. */
-struct facts {
+struct induction_facts {
     uint32_t count;
     ir_value values[MAX_FACTS];
     bool holds[MAX_FACTS];
 };
 
 /* What is true of a round after which `loop` goes round again. */
-void facts_of_going_on(struct facts *facts, const struct outline *source, ir_value loop);
+void induction_going_on(struct induction_facts *facts, const struct outline *source, ir_value loop);
 
-bool facts_decide(const struct facts *facts, ir_value condition, bool *holds);
+bool induction_decide(const struct induction_facts *facts, ir_value condition, bool *holds);
 
 /* What `value` is, behind the phis and selections that the facts decide. That may be made in an inner arm. */
-ir_value facts_resolve(const struct facts *facts, const struct outline *source, ir_value value);
+ir_value induction_resolve(const struct induction_facts *facts, const struct outline *source, ir_value value);
 
 /* Whether the value is made before the loop, or in a few pure steps from such values. */
-bool is_invariant(const struct outline *source, ir_value value, ir_value loop);
+bool induction_is_invariant(const struct outline *source, ir_value value, ir_value loop);
 
 /* Emits afresh a value that follows in a few pure steps from the loop's phis and from invariants. */
-ir_value recompute(struct rewriter *rewriter, ir_value value, ir_value loop);
+ir_value induction_recompute(struct rewriter *rewriter, ir_value value, ir_value loop);
 
 /* A range that holds for the source's loop phi in every round. The values before its loop have been mapped. */
-struct ir_range induction_range(struct rewriter *rewriter, const struct facts *going_on, ir_value phi);
+struct ir_range induction_range(struct rewriter *rewriter, const struct induction_facts *going_on, ir_value phi);
 
 struct trip_count {
     uint32_t least, most; /* rounds; `most` is 0 if it is not known */

@@ -11,7 +11,7 @@ enum {
     MAX_VECTORS_WORDS = 128,
 };
 
-struct word_span locals_varying_span(const struct locals *locals, const struct outline *source, ir_value access)
+struct local_span locals_varying_span(const struct locals *locals, const struct outline *source, ir_value access)
 {
     const struct ir_instruction *instruction = &source->code[access], *offset = &source->code[instruction->operands[0]];
     const struct local_object *object = &locals->objects[instruction->object];
@@ -23,7 +23,7 @@ struct word_span locals_varying_span(const struct locals *locals, const struct o
     }
     const uint32_t end = min_u32(last / 4 + 1, object->word_count);
     const uint32_t count = first / 4 < end ? divide_up(end - first / 4, step / 4) : 0;
-    return (struct word_span){ object->first_word + first / 4, step / 4, count };
+    return (struct local_span){ object->first_word + first / 4, step / 4, count };
 }
 
 uint32_t locals_first_store(const struct locals *locals, ir_value at)
@@ -135,7 +135,7 @@ static void find_lifetimes(struct locals *locals, const struct outline *source, 
         if (locals->objects[access->object].fate != LOCAL_VALUES)
             continue;
         const bool overwrites = access->op == IR_STORE && source->code[access->operands[0]].op == IR_CONSTANT;
-        const struct word_span span = locals_span(locals, source, at);
+        const struct local_span span = locals_span(locals, source, at);
         if (access->op == IR_STORE)
             LIST_PUSH(scratch, &locals->stores, at);
         for (uint32_t k = 0; k < span.count; k++) {

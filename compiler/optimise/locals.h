@@ -39,7 +39,7 @@ struct locals {
 };
 
 /* The words that an access may touch. */
-struct word_span {
+struct local_span {
     uint32_t first, stride, count;
 };
 
@@ -47,16 +47,16 @@ struct word_span {
 bool locals_survey(struct locals *locals, const struct outline *source, struct ir_module *module, bool with_selections,
                    struct arena *module_arena, struct arena *scratch);
 
-struct word_span locals_varying_span(const struct locals *locals, const struct outline *source, ir_value access);
+struct local_span locals_varying_span(const struct locals *locals, const struct outline *source, ir_value access);
 
-static inline struct word_span locals_span(const struct locals *locals, const struct outline *source, ir_value access)
+static inline struct local_span locals_span(const struct locals *locals, const struct outline *source, ir_value access)
 {
     const struct ir_instruction *instruction = &source->code[access];
     const struct local_object *object = &locals->objects[instruction->object];
     if (source->code[instruction->operands[0]].op != IR_CONSTANT)
         return locals_varying_span(locals, source, access);
     const uint32_t word = instruction->immediate / 4;
-    return (struct word_span){ object->first_word + word, 1, word < object->word_count };
+    return (struct local_span){ object->first_word + word, 1, word < object->word_count };
 }
 
 /* The index in `stores` of the first one after `at`. */

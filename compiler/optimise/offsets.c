@@ -212,9 +212,9 @@ bool offsets_visit(struct offsets *offsets, ir_value at)
 static ir_value step_to(struct offsets *offsets, ir_value base, ir_value stride, uint32_t multiple)
 {
     struct ir_builder *builder = &offsets->rewriter->builder;
-    struct step from = { .sum = base };
+    struct offset_step from = { .sum = base };
     for (uint32_t age = min_u32(offsets->step_count, RECENT_STEPS); age > 0; age--) {
-        const struct step *step = &offsets->steps[(offsets->step_count - age) % RECENT_STEPS];
+        const struct offset_step *step = &offsets->steps[(offsets->step_count - age) % RECENT_STEPS];
         if (step->base != base || step->stride != stride || !ir_is_in_scope(builder, step->sum))
             continue;
         if (step->multiple == multiple)
@@ -222,7 +222,7 @@ static ir_value step_to(struct offsets *offsets, ir_value base, ir_value stride,
         from = *step;
     }
     const ir_value sum = add_multiple(builder, from.sum, stride, multiple - from.multiple);
-    offsets->steps[offsets->step_count++ % RECENT_STEPS] = (struct step){ base, stride, sum, multiple };
+    offsets->steps[offsets->step_count++ % RECENT_STEPS] = (struct offset_step){ base, stride, sum, multiple };
     return sum;
 }
 

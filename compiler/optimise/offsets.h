@@ -14,7 +14,7 @@ enum {
     RECENT_STEPS = 16
 };
 
-struct step {
+struct offset_step {
     ir_value base, stride, sum; /* sum = base + multiple x stride */
     uint32_t multiple;
 };
@@ -24,7 +24,7 @@ struct offsets {
     struct offset_role *roles; /* by source value */
     LIST_OF(struct offset_form) forms;
     ir_value loop; /* the source's innermost one, here; the pass keeps it */
-    struct step steps[RECENT_STEPS];
+    struct offset_step steps[RECENT_STEPS];
     uint32_t step_count;
 };
 

@@ -9,7 +9,7 @@ enum {
 };
 
 struct pipeline {
-    struct pass pass;
+    struct optimise_pass pass;
     bool verify;
     struct arena *work;
     struct arena *current; /* holds `pass.source` */
@@ -19,7 +19,7 @@ struct pipeline {
 
 static bool check(struct pipeline *pipeline, const char *name)
 {
-    const struct pass *pass = &pipeline->pass;
+    const struct optimise_pass *pass = &pipeline->pass;
     if (pass->result.instructions.count > IR_MAX_INSTRUCTIONS)
         return error_set(pipeline->error, ERROR_TOO_LARGE, "%s makes the kernel longer than the limit of %u operations",
                          name, IR_MAX_INSTRUCTIONS);
@@ -29,9 +29,9 @@ static bool check(struct pipeline *pipeline, const char *name)
 }
 
 /* Runs one pass, unless an earlier one failed. Returns whether there is a new program. */
-static bool run(struct pipeline *pipeline, bool (*body)(struct pass *pass), const char *name)
+static bool run(struct pipeline *pipeline, bool (*body)(struct optimise_pass *pass), const char *name)
 {
-    struct pass *pass = &pipeline->pass;
+    struct optimise_pass *pass = &pipeline->pass;
     if (pipeline->failed)
         return false;
     pass->arena = arena_child(pipeline->work);
@@ -52,22 +52,22 @@ static bool run(struct pipeline *pipeline, bool (*body)(struct pass *pass), cons
 
 static void run_passes(struct pipeline *pipeline)
 {
-    run(pipeline, promote_and_fold, "promotion");
-    run(pipeline, rotate_loops, "loop rotation");
+    run(pipeline, optimise_promote_and_fold, "promotion");
+    run(pipeline, optimise_rotate, "loop rotation");
     for (unsigned round = 0; round < MAX_ROUNDS; round++) {
-        run(pipeline, unroll_loops, "unrolling");
-        if (!pipeline->pass.has_locals || !run(pipeline, promote_locals, "promotion"))
+        run(pipeline, optimise_unroll, "unrolling");
+        if (!pipeline->pass.has_locals || !run(pipeline, optimise_promote, "promotion"))
             break;
     }
     if (pipeline->pass.has_locals)
-        run(pipeline, promote_indexed_locals, "promotion of indexed arrays");
-    run(pipeline, shape_code, "shaping");
-    run(pipeline, split_loops, "loop splitting");
-    run(pipeline, reduce_strength, "strength reduction");
+        run(pipeline, optimise_promote_indexed, "promotion of indexed arrays");
+    run(pipeline, optimise_shape, "shaping");
+    run(pipeline, optimise_split, "loop splitting");
+    run(pipeline, optimise_reduce_strength, "strength reduction");
 }
 
-bool optimise(const struct ir_program *program, const struct optimise_options *options, struct arena *arena,
-              struct ir_program *result, unsigned *applied, struct error *error)
+bool optimise_program(const struct ir_program *program, const struct optimise_options *options, struct arena *arena,
+                      struct ir_program *result, unsigned *applied, struct error *error)
 {
     struct pipeline pipeline = {
         .pass = { .module = program->module,
@@ -78,13 +78,13 @@ bool optimise(const struct ir_program *program, const struct optimise_options *o
         .work = arena_child(arena),
         .error = error,
     };
-    struct pass *pass = &pipeline.pass;
+    struct optimise_pass *pass = &pipeline.pass;
     pipeline.current = arena_child(pipeline.work);
     outline_structure(&pass->source, program, pipeline.current);
     run_passes(&pipeline);
     pass->arena = arena;
     pass->scratch = pipeline.work;
-    const bool done = !pipeline.failed && place_code(pass) && check(&pipeline, "code motion");
+    const bool done = !pipeline.failed && optimise_place(pass) && check(&pipeline, "code motion");
     *result = pass->result;
     *applied = pass->applied;
     arena_destroy(pipeline.work);

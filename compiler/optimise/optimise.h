@@ -20,7 +20,7 @@ struct optimise_options {
  * still accesses go to scratch memory. `applied` gets the optimisations that changed anything.
  *
  * Fails with ERROR_TOO_LARGE or ERROR_INTERNAL. */
-MUST_USE bool optimise(const struct ir_program *program, const struct optimise_options *options, struct arena *arena,
-                       struct ir_program *result, unsigned *applied, struct error *error);
+MUST_USE bool optimise_program(const struct ir_program *program, const struct optimise_options *options,
+                               struct arena *arena, struct ir_program *result, unsigned *applied, struct error *error);
 
 #endif

@@ -4,13 +4,13 @@ void outline_structure(struct outline *outline, const struct ir_program *program
 {
     const struct ir_instruction *code = program->instructions.items;
     const uint32_t count = program->instructions.count;
-    struct place *places = ARENA_UNINITIALISED(arena, struct place, count);
+    struct outline_place *places = ARENA_UNINITIALISED(arena, struct outline_place, count);
     *outline = (struct outline){ .code = code, .count = count, .places = places };
     ir_value scope = 0, construct = 0;
     uint32_t depth = 0;
     for (ir_value at = 0; at < count; at++) {
         const unsigned op = code[at].op;
-        places[at] = (struct place){ .scope = scope, .uses = 1 };
+        places[at] = (struct outline_place){ .scope = scope, .uses = 1 };
         if (op < IR_IF || op > IR_EXIT)
             continue;
         if (ir_is_phi(op)) {
@@ -21,13 +21,13 @@ void outline_structure(struct outline *outline, const struct ir_program *program
             outline->depth = max_u32(outline->depth, ++depth);
         } else if (op == IR_ELSE) {
             places[scope].partner = at;
-            places[at] = (struct place){ .scope = places[scope].scope, .partner = scope, .uses = 1 };
+            places[at] = (struct outline_place){ .scope = places[scope].scope, .partner = scope, .uses = 1 };
             scope = at;
         } else {
             construct = op == IR_END_IF ? places[scope].partner : scope;
             places[scope].partner = at;
             scope = places[scope].scope;
-            places[at] = (struct place){ .scope = scope, .partner = construct, .uses = 1 };
+            places[at] = (struct outline_place){ .scope = scope, .partner = construct, .uses = 1 };
             depth--;
         }
     }
@@ -50,7 +50,7 @@ static inline void use(struct marker *marker, ir_value value)
 static inline void use_inputs(struct marker *marker, ir_value at)
 {
     const struct ir_instruction *instruction = &marker->outline->code[at];
-    const struct place *place = &marker->outline->places[at];
+    const struct outline_place *place = &marker->outline->places[at];
     use(marker, instruction->operands[0]);
     use(marker, instruction->operands[1]);
     if (instruction->operands[2])
@@ -80,7 +80,7 @@ static bool is_counted(const struct outline *outline, ir_value end)
 void outline_uses(struct outline *outline, struct arena *arena)
 {
     struct marker marker = { .outline = outline, .arena = arena };
-    struct place *places = outline->places;
+    struct outline_place *places = outline->places;
     for (ir_value at = 0; at < outline->count; at++)
         places[at].uses = 0;
     for (ir_value at = outline->count - 1; at > 0; at--) {

@@ -4,7 +4,7 @@
 
 #include "compiler/ir/ir.h"
 
-struct place {
+struct outline_place {
     ir_value scope;   /* the IF, ELSE or LOOP whose arm or body holds the instruction; 0 at the top */
     ir_value partner; /* IF -> ELSE -> END_IF -> IF; LOOP <-> END_LOOP; a phi of any kind -> its IF or LOOP */
     uint32_t uses;    /* by live instructions; not 0 for all that is live, with a result or not */
@@ -13,7 +13,7 @@ struct place {
 struct outline {
     const struct ir_instruction *code;
     uint32_t count;
-    struct place *places;
+    struct outline_place *places;
     uint32_t depth; /* of the deepest nest */
     uint32_t loop_count;
 };

@@ -4,7 +4,7 @@
 
 #include "compiler/optimise/outline.h"
 
-struct pass {
+struct optimise_pass {
     struct outline source;
     struct ir_module *module;
     unsigned allowed, applied; /* enum optimisation */
@@ -21,31 +21,31 @@ struct pass {
 
 /* Turns the words of local objects that are accessed at constant offsets alone into values, and local objects that
  * only ever hold constants into tables. */
-bool promote_locals(struct pass *pass);
+bool optimise_promote(struct optimise_pass *pass);
 
 /* The same as the first pass. It copies even a program without locals, because the others count on the rewriter's
  * folding; and it needs no count of uses, which would say little while all variables are in memory. */
-bool promote_and_fold(struct pass *pass);
+bool optimise_promote_and_fold(struct optimise_pass *pass);
 
 /* The same, and also small objects with varying offsets, through chains of selections. */
-bool promote_indexed_locals(struct pass *pass);
+bool optimise_promote_indexed(struct optimise_pass *pass);
 
 /* Moves the test of a loop from its top to its end, and lets counters step whether or not the lane leaves. */
-bool rotate_loops(struct pass *pass);
+bool optimise_rotate(struct optimise_pass *pass);
 
 /* Unrolls loops whose rounds can be counted, whole or by a factor. */
-bool unroll_loops(struct pass *pass);
+bool optimise_unroll(struct optimise_pass *pass);
 
 /* Reshapes the offsets of accesses, forwards memory, and expands the ops that the hardware lacks. */
-bool shape_code(struct pass *pass);
+bool optimise_shape(struct optimise_pass *pass);
 
 /* Runs a loop with more results than registers several times, each for a share of them. */
-bool split_loops(struct pass *pass);
+bool optimise_split(struct optimise_pass *pass);
 
 /* Gives a product of a counter and an invariant a counter of its own. */
-bool reduce_strength(struct pass *pass);
+bool optimise_reduce_strength(struct optimise_pass *pass);
 
 /* Copies the live code as it is, but for moving it out of loops and into arms. */
-bool place_code(struct pass *pass);
+bool optimise_place(struct optimise_pass *pass);
 
 #endif

@@ -9,7 +9,7 @@ enum {
 };
 
 /* A tree of bitwise ops on up to three values. Its truth table is what it makes of `leaf_tables`. */
-struct cone {
+struct peephole_cone {
     ir_value leaves[LEAVES];
     uint32_t leaf_count, weight;
     bool is_too_wide;
@@ -27,7 +27,7 @@ static bool is_all_ones(const struct outline *source, ir_value value)
     return source->code[value].op == IR_CONSTANT && source->code[value].immediate == UINT32_MAX;
 }
 
-static uint32_t table_of(const struct outline *source, struct cone *cone, ir_value value, unsigned depth)
+static uint32_t table_of(const struct outline *source, struct peephole_cone *cone, ir_value value, unsigned depth)
 {
     const struct ir_instruction *maker = &source->code[value];
     const bool is_own = depth == 0 || source->places[value].uses == 1;
@@ -58,7 +58,7 @@ static ir_value emit_choice(struct ir_builder *builder, ir_value a, ir_value b, 
 static ir_value rebuild_cone(struct rewriter *rewriter, ir_value at)
 {
     struct ir_builder *builder = &rewriter->builder;
-    struct cone cone = { 0 };
+    struct peephole_cone cone = { 0 };
     const uint32_t table = table_of(&rewriter->source, &cone, at, 0);
     if (cone.is_too_wide || cone.leaf_count != LEAVES || cone.weight < 3 * WHOLE_OP)
         return IR_NONE;
@@ -122,7 +122,7 @@ static ir_value factor_sum(struct rewriter *rewriter, ir_value at)
     return IR_NONE;
 }
 
-ir_value peephole(struct rewriter *rewriter, ir_value at)
+ir_value peephole_rewrite(struct rewriter *rewriter, ir_value at)
 {
     const unsigned op = rewriter->source.code[at].op;
     if (is_bitwise(op))

@@ -5,6 +5,6 @@
 #include "compiler/optimise/rewrite.h"
 
 /* A cheaper new value for the source's instruction, or IR_NONE. Its operands have been copied. */
-ir_value peephole(struct rewriter *rewriter, ir_value at);
+ir_value peephole_rewrite(struct rewriter *rewriter, ir_value at);
 
 #endif

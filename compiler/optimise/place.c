@@ -14,7 +14,7 @@ static ir_value place_of_use(const struct outline *source, ir_value at, unsigned
     return op == IR_LOOP_PHI && operand == 0 ? start : next;
 }
 
-ir_value *find_live_ends(const struct outline *source, struct arena *arena)
+ir_value *motion_live_ends(const struct outline *source, struct arena *arena)
 {
     ir_value *ends = ARENA_ARRAY(arena, ir_value, source->count);
     ir_value *loops = ARENA_UNINITIALISED(arena, ir_value, source->depth + 1);
@@ -56,23 +56,23 @@ static ir_value opening_if(const struct outline *source, ir_value arm)
     return source->code[arm].op == IR_ELSE ? outline_partner(source, outline_partner(source, arm)) : arm;
 }
 
-static ir_value *plan_motion(struct pass *pass)
+static ir_value *plan_motion(struct optimise_pass *pass)
 {
     const struct outline *source = &pass->source;
     ir_value *anchors = ARENA_ARRAY(pass->scratch, ir_value, source->count);
     if (source->depth == 0 || !(pass->allowed & OPTIMISE_CODE_MOTION))
         return anchors;
-    const ir_value *live_ends = find_live_ends(source, pass->scratch);
-    const bool hoisted = plan_hoisting(pass, live_ends, anchors);
-    if (plan_sinking(pass, live_ends, anchors) || hoisted)
+    const ir_value *live_ends = motion_live_ends(source, pass->scratch);
+    const bool hoisted = motion_plan_hoisting(pass, live_ends, anchors);
+    if (motion_plan_sinking(pass, live_ends, anchors) || hoisted)
         pass->applied |= OPTIMISE_CODE_MOTION;
     if (hoisted)
         anchor_floating(source, anchors);
     return anchors;
 }
 
-void move_code(const struct outline *source, const ir_value *anchors, struct ir_program *result, struct arena *arena,
-               struct arena *scratch)
+void motion_apply(const struct outline *source, const ir_value *anchors, struct ir_program *result, struct arena *arena,
+                  struct arena *scratch)
 {
     /* A counting sort: `next` starts as the number anchored at each instruction, and becomes where they go. */
     ir_value *map = ARENA_ARRAY(scratch, ir_value, source->count);
@@ -115,7 +115,7 @@ static void lift_operand(const struct outline *source, ir_value *anchors, ir_val
         anchors[operand] = opening_if(source, arm);
 }
 
-void lift_revived(struct ir_program *program, struct arena *arena, struct arena *scratch)
+void motion_lift_revived(struct ir_program *program, struct arena *arena, struct arena *scratch)
 {
     struct outline outline;
     outline_structure(&outline, program, scratch);
@@ -128,12 +128,12 @@ void lift_revived(struct ir_program *program, struct arena *arena, struct arena 
         for (unsigned i = 0; i < IR_PREDICATE && outline.code[at].operands[i] != IR_NONE; i++)
             lift_operand(&outline, anchors, at, i);
     anchor_floating(&outline, anchors);
-    move_code(&outline, anchors, program, arena, scratch);
+    motion_apply(&outline, anchors, program, arena, scratch);
 }
 
-bool place_code(struct pass *pass)
+bool optimise_place(struct optimise_pass *pass)
 {
     pass->result.module = pass->module;
-    move_code(&pass->source, plan_motion(pass), &pass->result, pass->arena, pass->scratch);
+    motion_apply(&pass->source, plan_motion(pass), &pass->result, pass->arena, pass->scratch);
     return true;
 }

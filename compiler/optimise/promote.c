@@ -5,7 +5,7 @@
 #include "compiler/optimise/rewrite.h"
 
 /* What a word held before the open arm or loop body first stored to it. */
-struct change {
+struct promote_change {
     uint32_t word;
     ir_value value;
     uint32_t logged_in;
@@ -14,7 +14,7 @@ struct change {
 struct promoter {
     struct rewriter rewriter;
     struct locals locals;
-    LIST_OF(struct change) changes;
+    LIST_OF(struct promote_change) changes;
     uint32_t scope, last_scope; /* numbers the arms and bodies of the new program; 0 is the top */
     ir_value undefined;
 };
@@ -30,7 +30,7 @@ static void write_word(struct promoter *promoter, uint32_t index, ir_value value
     struct local_word *word = &promoter->locals.words[index];
     if (word->logged_in != promoter->scope) {
         LIST_PUSH(promoter->rewriter.scratch, &promoter->changes,
-                  (struct change){ index, word->value, word->logged_in });
+                  (struct promote_change){ index, word->value, word->logged_in });
         word->logged_in = promoter->scope;
     }
     word->value = value;
@@ -39,7 +39,7 @@ static void write_word(struct promoter *promoter, uint32_t index, ir_value value
 static void undo_changes(struct promoter *promoter, uint32_t first)
 {
     while (promoter->changes.count > first) {
-        const struct change *change = &promoter->changes.items[--promoter->changes.count];
+        const struct promote_change *change = &promoter->changes.items[--promoter->changes.count];
         promoter->locals.words[change->word].value = change->value;
         promoter->locals.words[change->word].logged_in = change->logged_in;
     }
@@ -53,7 +53,7 @@ static bool outlives(const struct local_word *word, ir_value start, ir_value end
 static ir_value select_among_words(struct promoter *promoter, const struct ir_instruction *access, ir_value at)
 {
     struct ir_builder *builder = &promoter->rewriter.builder;
-    const struct word_span span = locals_span(&promoter->locals, &promoter->rewriter.source, at);
+    const struct local_span span = locals_span(&promoter->locals, &promoter->rewriter.source, at);
     ir_value index, loaded = promoter->undefined;
     uint32_t scale;
     if (!match_multiple(builder, access->operands[0], &index, &scale) || scale > INT32_MAX || 4 * span.stride % scale) {
@@ -85,7 +85,7 @@ static ir_value promote_instruction(struct rewriter *rewriter, ir_value at)
     if (fate == LOCAL_STAYS)
         return rewrite_instruction(rewriter, at);
     if (fate == LOCAL_VALUES && rewriter->source.code[old->operands[0]].op == IR_CONSTANT) {
-        const struct word_span span = locals_span(&promoter->locals, &rewriter->source, at);
+        const struct local_span span = locals_span(&promoter->locals, &rewriter->source, at);
         if (span.count == 0)
             return promoter->undefined;
         if (old->op == IR_LOAD)
@@ -106,7 +106,7 @@ static ir_value promote_instruction(struct rewriter *rewriter, ir_value at)
 
 /* Copies one arm and undoes its stores. Each word that it changed and that outlives the IF gets a join, whose
  * `result` holds the word until the IF is closed. */
-static void promote_arm(struct promoter *promoter, const struct branch *branch, ir_value at, unsigned arm)
+static void promote_arm(struct promoter *promoter, const struct rewrite_branch *branch, ir_value at, unsigned arm)
 {
     struct rewriter *rewriter = &promoter->rewriter;
     const struct outline *source = &rewriter->source;
@@ -118,20 +118,20 @@ static void promote_arm(struct promoter *promoter, const struct branch *branch, 
     uint32_t index = branch->first_join;
     FOR_EACH_PHI(phi, source, end) {
         if (arm == 0)
-            LIST_PUSH(rewriter->scratch, &rewriter->joins, (struct join){ .name = source->code[phi].name });
+            LIST_PUSH(rewriter->scratch, &rewriter->joins, (struct rewrite_join){ .name = source->code[phi].name });
         rewriter->joins.items[index++].arms[arm] = mapped_operand(rewriter, phi, arm);
     }
     for (; index < rewriter->joins.count; index++) {
-        struct join *join = &rewriter->joins.items[index];
+        struct rewrite_join *join = &rewriter->joins.items[index];
         join->arms[1] = read_word(promoter, join->result);
         promoter->locals.words[join->result].visited_in = promoter->scope;
     }
     for (uint32_t i = first_change; i < promoter->changes.count; i++) {
-        const struct change *change = &promoter->changes.items[i];
+        const struct promote_change *change = &promoter->changes.items[i];
         const struct local_word *word = &promoter->locals.words[change->word];
         if (!outlives(word, at, end) || word->visited_in == promoter->scope)
             continue;
-        struct join join = { .result = change->word, .name = word->name };
+        struct rewrite_join join = { .result = change->word, .name = word->name };
         join.arms[arm] = read_word(promoter, change->word);
         join.arms[1 - arm] = change->value != IR_NONE ? change->value : promoter->undefined;
         LIST_PUSH(rewriter->scratch, &rewriter->joins, join);
@@ -153,17 +153,17 @@ static ir_value promote_if(struct rewriter *rewriter, ir_value at)
             rewriter->map[phi] = mapped_operand(rewriter, phi, bits == 0);
         return outline_after_phis(source, end);
     }
-    struct branch branch;
+    struct rewrite_branch branch;
     rewriter->builder.line = source->code[at].line;
-    branch_open(rewriter, &branch, condition);
+    rewrite_branch_open(rewriter, &branch, condition);
     promote_arm(promoter, &branch, at, 0);
-    branch_else(rewriter, &branch);
+    rewrite_branch_else(rewriter, &branch);
     promote_arm(promoter, &branch, at, 1);
 
     const uint32_t first_word = rewriter->values.count;
     for (uint32_t i = branch.first_join; i < rewriter->joins.count; i++)
         LIST_PUSH(rewriter->scratch, &rewriter->values, rewriter->joins.items[i].result);
-    branch_close(rewriter, &branch, !rewrite_keeps_if(rewriter, at));
+    rewrite_branch_close(rewriter, &branch, !rewrite_keeps_if(rewriter, at));
     uint32_t index = branch.first_join;
     FOR_EACH_PHI(phi, source, end)
         rewriter->map[phi] = rewriter->joins.items[index++].result;
@@ -183,13 +183,14 @@ static void open_words(struct promoter *promoter, ir_value loop)
     const ir_value end = outline_partner(&rewriter->source, loop);
     for (uint32_t store = locals_first_store(locals, loop);
          store < locals->stores.count && locals->stores.items[store] < end; store++) {
-        const struct word_span span = locals_span(locals, &rewriter->source, locals->stores.items[store]);
+        const struct local_span span = locals_span(locals, &rewriter->source, locals->stores.items[store]);
         for (uint32_t i = 0, index = span.first; i < span.count; i++, index += span.stride) {
             struct local_word *word = &locals->words[index];
             if (word->visited_in == promoter->scope || !outlives(word, loop, loop))
                 continue;
             word->visited_in = promoter->scope;
-            const ir_value phi = loop_add_phi(rewriter, read_word(promoter, index), (struct ir_range){ 0 }, word->name);
+            const ir_value phi =
+                rewrite_loop_add_phi(rewriter, read_word(promoter, index), (struct ir_range){ 0 }, word->name);
             write_word(promoter, index, phi);
             LIST_PUSH(rewriter->scratch, &rewriter->values, index);
             LIST_PUSH(rewriter->scratch, &rewriter->values, phi);
@@ -203,7 +204,7 @@ static ir_value promote_loop(struct rewriter *rewriter, ir_value loop)
     const ir_value end = outline_partner(&rewriter->source, loop);
     const uint32_t outer = promoter->scope, first_change = promoter->changes.count, first_phi = rewriter->values.count;
     promoter->scope = ++promoter->last_scope;
-    const ir_value new_loop = loop_open(rewriter, loop);
+    const ir_value new_loop = rewrite_loop_open(rewriter, loop);
     const uint32_t first_word = rewriter->values.count;
     open_words(promoter, loop);
     const uint32_t end_word = rewriter->values.count;
@@ -217,14 +218,15 @@ static ir_value promote_loop(struct rewriter *rewriter, ir_value loop)
     }
     undo_changes(promoter, first_change);
     promoter->scope = outer;
-    const ir_value after = loop_close(rewriter, loop, new_loop, first_phi); /* pops `pairs`, but pushes nothing */
+    const ir_value after =
+        rewrite_loop_close(rewriter, loop, new_loop, first_phi); /* pops `pairs`, but pushes nothing */
     for (uint32_t i = first_word; i < end_word; i += 2)
         if (outlives(&promoter->locals.words[pairs[i]], loop, end))
-            write_word(promoter, pairs[i], loop_exit(rewriter, new_loop, pairs[i + 1]));
+            write_word(promoter, pairs[i], rewrite_loop_exit(rewriter, new_loop, pairs[i + 1]));
     return after;
 }
 
-static bool promote(struct pass *pass, bool with_selections, bool always)
+static bool promote(struct optimise_pass *pass, bool with_selections, bool always)
 {
     struct promoter promoter = { 0 };
     const bool any_leaves = locals_survey(&promoter.locals, &pass->source, pass->module, with_selections,
@@ -244,17 +246,17 @@ static bool promote(struct pass *pass, bool with_selections, bool always)
     return true;
 }
 
-bool promote_and_fold(struct pass *pass)
+bool optimise_promote_and_fold(struct optimise_pass *pass)
 {
     return promote(pass, false, true);
 }
 
-bool promote_locals(struct pass *pass)
+bool optimise_promote(struct optimise_pass *pass)
 {
     return promote(pass, false, false);
 }
 
-bool promote_indexed_locals(struct pass *pass)
+bool optimise_promote_indexed(struct optimise_pass *pass)
 {
     return promote(pass, true, false);
 }

@@ -76,13 +76,13 @@ ir_value rewrite_instruction(struct rewriter *rewriter, ir_value at)
     return add_like(rewriter, old, a, b, c);
 }
 
-ir_value loop_begin(struct rewriter *rewriter, ir_value loop)
+ir_value rewrite_loop_begin(struct rewriter *rewriter, ir_value loop)
 {
     rewriter->depth++;
     return rewrite_add(rewriter, &rewriter->source.code[loop]);
 }
 
-ir_value loop_add_phi(struct rewriter *rewriter, ir_value first, struct ir_range range, uint32_t name)
+ir_value rewrite_loop_add_phi(struct rewriter *rewriter, ir_value first, struct ir_range range, uint32_t name)
 {
     const struct ir_instruction phi = { .op = IR_LOOP_PHI,
                                         .operands = { first },
@@ -92,14 +92,14 @@ ir_value loop_add_phi(struct rewriter *rewriter, ir_value first, struct ir_range
     return ir_add(&rewriter->builder, &phi);
 }
 
-void loop_end(struct rewriter *rewriter, ir_value loop, ir_value again)
+void rewrite_loop_end(struct rewriter *rewriter, ir_value loop, ir_value again)
 {
     rewriter->depth--;
     rewriter->builder.line = rewriter->source.code[outline_partner(&rewriter->source, loop)].line;
     emit_unary(&rewriter->builder, IR_END_LOOP, again);
 }
 
-ir_value loop_exit(struct rewriter *rewriter, ir_value new_loop, ir_value value)
+ir_value rewrite_loop_exit(struct rewriter *rewriter, ir_value new_loop, ir_value value)
 {
     struct ir_builder *builder = &rewriter->builder;
     if (value > new_loop && op_of(builder, value) == IR_LOOP_PHI && operand_of(builder, value, 1) == value)
@@ -112,17 +112,17 @@ ir_value loop_exit(struct rewriter *rewriter, ir_value new_loop, ir_value value)
     return ir_add(builder, &exit);
 }
 
-ir_value loop_open(struct rewriter *rewriter, ir_value loop)
+ir_value rewrite_loop_open(struct rewriter *rewriter, ir_value loop)
 {
     const struct outline *source = &rewriter->source;
-    struct facts going_on;
-    facts_of_going_on(&going_on, source, loop);
-    const ir_value new_loop = loop_begin(rewriter, loop);
+    struct induction_facts going_on;
+    induction_going_on(&going_on, source, loop);
+    const ir_value new_loop = rewrite_loop_begin(rewriter, loop);
     FOR_EACH_PHI(phi, source, loop) {
         const struct ir_instruction *old = &source->code[phi];
         ir_value value = mapped_operand(rewriter, phi, 0);
         if (old->operands[1] != phi && old->operands[1] != old->operands[0])
-            value = loop_add_phi(rewriter, value, induction_range(rewriter, &going_on, phi), old->name);
+            value = rewrite_loop_add_phi(rewriter, value, induction_range(rewriter, &going_on, phi), old->name);
         rewriter->map[phi] = value;
         LIST_PUSH(rewriter->scratch, &rewriter->values,
                   value > new_loop && op_of(&rewriter->builder, value) == IR_LOOP_PHI ? value : IR_NONE);
@@ -130,7 +130,7 @@ ir_value loop_open(struct rewriter *rewriter, ir_value loop)
     return new_loop;
 }
 
-void loop_advance(struct rewriter *rewriter, ir_value loop)
+void rewrite_loop_advance(struct rewriter *rewriter, ir_value loop)
 {
     const uint32_t first = rewriter->values.count;
     FOR_EACH_PHI(phi, &rewriter->source, loop)
@@ -140,7 +140,7 @@ void loop_advance(struct rewriter *rewriter, ir_value loop)
         rewriter->map[phi] = rewriter->values.items[index++];
 }
 
-ir_value loop_close(struct rewriter *rewriter, ir_value loop, ir_value new_loop, uint32_t first_phi)
+ir_value rewrite_loop_close(struct rewriter *rewriter, ir_value loop, ir_value new_loop, uint32_t first_phi)
 {
     const struct outline *source = &rewriter->source;
     const ir_value end = outline_partner(source, loop);
@@ -151,16 +151,16 @@ ir_value loop_close(struct rewriter *rewriter, ir_value loop, ir_value new_loop,
             ir_set_next(&rewriter->builder, new_phi, mapped_operand(rewriter, phi, 1));
     }
     rewriter->values.count = first_phi;
-    loop_end(rewriter, loop, mapped_operand(rewriter, end, 0));
+    rewrite_loop_end(rewriter, loop, mapped_operand(rewriter, end, 0));
     FOR_EACH_PHI(exit, source, end)
-        rewriter->map[exit] = loop_exit(rewriter, new_loop, mapped_operand(rewriter, exit, 0));
+        rewriter->map[exit] = rewrite_loop_exit(rewriter, new_loop, mapped_operand(rewriter, exit, 0));
     return outline_after_phis(source, end);
 }
 
 ir_value rewrite_loop(struct rewriter *rewriter, ir_value loop)
 {
     const uint32_t first_phi = rewriter->values.count;
-    const ir_value new_loop = loop_open(rewriter, loop);
+    const ir_value new_loop = rewrite_loop_open(rewriter, loop);
     rewrite_range(rewriter, outline_after_phis(&rewriter->source, loop), outline_partner(&rewriter->source, loop));
-    return loop_close(rewriter, loop, new_loop, first_phi);
+    return rewrite_loop_close(rewriter, loop, new_loop, first_phi);
 }

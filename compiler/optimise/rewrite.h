@@ -9,7 +9,7 @@
 #include "compiler/optimise/outline.h"
 
 /* A value that comes from one of two arms. */
-struct join {
+struct rewrite_join {
     ir_value arms[2], result;
     uint32_t name;
 };
@@ -18,13 +18,13 @@ struct rewriter {
     struct outline source;
     struct ir_builder builder;
     struct arena *scratch;
-    ir_value *map;              /* from the source to the new program */
-    LIST_OF(uint8_t) known;     /* by new value: 0, or 1 + what that Boolean is in the open arm */
-    index_list assumed;         /* the values with an entry in `known`, innermost last */
-    LIST_OF(struct join) joins; /* a stack */
-    index_list values;          /* a stack, for whoever needs one */
-    uint32_t depth;             /* of the new program, here */
-    bool keeps_loop_tests;      /* leaves the last IF of a loop for rotation to find */
+    ir_value *map;                      /* from the source to the new program */
+    LIST_OF(uint8_t) known;             /* by new value: 0, or 1 + what that Boolean is in the open arm */
+    index_list assumed;                 /* the values with an entry in `known`, innermost last */
+    LIST_OF(struct rewrite_join) joins; /* a stack */
+    index_list values;                  /* a stack, for whoever needs one */
+    uint32_t depth;                     /* of the new program, here */
+    bool keeps_loop_tests;              /* leaves the last IF of a loop for rotation to find */
 
     /* Each may be NULL. The first two do the copying themselves and return where the source goes on. */
     ir_value (*copy_loop)(struct rewriter *rewriter, ir_value loop);
@@ -48,31 +48,33 @@ ir_value rewrite_loop(struct rewriter *rewriter, ir_value loop);
 ir_value rewrite_add(struct rewriter *rewriter, const struct ir_instruction *instruction);
 
 /* An IF of the new program. */
-struct branch {
+struct rewrite_branch {
     ir_value condition, at_if, at_else;
     uint32_t assumed_before, first_join;
 };
 
-void branch_open(struct rewriter *rewriter, struct branch *branch, ir_value condition);
-void branch_else(struct rewriter *rewriter, struct branch *branch);
+void rewrite_branch_open(struct rewriter *rewriter, struct rewrite_branch *branch, ir_value condition);
+void rewrite_branch_else(struct rewriter *rewriter, struct rewrite_branch *branch);
 
 /* Ends the IF, and gives a result to each join that was pushed since it opened. The caller pops them. */
-void branch_close(struct rewriter *rewriter, const struct branch *branch, bool may_flatten);
+void rewrite_branch_close(struct rewriter *rewriter, const struct rewrite_branch *branch, bool may_flatten);
 
 /* Whether the source's IF is the last construct of a loop and must stay an IF. */
 bool rewrite_keeps_if(const struct rewriter *rewriter, ir_value at);
 
-/* The parts of `rewrite_loop`. `loop_open` starts the new loop with its phis, and pushes them on `values`, where
- * `loop_close` takes them from, at `first_phi`. `loop_advance` maps each phi to its next value, all at once. */
-ir_value loop_open(struct rewriter *rewriter, ir_value loop);
-void loop_advance(struct rewriter *rewriter, ir_value loop);
-ir_value loop_close(struct rewriter *rewriter, ir_value loop, ir_value new_loop, uint32_t first_phi);
+/* The parts of `rewrite_loop`. `rewrite_loop_open` starts the new loop with its phis, and pushes them on `values`,
+ * where `rewrite_loop_close` takes them from, at `first_phi`. `rewrite_loop_advance` maps each phi to its next value,
+ * all at once. */
+ir_value rewrite_loop_open(struct rewriter *rewriter, ir_value loop);
+void rewrite_loop_advance(struct rewriter *rewriter, ir_value loop);
+ir_value rewrite_loop_close(struct rewriter *rewriter, ir_value loop, ir_value new_loop, uint32_t first_phi);
 
-/* For loops that a pass makes itself. `loop_exit` follows `loop_end`, and gives `value` as seen after the loop. */
-ir_value loop_begin(struct rewriter *rewriter, ir_value loop);
-ir_value loop_add_phi(struct rewriter *rewriter, ir_value first, struct ir_range range, uint32_t name);
-void loop_end(struct rewriter *rewriter, ir_value loop, ir_value again);
-ir_value loop_exit(struct rewriter *rewriter, ir_value new_loop, ir_value value);
+/* For loops that a pass makes itself. `rewrite_loop_exit` follows `rewrite_loop_end`, and gives `value` as seen after
+ * the loop. */
+ir_value rewrite_loop_begin(struct rewriter *rewriter, ir_value loop);
+ir_value rewrite_loop_add_phi(struct rewriter *rewriter, ir_value first, struct ir_range range, uint32_t name);
+void rewrite_loop_end(struct rewriter *rewriter, ir_value loop, ir_value again);
+ir_value rewrite_loop_exit(struct rewriter *rewriter, ir_value new_loop, ir_value value);
 
 static inline uint32_t rewrite_count(const struct rewriter *rewriter)
 {

@@ -15,7 +15,7 @@ enum {
     MAX_TAIL_COST = 12,
 };
 
-struct shape {
+struct rotation {
     ir_value loop, header, test, end_if, end;
     ir_value staying_arm, leaving_arm; /* the IF or the ELSE */
 };
@@ -40,11 +40,12 @@ static ir_value without_negation(const struct outline *source, ir_value value)
     return outline_negated(source, value) ? outline_negated(source, value) : value;
 }
 
-static bool find_shape(struct shape *shape, const struct outline *source, const struct facts *going_on, ir_value loop)
+static bool find_shape(struct rotation *shape, const struct outline *source, const struct induction_facts *going_on,
+                       ir_value loop)
 {
-    *shape = (struct shape){ .loop = loop,
-                             .header = outline_after_phis(source, loop),
-                             .end = outline_partner(source, loop) };
+    *shape = (struct rotation){ .loop = loop,
+                                .header = outline_after_phis(source, loop),
+                                .end = outline_partner(source, loop) };
     shape->test = shape->header;
     while (!ir_op_is(source->code[shape->test].op, IR_IS_CONTROL) || !source->places[shape->test].uses)
         shape->test++;
@@ -53,7 +54,7 @@ static bool find_shape(struct shape *shape, const struct outline *source, const 
     const ir_value at_else = outline_partner(source, shape->test), condition = source->code[shape->test].operands[0];
     shape->end_if = outline_partner(source, at_else);
     bool holds, pure_header = true, pure_rest = true;
-    if (!facts_decide(going_on, without_negation(source, condition), &holds))
+    if (!induction_decide(going_on, without_negation(source, condition), &holds))
         return false;
     holds ^= condition != without_negation(source, condition);
     shape->staying_arm = holds ? shape->test : at_else;
@@ -69,33 +70,33 @@ static bool find_shape(struct shape *shape, const struct outline *source, const 
 }
 
 /* The instruction that steps a counter in a round that goes on, or IR_NONE if `phi` is no counter. */
-static ir_value find_step(const struct outline *source, const struct facts *going_on, ir_value phi)
+static ir_value find_step(const struct outline *source, const struct induction_facts *going_on, ir_value phi)
 {
-    const ir_value step = facts_resolve(going_on, source, source->code[phi].operands[1]);
+    const ir_value step = induction_resolve(going_on, source, source->code[phi].operands[1]);
     const struct ir_instruction *maker = &source->code[step];
     const ir_value loop = outline_partner(source, phi);
     if (maker->op < IR_ADD || maker->op > IR_SHIFT_RIGHT_SIGNED ||
         (maker->operands[0] != phi && maker->operands[1] != phi))
         return IR_NONE;
-    return is_invariant(source, maker->operands[maker->operands[0] == phi], loop) ? step : IR_NONE;
+    return induction_is_invariant(source, maker->operands[maker->operands[0] == phi], loop) ? step : IR_NONE;
 }
 
 /* Pushes the next value of each phi. A counter steps also in lanes that leave, and so stays the same in all. */
 static void push_next_values(struct rewriter *rewriter, ir_value loop)
 {
-    struct facts going_on;
-    facts_of_going_on(&going_on, &rewriter->source, loop);
+    struct induction_facts going_on;
+    induction_going_on(&going_on, &rewriter->source, loop);
     FOR_EACH_PHI(phi, &rewriter->source, loop) {
         const ir_value step = find_step(&rewriter->source, &going_on, phi);
         LIST_PUSH(rewriter->scratch, &rewriter->values,
-                  step ? recompute(rewriter, step, loop) : mapped_operand(rewriter, phi, 1));
+                  step ? induction_recompute(rewriter, step, loop) : mapped_operand(rewriter, phi, 1));
     }
 }
 
 static ir_value copy_unrotated(struct rewriter *rewriter, ir_value loop)
 {
     const uint32_t first_phi = rewriter->values.count;
-    const ir_value new_loop = loop_open(rewriter, loop);
+    const ir_value new_loop = rewrite_loop_open(rewriter, loop);
     const uint32_t phi_count = rewriter->values.count - first_phi;
     rewrite_range(rewriter, outline_after_phis(&rewriter->source, loop), outline_partner(&rewriter->source, loop));
     push_next_values(rewriter, loop);
@@ -105,11 +106,11 @@ static ir_value copy_unrotated(struct rewriter *rewriter, ir_value loop)
             ir_set_next(&rewriter->builder, phis[i], phis[phi_count + i]);
         phis[i] = IR_NONE;
     }
-    return loop_close(rewriter, loop, new_loop, first_phi);
+    return rewrite_loop_close(rewriter, loop, new_loop, first_phi);
 }
 
 /* Copies the header, and gives the Boolean that says whether the body runs. */
-static ir_value copy_header(struct rewriter *rewriter, const struct shape *shape)
+static ir_value copy_header(struct rewriter *rewriter, const struct rotation *shape)
 {
     rewrite_range(rewriter, shape->header, shape->test);
     const ir_value truth = emit_truth(&rewriter->builder, mapped_operand(rewriter, shape->test, 0));
@@ -117,7 +118,7 @@ static ir_value copy_header(struct rewriter *rewriter, const struct shape *shape
 }
 
 /* Copies the rest of a round that takes `arm`. */
-static void copy_rest(struct rewriter *rewriter, const struct shape *shape, ir_value arm)
+static void copy_rest(struct rewriter *rewriter, const struct rotation *shape, ir_value arm)
 {
     const struct outline *source = &rewriter->source;
     rewrite_range(rewriter, arm + 1, outline_partner(source, arm));
@@ -128,7 +129,7 @@ static void copy_rest(struct rewriter *rewriter, const struct shape *shape, ir_v
 
 /* Gives each value of the header a phi, as the body now has it from the round before; pushes those after the loop's
  * own. What is invariant needs none, and what follows from the test is known. */
-static void carry_header(struct rewriter *rewriter, const struct shape *shape)
+static void carry_header(struct rewriter *rewriter, const struct rotation *shape)
 {
     const struct outline *source = &rewriter->source;
     const ir_value condition = source->code[shape->test].operands[0], plain = without_negation(source, condition);
@@ -140,9 +141,9 @@ static void carry_header(struct rewriter *rewriter, const struct shape *shape)
             continue;
         if (without_negation(source, at) == plain && old->maximum <= 1) {
             rewriter->map[at] = ir_constant(&rewriter->builder, plain_holds == (at == plain));
-        } else if (ir_has_result(old->op) && !is_invariant(source, at, shape->loop)) {
-            phi =
-                loop_add_phi(rewriter, rewriter->map[at], (struct ir_range){ old->maximum, old->low_zeros }, old->name);
+        } else if (ir_has_result(old->op) && !induction_is_invariant(source, at, shape->loop)) {
+            phi = rewrite_loop_add_phi(rewriter, rewriter->map[at], (struct ir_range){ old->maximum, old->low_zeros },
+                                       old->name);
             rewriter->map[at] = phi;
         }
         LIST_PUSH(rewriter->scratch, &rewriter->values, phi);
@@ -150,18 +151,19 @@ static void carry_header(struct rewriter *rewriter, const struct shape *shape)
 }
 
 /* Builds the loop after the first header, and pushes a join for each exit, with its value as the first arm. */
-static void build_loop(struct rewriter *rewriter, const struct shape *shape)
+static void build_loop(struct rewriter *rewriter, const struct rotation *shape)
 {
     const struct outline *source = &rewriter->source;
     struct ir_builder *builder = &rewriter->builder;
     const uint32_t first_phi = rewriter->values.count, first_join = rewriter->joins.count;
-    const ir_value new_loop = loop_open(rewriter, shape->loop);
+    const ir_value new_loop = rewrite_loop_open(rewriter, shape->loop);
     carry_header(rewriter, shape);
     copy_rest(rewriter, shape, shape->staying_arm);
     const ir_value stays = emit_truth(builder, mapped_operand(rewriter, shape->end, 0));
     FOR_EACH_PHI(exit, source, shape->end)
-        LIST_PUSH(rewriter->scratch, &rewriter->joins,
-                  (struct join){ .arms = { mapped_operand(rewriter, exit, 0) }, .name = source->code[exit].name });
+        LIST_PUSH(
+            rewriter->scratch, &rewriter->joins,
+            (struct rewrite_join){ .arms = { mapped_operand(rewriter, exit, 0) }, .name = source->code[exit].name });
 
     uint32_t index = rewriter->values.count;
     push_next_values(rewriter, shape->loop);
@@ -177,19 +179,19 @@ static void build_loop(struct rewriter *rewriter, const struct shape *shape)
     rewriter->values.count = first_phi;
 
     copy_rest(rewriter, shape, shape->leaving_arm);
-    struct join *joins = rewriter->joins.items;
+    struct rewrite_join *joins = rewriter->joins.items;
     index = first_join;
     FOR_EACH_PHI(exit, source, shape->end) {
         joins[index].arms[0] =
             ir_emit(builder, IR_SELECT, stays, mapped_operand(rewriter, exit, 0), joins[index].arms[0]);
         index++;
     }
-    loop_end(rewriter, shape->loop, again);
+    rewrite_loop_end(rewriter, shape->loop, again);
     for (index = first_join; index < rewriter->joins.count; index++)
-        joins[index].result = joins[index].arms[0] = loop_exit(rewriter, new_loop, joins[index].arms[0]);
+        joins[index].result = joins[index].arms[0] = rewrite_loop_exit(rewriter, new_loop, joins[index].arms[0]);
 }
 
-static ir_value copy_rotated(struct rewriter *rewriter, const struct shape *shape)
+static ir_value copy_rotated(struct rewriter *rewriter, const struct rotation *shape)
 {
     const struct outline *source = &rewriter->source;
     FOR_EACH_PHI(phi, source, shape->loop)
@@ -204,13 +206,13 @@ static ir_value copy_rotated(struct rewriter *rewriter, const struct shape *shap
     if (is_word(&rewriter->builder, enters, 1)) {
         build_loop(rewriter, shape);
     } else if (!is_word(&rewriter->builder, enters, 0)) {
-        struct branch guard;
-        branch_open(rewriter, &guard, enters);
+        struct rewrite_branch guard;
+        rewrite_branch_open(rewriter, &guard, enters);
         build_loop(rewriter, shape);
-        branch_else(rewriter, &guard);
+        rewrite_branch_else(rewriter, &guard);
         for (uint32_t i = first_join; i < rewriter->joins.count; i++)
             rewriter->joins.items[i].arms[1] = rewriter->values.items[first_skipped + i - first_join];
-        branch_close(rewriter, &guard, false);
+        rewrite_branch_close(rewriter, &guard, false);
     }
     uint32_t index = first_join;
     FOR_EACH_PHI(exit, source, shape->end)
@@ -221,21 +223,21 @@ static ir_value copy_rotated(struct rewriter *rewriter, const struct shape *shap
     return outline_after_phis(source, shape->end);
 }
 
-static bool can_rotate(struct shape *shape, const struct outline *source, ir_value loop)
+static bool can_rotate(struct rotation *shape, const struct outline *source, ir_value loop)
 {
-    struct facts going_on;
-    facts_of_going_on(&going_on, source, loop);
+    struct induction_facts going_on;
+    induction_going_on(&going_on, source, loop);
     return find_shape(shape, source, &going_on, loop);
 }
 
 static ir_value rotate_loop(struct rewriter *rewriter, ir_value loop)
 {
-    struct shape shape;
+    struct rotation shape;
     return can_rotate(&shape, &rewriter->source, loop) ? copy_rotated(rewriter, &shape)
                                                        : copy_unrotated(rewriter, loop);
 }
 
-bool rotate_loops(struct pass *pass)
+bool optimise_rotate(struct optimise_pass *pass)
 {
     struct rewriter rewriter;
     pass->loops_are_rotated = true;

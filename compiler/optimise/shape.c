@@ -33,8 +33,8 @@ static ir_value shape_instruction(struct rewriter *rewriter, ir_value at)
     ir_value value;
     if (needs_expansion(op)) {
         const struct ir_instruction copy = rewrite_operands(rewriter, at);
-        value = expand(&rewriter->builder, op, copy.operands[0], copy.operands[1]);
-    } else if (!(value = peephole(rewriter, at))) {
+        value = optimise_expand_op(&rewriter->builder, op, copy.operands[0], copy.operands[1]);
+    } else if (!(value = peephole_rewrite(rewriter, at))) {
         return rewrite_instruction(rewriter, at);
     }
     if (value >= first_new)
@@ -62,7 +62,7 @@ static ir_value shape_loop(struct rewriter *rewriter, ir_value loop)
     return after;
 }
 
-bool shape_code(struct pass *pass)
+bool optimise_shape(struct optimise_pass *pass)
 {
     struct shaper shaper;
     struct rewriter *rewriter = &shaper.rewriter;
@@ -76,7 +76,7 @@ bool shape_code(struct pass *pass)
     pass->result = rewriter->builder.program;
     if (rewriter->builder.has_revived) {
         pass->applied |= OPTIMISE_CODE_MOTION;
-        lift_revived(&pass->result, pass->arena, pass->scratch);
+        motion_lift_revived(&pass->result, pass->arena, pass->scratch);
     }
     return true;
 }

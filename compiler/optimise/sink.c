@@ -2,12 +2,12 @@
 #include "compiler/optimise/motion.h"
 
 /* The first and last places that use a value. */
-struct span {
+struct sink_span {
     ir_value first, last;
 };
 
 /* The arm directly below `scope` that holds all of the span, or IR_NONE. */
-static ir_value arm_holding(const struct outline *source, ir_value scope, struct span span)
+static ir_value arm_holding(const struct outline *source, ir_value scope, struct sink_span span)
 {
     ir_value arm = source->places[span.first].scope;
     while (arm > scope && source->places[arm].scope != scope)
@@ -27,10 +27,10 @@ static bool lengthens_lives(const struct outline *source, const ir_value *live_e
     return dying > 1;
 }
 
-bool plan_sinking(const struct pass *pass, const ir_value *live_ends, ir_value *anchors)
+bool motion_plan_sinking(const struct optimise_pass *pass, const ir_value *live_ends, ir_value *anchors)
 {
     const struct outline *source = &pass->source;
-    struct span *spans = ARENA_ARRAY(pass->scratch, struct span, source->count);
+    struct sink_span *spans = ARENA_ARRAY(pass->scratch, struct sink_span, source->count);
     bool moved = false;
     /* A loop phi's next value comes after it, and must stay where it is. */
     for (ir_value at = 1; at < source->count && source->loop_count; at++)
@@ -49,7 +49,7 @@ bool plan_sinking(const struct pass *pass, const ir_value *live_ends, ir_value *
         }
         const ir_value place = anchors[at] ? anchors[at] : at;
         for (unsigned i = 0; i < IR_PREDICATE; i++) {
-            struct span *span = &spans[instruction->operands[i]];
+            struct sink_span *span = &spans[instruction->operands[i]];
             span->first = span->first ? min_u32(span->first, place) : place;
             span->last = max_u32(span->last, place);
         }

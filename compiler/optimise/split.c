@@ -41,7 +41,7 @@ static uint32_t first_of_share(const struct splitter *splitter, uint32_t copy, u
     return splitter->exits.count * copy / copies;
 }
 
-static struct share measure(struct splitter *splitter, const struct pass *pass, ir_value loop, uint32_t copy,
+static struct share measure(struct splitter *splitter, const struct optimise_pass *pass, ir_value loop, uint32_t copy,
                             uint32_t copies)
 {
     const struct outline *source = &pass->source;
@@ -87,7 +87,7 @@ static void list_exits(struct splitter *splitter, const struct outline *source, 
 }
 
 /* How many copies pay, or 0. */
-static uint32_t choose_copies(struct splitter *splitter, const struct pass *pass, ir_value loop)
+static uint32_t choose_copies(struct splitter *splitter, const struct optimise_pass *pass, ir_value loop)
 {
     list_exits(splitter, &pass->source, loop, pass->scratch);
     const uint32_t copies = divide_up(splitter->exits.count, MOST_RESULTS);
@@ -121,7 +121,7 @@ static ir_value split_loop(struct rewriter *rewriter, ir_value loop)
     return after;
 }
 
-bool split_loops(struct pass *pass)
+bool optimise_split(struct optimise_pass *pass)
 {
     const struct outline *source = &pass->source;
     if (source->loop_count == 0 || !(pass->allowed & OPTIMISE_CODE_MOTION))

@@ -10,7 +10,7 @@ enum {
 };
 
 /* An instruction that is linear in a counter. */
-struct link {
+struct product_link {
     uint8_t depth; /* 1 for the counter, 0 for an instruction that is no link */
     uint8_t cost;  /* of the links up to it that nothing else uses */
     uint8_t inner; /* the operand that leads to the counter */
@@ -20,16 +20,17 @@ struct link {
 
 struct reducer {
     struct rewriter rewriter;
-    struct link *links;
+    struct product_link *links;
     bool *is_replaced;
 };
 
-static bool is_counter(const struct outline *source, ir_value phi, struct link *link)
+static bool is_counter(const struct outline *source, ir_value phi, struct product_link *link)
 {
     const struct ir_instruction *next = &source->code[source->code[phi].operands[1]];
-    *link = (struct link){ .depth = 1, .inner = next->operands[1] == phi, .loop = outline_partner(source, phi) };
+    *link =
+        (struct product_link){ .depth = 1, .inner = next->operands[1] == phi, .loop = outline_partner(source, phi) };
     return next->op == IR_ADD && next->operands[link->inner] == phi &&
-           is_invariant(source, next->operands[1 - link->inner], link->loop);
+           induction_is_invariant(source, next->operands[1 - link->inner], link->loop);
 }
 
 static bool is_linear(const struct outline *source, const struct ir_instruction *maker, unsigned inner)
@@ -37,12 +38,12 @@ static bool is_linear(const struct outline *source, const struct ir_instruction 
     return maker->op == IR_ADD || (is_multiplication(source, maker) && (maker->op != IR_SHIFT_LEFT || inner == 0));
 }
 
-static bool pays(const struct link *link)
+static bool pays(const struct product_link *link)
 {
     return link->is_last && link->multiplies && link->cost > 1;
 }
 
-static bool find_links(const struct outline *source, struct link *links)
+static bool find_links(const struct outline *source, struct product_link *links)
 {
     bool any = false;
     for (ir_value at = 1; at < source->count; at++) {
@@ -54,18 +55,18 @@ static bool find_links(const struct outline *source, struct link *links)
         if (maker->op < IR_ADD || maker->op > IR_SHIFT_LEFT)
             continue;
         const unsigned inner = links[maker->operands[1]].loop > links[maker->operands[0]].loop;
-        struct link *from = &links[maker->operands[inner]];
+        struct product_link *from = &links[maker->operands[inner]];
         const bool is_own = from->depth > 1 && source->places[maker->operands[inner]].uses == 1;
         if (from->depth == 0 || from->depth == MAX_LINKS || (from->multiplies && !is_own) ||
-            !is_linear(source, maker, inner) || !is_invariant(source, maker->operands[1 - inner], from->loop))
+            !is_linear(source, maker, inner) || !induction_is_invariant(source, maker->operands[1 - inner], from->loop))
             continue;
-        links[at] =
-            (struct link){ .depth = (uint8_t)(from->depth + 1),
-                           .cost = (uint8_t)(operation_cost(maker->op) + (is_own ? from->cost : 0u)),
-                           .inner = (uint8_t)inner,
-                           .multiplies = from->multiplies || maker->op == IR_MULTIPLY || maker->op == IR_MULTIPLY_24,
-                           .is_last = true,
-                           .loop = from->loop };
+        links[at] = (struct product_link){ .depth = (uint8_t)(from->depth + 1),
+                                           .cost = (uint8_t)(operation_cost(maker->op) + (is_own ? from->cost : 0u)),
+                                           .inner = (uint8_t)inner,
+                                           .multiplies = from->multiplies || maker->op == IR_MULTIPLY ||
+                                                         maker->op == IR_MULTIPLY_24,
+                                           .is_last = true,
+                                           .loop = from->loop };
         from->is_last = false;
         any |= pays(&links[at]);
     }
@@ -80,15 +81,16 @@ struct progression {
 static struct progression emit_progression(struct reducer *reducer, ir_value at)
 {
     struct rewriter *rewriter = &reducer->rewriter;
-    const struct link *link = &reducer->links[at];
+    const struct product_link *link = &reducer->links[at];
     const struct ir_instruction *code = rewriter->source.code;
     if (link->depth == 1) {
         const ir_value first = mapped_operand(rewriter, at, 0);
-        return (struct progression){ first, recompute(rewriter, code[code[at].operands[1]].operands[1 - link->inner],
-                                                      link->loop) };
+        return (struct progression){
+            first, induction_recompute(rewriter, code[code[at].operands[1]].operands[1 - link->inner], link->loop)
+        };
     }
     struct progression progression = emit_progression(reducer, code[at].operands[link->inner]);
-    const ir_value other = recompute(rewriter, code[at].operands[1 - link->inner], link->loop);
+    const ir_value other = induction_recompute(rewriter, code[at].operands[1 - link->inner], link->loop);
     const enum ir_op op = code[at].op == IR_MULTIPLY_24 ? IR_MULTIPLY : code[at].op;
     progression.first = emit_binary(&rewriter->builder, op, progression.first, other);
     if (op != IR_ADD)
@@ -112,19 +114,19 @@ static ir_value reduce_loop(struct rewriter *rewriter, ir_value loop)
         }
     }
     const uint32_t first_phi = rewriter->values.count;
-    const ir_value new_loop = loop_open(rewriter, loop);
+    const ir_value new_loop = rewrite_loop_open(rewriter, loop);
     for (uint32_t i = 0; i < count; i++) {
         const struct ir_instruction *old = &rewriter->source.code[replaced[i]];
         reducer->is_replaced[replaced[i]] = true;
-        rewriter->map[replaced[i]] =
-            loop_add_phi(rewriter, progressions[i].first, (struct ir_range){ old->maximum, old->low_zeros }, old->name);
+        rewriter->map[replaced[i]] = rewrite_loop_add_phi(rewriter, progressions[i].first,
+                                                          (struct ir_range){ old->maximum, old->low_zeros }, old->name);
     }
     rewrite_range(rewriter, outline_after_phis(&rewriter->source, loop), end);
     for (uint32_t i = 0; i < count; i++) {
         const ir_value phi = rewriter->map[replaced[i]];
         ir_set_next(builder, phi, emit_binary(builder, IR_ADD, phi, progressions[i].step));
     }
-    return loop_close(rewriter, loop, new_loop, first_phi);
+    return rewrite_loop_close(rewriter, loop, new_loop, first_phi);
 }
 
 static ir_value reduce_instruction(struct rewriter *rewriter, ir_value at)
@@ -132,12 +134,12 @@ static ir_value reduce_instruction(struct rewriter *rewriter, ir_value at)
     return ((struct reducer *)rewriter)->is_replaced[at] ? rewriter->map[at] : rewrite_instruction(rewriter, at);
 }
 
-bool reduce_strength(struct pass *pass)
+bool optimise_reduce_strength(struct optimise_pass *pass)
 {
     if (pass->source.loop_count == 0 || !(pass->allowed & OPTIMISE_CODE_MOTION))
         return false;
     struct reducer reducer;
-    reducer.links = ARENA_ARRAY(pass->scratch, struct link, pass->source.count);
+    reducer.links = ARENA_ARRAY(pass->scratch, struct product_link, pass->source.count);
     if (!find_links(&pass->source, reducer.links))
         return false;
     reducer.is_replaced = ARENA_ARRAY(pass->scratch, bool, pass->source.count);

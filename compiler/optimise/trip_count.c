@@ -13,7 +13,7 @@ struct interval {
     uint32_t low, high;
 };
 
-struct node {
+struct slice_node {
     ir_value value;
     uint8_t op; /* IR_NOP for one whose interval is the same in every round */
     uint8_t inputs[3];
@@ -26,7 +26,7 @@ struct slice {
     ir_value loop;
     bool is_mapped;
     uint32_t count;
-    struct node nodes[MAX_NODES];
+    struct slice_node nodes[MAX_NODES];
 };
 
 static const struct interval any_word = { 0, UINT32_MAX }, either = { 0, 1 };
@@ -54,7 +54,7 @@ static uint8_t add_node(struct slice *slice, ir_value value, unsigned depth)
     for (uint32_t i = 0; i < slice->count; i++)
         if (slice->nodes[i].value == value)
             return (uint8_t)i;
-    struct node node = { .value = value, .now = interval_of(maker) };
+    struct slice_node node = { .value = value, .now = interval_of(maker) };
     if (outline_precedes(source, value, slice->loop)) {
         node.now = interval_before(slice, value);
     } else if (maker->op == IR_LOOP_PHI) {
@@ -129,16 +129,16 @@ static struct interval evaluate(enum ir_op op, struct interval a, struct interva
 /* Runs one round, and says whether any phi changed. */
 static bool run_round(struct slice *slice, uint8_t test, struct interval *again)
 {
-    struct node *nodes = slice->nodes, *end = nodes + slice->count;
+    struct slice_node *nodes = slice->nodes, *end = nodes + slice->count;
     bool moved = false;
-    for (struct node *node = nodes; node < end; node++)
+    for (struct slice_node *node = nodes; node < end; node++)
         if (node->op != IR_NOP && node->op != IR_LOOP_PHI)
             node->now =
                 evaluate(node->op, nodes[node->inputs[0]].now, nodes[node->inputs[1]].now, nodes[node->inputs[2]].now);
     *again = nodes[test].now;
-    for (struct node *node = nodes; node < end; node++)
+    for (struct slice_node *node = nodes; node < end; node++)
         node->next = node->op == IR_LOOP_PHI ? nodes[node->inputs[0]].now : node->now;
-    for (struct node *node = nodes; node < end; node++) {
+    for (struct slice_node *node = nodes; node < end; node++) {
         moved |= node->now.low != node->next.low || node->now.high != node->next.high;
         node->now = node->next;
     }
@@ -148,9 +148,9 @@ static bool run_round(struct slice *slice, uint8_t test, struct interval *again)
 /* The usual test, counter + step < bound, needs no running. */
 static bool count_steps(const struct slice *slice, uint8_t test, struct trip_count *trips)
 {
-    const struct node *comparison = &slice->nodes[test], *sum = &slice->nodes[comparison->inputs[0]];
-    const struct node *bound = &slice->nodes[comparison->inputs[1]];
-    const struct node *counter = &slice->nodes[sum->inputs[0]], *step = &slice->nodes[sum->inputs[1]];
+    const struct slice_node *comparison = &slice->nodes[test], *sum = &slice->nodes[comparison->inputs[0]];
+    const struct slice_node *bound = &slice->nodes[comparison->inputs[1]];
+    const struct slice_node *counter = &slice->nodes[sum->inputs[0]], *step = &slice->nodes[sum->inputs[1]];
     if ((comparison->op != IR_LESS_UNSIGNED && comparison->op != IR_LESS_SIGNED) || sum->op != IR_ADD ||
         counter->op != IR_LOOP_PHI || counter->inputs[0] != comparison->inputs[0] || step->op != IR_NOP ||
         bound->op != IR_NOP || step->now.low == 0 ||

@@ -17,7 +17,7 @@ enum {
     PARTIAL_BODY = 96,
 };
 
-struct plan {
+struct unroll_plan {
     struct trip_count trips;
     uint32_t body;   /* with its inner loops as planned */
     uint32_t copies; /* of the body */
@@ -29,12 +29,12 @@ struct plan {
 
 struct unroller {
     struct rewriter rewriter;
-    struct pass *pass;
-    struct plan *plans;
+    struct optimise_pass *pass;
+    struct unroll_plan *plans;
     uint32_t *plan_of; /* by LOOP */
 };
 
-static uint32_t size_limit(const struct plan *plan, bool is_short)
+static uint32_t size_limit(const struct unroll_plan *plan, bool is_short)
 {
     if (plan->indexes_array)
         return ARRAY_TOTAL;
@@ -45,13 +45,13 @@ static uint32_t size_limit(const struct plan *plan, bool is_short)
     return is_short && plan->body <= SHORT_BODY ? SHORT_TOTAL : ANY_TOTAL;
 }
 
-static void count_trips(struct plan *plan, struct rewriter *rewriter, ir_value loop, bool is_mapped)
+static void count_trips(struct unroll_plan *plan, struct rewriter *rewriter, ir_value loop, bool is_mapped)
 {
     const uint32_t limit = max_u32(size_limit(plan, false) / plan->body, SHORT_ROUNDS);
     plan->trips = induction_trip_count(rewriter, loop, limit, is_mapped);
 }
 
-static void decide(struct plan *plan, const struct pass *pass)
+static void decide(struct unroll_plan *plan, const struct optimise_pass *pass)
 {
     const uint32_t rounds = plan->trips.most;
     const uint64_t total = (uint64_t)rounds * plan->body;
@@ -81,19 +81,19 @@ static bool make_plans(struct unroller *unroller)
     ir_value last_kept = 0;
     bool any = false;
     const bool *array_loops =
-        unroller->pass->has_locals ? find_array_loops(&unroller->rewriter, unroller->pass->module) : NULL;
+        unroller->pass->has_locals ? array_loops_find(&unroller->rewriter, unroller->pass->module) : NULL;
     for (ir_value at = 1; at < source->count; at++) {
         const struct ir_instruction *instruction = &source->code[at];
         if (!source->places[at].uses)
             continue;
         if (instruction->op == IR_LOOP) {
             unroller->plan_of[at] = plan_count;
-            unroller->plans[plan_count++] = (struct plan){ .body = size,
-                                                           .hint = instruction->detail,
-                                                           .indexes_array = array_loops && array_loops[at] };
+            unroller->plans[plan_count++] = (struct unroll_plan){ .body = size,
+                                                                  .hint = instruction->detail,
+                                                                  .indexes_array = array_loops && array_loops[at] };
         } else if (instruction->op == IR_END_LOOP) {
             const ir_value loop = outline_partner(source, at);
-            struct plan *plan = &unroller->plans[unroller->plan_of[loop]];
+            struct unroll_plan *plan = &unroller->plans[unroller->plan_of[loop]];
             const uint32_t before = plan->body;
             plan->body = max_u32(size - before, 1);
             plan->holds_loop = last_kept > loop;
@@ -121,25 +121,25 @@ static void copy_rounds(struct rewriter *rewriter, ir_value loop, struct trip_co
         again = mapped_operand(rewriter, end, 0);
         if (round == trips.most || (round >= trips.least && !is_word(&rewriter->builder, again, 1)))
             break;
-        loop_advance(rewriter, loop);
+        rewrite_loop_advance(rewriter, loop);
     }
     FOR_EACH_PHI(exit, source, end)
         rewriter->map[exit] = mapped_operand(rewriter, exit, 0);
     if (round == trips.most || is_word(&rewriter->builder, again, 0))
         return;
 
-    struct branch branch;
-    branch_open(rewriter, &branch, again);
+    struct rewrite_branch branch;
+    rewrite_branch_open(rewriter, &branch, again);
     FOR_EACH_PHI(exit, source, end)
         LIST_PUSH(rewriter->scratch, &rewriter->joins,
-                  (struct join){ .arms = { IR_NONE, rewriter->map[exit] }, .name = source->code[exit].name });
-    loop_advance(rewriter, loop);
+                  (struct rewrite_join){ .arms = { IR_NONE, rewriter->map[exit] }, .name = source->code[exit].name });
+    rewrite_loop_advance(rewriter, loop);
     copy_rounds(rewriter, loop, trips, round + 1);
     uint32_t index = branch.first_join;
     FOR_EACH_PHI(exit, source, end)
         rewriter->joins.items[index++].arms[0] = rewriter->map[exit];
-    branch_else(rewriter, &branch);
-    branch_close(rewriter, &branch, true);
+    rewrite_branch_else(rewriter, &branch);
+    rewrite_branch_close(rewriter, &branch, true);
     index = rewriter->joins.count = branch.first_join;
     FOR_EACH_PHI(exit, source, end)
         rewriter->map[exit] = rewriter->joins.items[index++].result;
@@ -148,10 +148,10 @@ static void copy_rounds(struct rewriter *rewriter, ir_value loop, struct trip_co
 static ir_value unroll_loop(struct rewriter *rewriter, ir_value loop)
 {
     struct unroller *unroller = (struct unroller *)rewriter;
-    struct pass *pass = unroller->pass;
+    struct optimise_pass *pass = unroller->pass;
     const struct outline *source = &rewriter->source;
     const ir_value end = outline_partner(source, loop);
-    struct plan plan = unroller->plans[unroller->plan_of[loop]];
+    struct unroll_plan plan = unroller->plans[unroller->plan_of[loop]];
     if (plan.trips.most == 0 || plan.trips.least != plan.trips.most)
         count_trips(&plan, rewriter, loop, true);
     decide(&plan, pass);
@@ -171,21 +171,21 @@ static ir_value unroll_loop(struct rewriter *rewriter, ir_value loop)
         return outline_after_phis(source, end);
     }
     const uint32_t first_phi = rewriter->values.count;
-    const ir_value new_loop = loop_open(rewriter, loop);
+    const ir_value new_loop = rewrite_loop_open(rewriter, loop);
     for (uint32_t copy = 0; copy < plan.copies; copy++) {
         if (copy > 0)
-            loop_advance(rewriter, loop);
+            rewrite_loop_advance(rewriter, loop);
         rewrite_range(rewriter, outline_after_phis(source, loop), end);
     }
-    return loop_close(rewriter, loop, new_loop, first_phi);
+    return rewrite_loop_close(rewriter, loop, new_loop, first_phi);
 }
 
-bool unroll_loops(struct pass *pass)
+bool optimise_unroll(struct optimise_pass *pass)
 {
     if (pass->source.loop_count == 0)
         return false;
     struct unroller unroller = { .rewriter = { .source = pass->source, .scratch = pass->scratch }, .pass = pass };
-    unroller.plans = ARENA_ARRAY(pass->scratch, struct plan, pass->source.loop_count);
+    unroller.plans = ARENA_ARRAY(pass->scratch, struct unroll_plan, pass->source.loop_count);
     unroller.plan_of = ARENA_UNINITIALISED(pass->scratch, uint32_t, pass->source.count);
     if (!make_plans(&unroller))
         return false;

@@ -6,7 +6,7 @@
 #include "compiler/schedule/pair.h"
 #include "compiler/select/select.h"
 
-uint32_t file_registers(const struct compile_options *options, uint32_t threads)
+uint32_t attempt_file_registers(const struct compile_options *options, uint32_t threads)
 {
     return min_u32(target_file_registers(threads), options->max_registers ? options->max_registers : UINT32_MAX);
 }
@@ -17,25 +17,27 @@ static uint32_t usable_file(const struct target *target, uint32_t file)
     return file - (target->uniform_register < file);
 }
 
-bool prepare(const struct ir_program *program, const struct compile_options *options, const struct strategy *strategy,
-             struct arena *arena, struct preparation *preparation, struct error *error)
+bool attempt_prepare(const struct ir_program *program, const struct compile_options *options,
+                     const struct strategy *strategy, struct arena *arena, struct attempt_preparation *preparation,
+                     struct error *error)
 {
     const struct target *target = target_for(options->version);
-    *preparation = (struct preparation){ .arena = arena_child(arena),
-                                         .optimisations = strategy->optimisations,
-                                         .planning = strategy->planning };
+    *preparation = (struct attempt_preparation){ .arena = arena_child(arena),
+                                                 .optimisations = strategy->optimisations,
+                                                 .planning = strategy->planning };
     arena = preparation->arena;
     const struct optimise_options optimising = { .allowed = ~strategy->optimisations, .verify = options->check };
-    if (!optimise(program, &optimising, arena, &preparation->optimised, &preparation->optimisations_applied, error))
+    if (!optimise_program(program, &optimising, arena, &preparation->optimised, &preparation->optimisations_applied,
+                          error))
         return error_prefix(error, "optimising");
-    lower(&preparation->optimised, target, arena, &preparation->lowered, &preparation->kernel);
-    const uint32_t file = usable_file(target, file_registers(options, options->threads ? options->threads : 2));
+    lower_program(&preparation->optimised, target, arena, &preparation->lowered, &preparation->kernel);
+    const uint32_t file = usable_file(target, attempt_file_registers(options, options->threads ? options->threads : 2));
     const struct plan_options planning = { target, file + target->accumulators, PLAN_EVERYTHING & ~strategy->planning };
     plan_program(&preparation->lowered, &planning, arena, &preparation->plan, &preparation->planning_applied);
     return true;
 }
 
-bool attempt_allocation(const struct preparation *preparation, const struct compile_options *options,
+bool attempt_allocation(const struct attempt_preparation *preparation, const struct compile_options *options,
                         const struct strategy *strategy, struct attempt *attempt, struct error *error)
 {
     const struct target *target = target_for(options->version);
@@ -43,12 +45,12 @@ bool attempt_allocation(const struct preparation *preparation, const struct comp
     *attempt = (struct attempt){ .arena = arena,
                                  .preparation = preparation,
                                  .threads = strategy->threads,
-                                 .file_registers = file_registers(options, strategy->threads),
+                                 .file_registers = attempt_file_registers(options, strategy->threads),
                                  .planning_applied = preparation->planning_applied };
     const uint32_t usable = usable_file(target, attempt->file_registers);
     const uint32_t file = usable - min_u32(strategy->spare_registers, usable - 1);
-    const struct batch_options batching = { target_queue_words(strategy->threads), file,
-                                            PLAN_EVERYTHING & ~strategy->planning };
+    const struct plan_batch_options batching = { target_queue_words(strategy->threads), file,
+                                                 PLAN_EVERYTHING & ~strategy->planning };
     const uint8_t *roles;
     struct plan plan = preparation->plan;
     if (options->allocator == RA_SSA)
@@ -59,8 +61,8 @@ bool attempt_allocation(const struct preparation *preparation, const struct comp
         plan_critical_paths(&plan, order, roles, file, scratch);
     select_instructions(&plan, order, roles, target, arena, &attempt->vir);
     if (options->allocator == RA_SSA)
-        hold_constants(&attempt->vir, file, scratch);
-    attempt->estimated_slots = pair_instructions(&attempt->vir, file, scratch);
+        schedule_hold_constants(&attempt->vir, file, scratch);
+    attempt->estimated_slots = schedule_pairs(&attempt->vir, file, scratch);
     arena_destroy(scratch);
 
     const struct ra_options allocating = { .allocator = options->allocator,

@@ -8,7 +8,7 @@
 #include "compiler/schedule/plan.h"
 
 /* The stages that do not depend on the thread count. Attempts share them while their strategies agree. */
-struct preparation {
+struct attempt_preparation {
     struct arena *arena;
     unsigned optimisations, planning; /* turned off */
     unsigned optimisations_applied, planning_applied;
@@ -19,7 +19,7 @@ struct preparation {
 
 struct attempt {
     struct arena *arena; /* a child of the preparation's */
-    const struct preparation *preparation;
+    const struct attempt_preparation *preparation;
     uint32_t threads, file_registers;
     uint64_t estimated_slots; /* without spill code */
     bool squeezed;            /* the registers were too few for the best schedule */
@@ -30,15 +30,15 @@ struct attempt {
 };
 
 /* The registers in the file, under the user's cap. */
-uint32_t file_registers(const struct compile_options *options, uint32_t threads);
+uint32_t attempt_file_registers(const struct compile_options *options, uint32_t threads);
 
 /* Fills `preparation` in a new child of `arena`. */
-MUST_USE bool prepare(const struct ir_program *program, const struct compile_options *options,
-                      const struct strategy *strategy, struct arena *arena, struct preparation *preparation,
-                      struct error *error);
+MUST_USE bool attempt_prepare(const struct ir_program *program, const struct compile_options *options,
+                              const struct strategy *strategy, struct arena *arena,
+                              struct attempt_preparation *preparation, struct error *error);
 
 /* Fails with ERROR_REGISTERS if the program does not fit; `attempt` is filled in either way. */
-MUST_USE bool attempt_allocation(const struct preparation *preparation, const struct compile_options *options,
+MUST_USE bool attempt_allocation(const struct attempt_preparation *preparation, const struct compile_options *options,
                                  const struct strategy *strategy, struct attempt *attempt, struct error *error);
 
 #endif

@@ -61,7 +61,7 @@ static void dump(const struct compile_options *options, const struct attempt *be
     else if (options->dump == DUMP_VIR)
         vir_print(&best->vir, options->listing);
     else if (options->dump == DUMP_ASSEMBLY)
-        print_kernel(kernel, options->listing);
+        emit_print_kernel(kernel, options->listing);
 }
 
 static bool run_pipeline(void *context, struct error *error)
@@ -77,7 +77,7 @@ static bool run_pipeline(void *context, struct error *error)
     if (options->check && !ir_verify(&program, work, error))
         return error_prefix(error, "checking the reader's IR");
     struct ladder_result ladder;
-    if (!climb_ladder(&program, options, work, &ladder, error))
+    if (!ladder_climb(&program, options, work, &ladder, error))
         return false;
     const struct attempt *best = &ladder.best;
     const struct allocation *allocation = &best->allocation;
@@ -87,7 +87,7 @@ static bool run_pipeline(void *context, struct error *error)
 
     describe(&ladder, compilation->arena, kernel);
     struct vir_program allocated;
-    apply_allocation(&best->vir, allocation, best->arena, &allocated);
+    allocate_apply(&best->vir, allocation, best->arena, &allocated);
     if (options->report)
         report_number_steps(&allocated);
     const struct emit_options emitting = { best->threads, allocation->result.slot_count,
@@ -98,7 +98,7 @@ static bool run_pipeline(void *context, struct error *error)
     if (options->report)
         report_build(best, lines, kernel->code_count, compilation->arena, options->report);
     dump(options, best, kernel);
-    return !options->check || validate_kernel(kernel, work, error) || error_prefix(error, "validating the code");
+    return !options->check || emit_validate_kernel(kernel, work, error) || error_prefix(error, "validating the code");
 }
 
 bool compile(const uint32_t *words, size_t word_count, const struct compile_options *options, struct arena *arena,

@@ -20,13 +20,13 @@ enum {
     WORTH_OF_FOUR_THREADS = 6
 };
 
-struct climb {
+struct ladder {
     const struct ir_program *program;
     const struct compile_options *options;
     struct arena *arena;
     struct ladder_result *result;
-    struct preparation *preparation; /* the newest */
-    unsigned planning_applied;       /* in the last attempt */
+    struct attempt_preparation *preparation; /* the newest */
+    unsigned planning_applied;               /* in the last attempt */
     uint32_t shortfall;
     struct kernel_attempt *kept;
 };
@@ -46,30 +46,31 @@ static bool is_among_choices(const struct compile_options *options, uint32_t row
     return first_of_its_count || options->allocator == RA_GRAPH;
 }
 
-static bool would_change_nothing(const struct climb *climb, uint32_t row)
+static bool would_change_nothing(const struct ladder *climb, uint32_t row)
 {
     return climb->preparation && !strategies[row].always_tried &&
            !(strategies[row].optimisations & climb->preparation->optimisations_applied) &&
            !(strategies[row].planning & climb->planning_applied);
 }
 
-static bool is_hopeless(const struct climb *climb, const struct strategy *strategy)
+static bool is_hopeless(const struct ladder *climb, const struct strategy *strategy)
 {
     const struct compile_options *options = climb->options;
-    const uint32_t registers = file_registers(options, strategy->threads) + target_for(options->version)->accumulators;
+    const uint32_t registers =
+        attempt_file_registers(options, strategy->threads) + target_for(options->version)->accumulators;
     return options->allocator == RA_SSA && !strategy->may_spill && !options->fixed_strategy &&
            climb->preparation->plan.peak > registers + PRESSURE_OVERESTIMATE;
 }
 
-static bool prepare_for(struct climb *climb, const struct strategy *strategy, struct error *error)
+static bool prepare_for(struct ladder *climb, const struct strategy *strategy, struct error *error)
 {
-    struct preparation *last = climb->preparation;
+    struct attempt_preparation *last = climb->preparation;
     if (last && last->optimisations == strategy->optimisations && last->planning == strategy->planning)
         return true;
     if (last && last != climb->result->best.preparation)
         arena_destroy(last->arena);
-    climb->preparation = ARENA_NEW(climb->arena, struct preparation);
-    return prepare(climb->program, climb->options, strategy, climb->arena, climb->preparation, error);
+    climb->preparation = ARENA_NEW(climb->arena, struct attempt_preparation);
+    return attempt_prepare(climb->program, climb->options, strategy, climb->arena, climb->preparation, error);
 }
 
 static void name_peak(const struct attempt *attempt, struct error *error)
@@ -101,7 +102,7 @@ static bool is_good_enough(const struct compile_options *options, const struct a
     return options->fast || is_experiment(options) || (spill_code(best) == 0 && !in_doubt);
 }
 
-static void keep_if_better(struct climb *climb, const struct attempt *attempt, struct kernel_attempt *entry)
+static void keep_if_better(struct ladder *climb, const struct attempt *attempt, struct kernel_attempt *entry)
 {
     struct attempt *best = &climb->result->best;
     entry->spills = attempt->allocation.result.spills;
@@ -121,7 +122,7 @@ static void keep_if_better(struct climb *climb, const struct attempt *attempt, s
 }
 
 /* Fails only for a cause that no other row can mend. */
-static bool try_row(struct climb *climb, uint32_t row, uint32_t spare_registers, struct error *error)
+static bool try_row(struct ladder *climb, uint32_t row, uint32_t spare_registers, struct error *error)
 {
     struct strategy strategy = strategy_in_full(row);
     strategy.spare_registers = spare_registers;
@@ -155,7 +156,7 @@ static bool try_row(struct climb *climb, uint32_t row, uint32_t spare_registers,
     return true;
 }
 
-static bool try_row_and_retries(struct climb *climb, uint32_t row, struct error *error)
+static bool try_row_and_retries(struct ladder *climb, uint32_t row, struct error *error)
 {
     const struct compile_options *options = climb->options;
     const bool may_retry =
@@ -169,10 +170,10 @@ static bool try_row_and_retries(struct climb *climb, uint32_t row, struct error 
     return false;
 }
 
-bool climb_ladder(const struct ir_program *program, const struct compile_options *options, struct arena *arena,
+bool ladder_climb(const struct ir_program *program, const struct compile_options *options, struct arena *arena,
                   struct ladder_result *result, struct error *error)
 {
-    struct climb climb = { .program = program, .options = options, .arena = arena, .result = result };
+    struct ladder climb = { .program = program, .options = options, .arena = arena, .result = result };
     *result = (struct ladder_result){ 0 };
     for (uint32_t row = 0; row < STRATEGY_COUNT; row++) {
         if (is_among_choices(options, row) && !try_row_and_retries(&climb, row, error))

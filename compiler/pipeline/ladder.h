@@ -11,7 +11,7 @@ struct ladder_result {
 };
 
 /* Works in children of `arena`. If no row fits, fails with ERROR_REGISTERS and says where the pressure peaks. */
-MUST_USE bool climb_ladder(const struct ir_program *program, const struct compile_options *options, struct arena *arena,
+MUST_USE bool ladder_climb(const struct ir_program *program, const struct compile_options *options, struct arena *arena,
                            struct ladder_result *result, struct error *error);
 
 #endif

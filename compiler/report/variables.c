@@ -73,7 +73,7 @@ const uint32_t *report_name_values(const struct attempt *attempt, struct arena *
     return variable_of;
 }
 
-struct history {
+struct variable_history {
     uint32_t last_step, idle_steps, wake_line; /* its longest time without a use, and the line that ends it */
     uint32_t born_in;                          /* a block */
     uint32_t carried_by;                       /* the header of a loop + 1 */
@@ -109,7 +109,7 @@ static uint32_t line_of_loop(const struct attempt *attempt, uint32_t header)
     return line;
 }
 
-static void note_use(struct history *history, uint32_t step, uint32_t line)
+static void note_use(struct variable_history *history, uint32_t step, uint32_t line)
 {
     if (step - history->last_step > history->idle_steps) {
         history->idle_steps = step - history->last_step;
@@ -118,7 +118,7 @@ static void note_use(struct history *history, uint32_t step, uint32_t line)
     history->last_step = step;
 }
 
-static void note_phis(const struct ra_program *input, uint32_t b, uint32_t step, struct history *histories)
+static void note_phis(const struct ra_program *input, uint32_t b, uint32_t step, struct variable_history *histories)
 {
     for (uint32_t p = 0; p < input->blocks[b].phis.count; p++) {
         const struct ra_phi *phi = &input->blocks[b].phis.items[p];
@@ -128,14 +128,14 @@ static void note_phis(const struct ra_program *input, uint32_t b, uint32_t step,
 }
 
 /* A value may be carried by several loops of a nest. The one to blame is the innermost that also pays for it. */
-static void note_carriers(const struct ra_program *input, struct history *histories)
+static void note_carriers(const struct ra_program *input, struct variable_history *histories)
 {
     for (uint32_t b = 0; b < input->block_count; b++) {
         const struct ra_block *block = &input->blocks[b];
         for (uint32_t p = 0; is_header(input, b) && p < block->phis.count; p++) {
             const uint32_t carried[] = { block->phis.items[p].result, block->phis.items[p].sources[1] };
             for (uint32_t c = 0; c < 2 && carried[c] != RA_NO_VALUE; c++) {
-                struct history *history = &histories[carried[c]];
+                struct variable_history *history = &histories[carried[c]];
                 if (history->depth && history->deepest_block >= b && history->deepest_block <= block->predecessors[1])
                     history->carried_by = b + 1;
             }
@@ -144,10 +144,10 @@ static void note_carriers(const struct ra_program *input, struct history *histor
 }
 
 static void note_instruction(const struct ra_instruction *instruction, const struct report_step *step, uint32_t index,
-                             uint32_t block, bool in_peak_loop, struct history *histories)
+                             uint32_t block, bool in_peak_loop, struct variable_history *histories)
 {
     if (instruction->kind == RA_SPILL || instruction->kind == RA_FILL) {
-        struct history *history = &histories[instruction->operands[0].value];
+        struct variable_history *history = &histories[instruction->operands[0].value];
         *(instruction->kind == RA_SPILL ? &history->spills : &history->fills) += 1;
         if (step->loop_depth > history->depth) {
             history->depth = step->loop_depth;
@@ -155,7 +155,7 @@ static void note_instruction(const struct ra_instruction *instruction, const str
         }
     }
     for (uint32_t o = 0; o < ra_operand_count(instruction) && instruction->kind == RA_CLIENT; o++) {
-        struct history *history = &histories[instruction->operands[o].value];
+        struct variable_history *history = &histories[instruction->operands[o].value];
         if (o < instruction->result_count) {
             history->last_step = index;
             history->born_in = block;
@@ -171,7 +171,7 @@ void report_explain(const struct attempt *attempt, const uint32_t *variable_of, 
     const struct ra_result *result = &attempt->allocation.result;
     const struct ra_program *program = &result->program;
     const struct loop_range peak_loop = loop_around(program, result->peak.block);
-    struct history *histories = ARENA_ARRAY(attempt->arena, struct history, program->value_count);
+    struct variable_history *histories = ARENA_ARRAY(attempt->arena, struct variable_history, program->value_count);
     for (uint32_t b = 0, step = 0; b < program->block_count; b++) {
         note_phis(&attempt->allocation.program, b, step, histories);
         for (uint32_t i = 0; i < program->blocks[b].instructions.count; i++, step++)
@@ -181,7 +181,7 @@ void report_explain(const struct attempt *attempt, const uint32_t *variable_of, 
     note_carriers(&attempt->allocation.program, histories);
     uint32_t *most = ARENA_ARRAY(attempt->arena, uint32_t, report->variables.count);
     for (uint32_t v = 0; v < program->value_count; v++) {
-        const struct history *history = &histories[v];
+        const struct variable_history *history = &histories[v];
         struct report_variable *variable = &report->variables.items[variable_of[v]];
         variable->spills += history->spills;
         variable->fills += history->fills;

@@ -19,7 +19,7 @@ uint32_t alias_class(const struct ir_program *program, const struct ir_instructi
     return module->buffers.items[object->buffer].storage ? module->objects.count : 0;
 }
 
-uint32_t vector_words(const struct plan *plan, ir_value access)
+uint32_t plan_vector_words(const struct plan *plan, ir_value access)
 {
     uint32_t words = 1;
     while ((access = plan->next_word[access]))
@@ -27,7 +27,7 @@ uint32_t vector_words(const struct plan *plan, ir_value access)
     return words;
 }
 
-bool must_keep_order(const struct plan *plan, ir_value first, ir_value second)
+bool plan_must_keep_order(const struct plan *plan, ir_value first, ir_value second)
 {
     const struct ir_instruction *a = ir_at(plan->program, first), *b = ir_at(plan->program, second);
     if (a->op == IR_LOAD && b->op == IR_LOAD && !((a->flags | b->flags) & IR_VOLATILE))
@@ -38,8 +38,8 @@ bool must_keep_order(const struct plan *plan, ir_value first, ir_value second)
         return false;
     if (a->object != b->object || a->operands[0] != b->operands[0])
         return true;
-    return b->immediate - a->immediate < a->detail * vector_words(plan, first) ||
-           a->immediate - b->immediate < b->detail * vector_words(plan, second);
+    return b->immediate - a->immediate < a->detail * plan_vector_words(plan, first) ||
+           a->immediate - b->immediate < b->detail * plan_vector_words(plan, second);
 }
 
 static uint32_t add_operand(const struct plan *plan, ir_value operand, ir_value *operands, uint32_t count)
@@ -117,7 +117,7 @@ static void find_neighbours(const struct joining *joining, uint32_t start, uint3
                     other->operands[IR_PREDICATE] == access->operands[IR_PREDICATE] && place <= 8 * REACH &&
                     place % 4 == 0 && !found[place / 4];
         for (uint32_t i = 0; fits && i < passed_count; i++)
-            fits = !must_keep_order(plan, passed[i], value);
+            fits = !plan_must_keep_order(plan, passed[i], value);
         if (fits)
             found[place / 4] = index + 1;
         else if (access->op != IR_LOAD || other->op != IR_LOAD || (other->flags & IR_VOLATILE))
@@ -157,7 +157,7 @@ static bool starts_vector(const struct joining *joining, uint32_t index, enum ir
     return access->op == op && !joining->joined[value] && may_be_joined(joining, access);
 }
 
-void join_vectors(struct plan *plan, const struct plan_options *options, struct arena *scratch, unsigned *applied)
+void plan_join_vectors(struct plan *plan, const struct plan_options *options, struct arena *scratch, unsigned *applied)
 {
     struct joining joining = { plan, options, { 0 }, ARENA_ARRAY(scratch, bool, plan->program->instructions.count) };
     for (uint32_t position = 0; position < plan->order.count; position++)

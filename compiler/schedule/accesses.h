@@ -18,14 +18,14 @@ static inline bool orders_memory(const struct ir_instruction *instruction)
 uint32_t alias_class(const struct ir_program *program, const struct ir_instruction *access);
 
 /* Whether two accesses, with their whole vectors, or fences or barriers, must keep their order. */
-bool must_keep_order(const struct plan *plan, ir_value first, ir_value second);
+bool plan_must_keep_order(const struct plan *plan, ir_value first, ir_value second);
 
-uint32_t vector_words(const struct plan *plan, ir_value access);
+uint32_t plan_vector_words(const struct plan *plan, ir_value access);
 
 /* The different operands that need a register, of an instruction or a whole vector. Returns their number. */
 uint32_t plan_operands(const struct plan *plan, ir_value value, ir_value operands[MAX_PLAN_OPERANDS]);
 
 /* Joins the accesses of `plan->order` into vectors, and takes their further words out of it. */
-void join_vectors(struct plan *plan, const struct plan_options *options, struct arena *scratch, unsigned *applied);
+void plan_join_vectors(struct plan *plan, const struct plan_options *options, struct arena *scratch, unsigned *applied);
 
 #endif

@@ -11,7 +11,7 @@ enum {
 
 struct batcher {
     const struct plan *plan;
-    const struct batch_options *options;
+    const struct plan_batch_options *options;
     index_list order;
     bool *placed; /* by value */
     uint8_t *roles;
@@ -60,7 +60,7 @@ static bool try_to_place_operands(struct batcher *batcher, ir_value value)
 static bool may_overtake(const struct plan *plan, ir_value lookup, const ir_value *passed, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        if (must_keep_order(plan, passed[i], lookup))
+        if (plan_must_keep_order(plan, passed[i], lookup))
             return false;
     return true;
 }
@@ -72,14 +72,15 @@ static uint32_t gather(struct batcher *batcher, uint32_t start, ir_value *member
     const ir_value predicate = ir_at(plan->program, members[0])->operands[IR_PREDICATE];
     const uint32_t reach = batcher->options->allowed & PLAN_HOISTING ? LOOK_AHEAD : MAX_VECTOR_WORDS;
     ir_value passed[MAX_PASSED];
-    uint32_t count = 1, passed_count = 0, words = vector_words(plan, members[0]), pressure = plan->pressures[start];
+    uint32_t count = 1, passed_count = 0, words = plan_vector_words(plan, members[0]),
+             pressure = plan->pressures[start];
     for (uint32_t position = start + 1; position < min_u32(plan->order.count, start + reach); position++) {
         const ir_value value = plan->order.items[position];
         const struct ir_instruction *instruction = ir_at(plan->program, value);
         if (ir_op_is(instruction->op, IR_IS_CONTROL) || words == batcher->options->queue_words)
             break;
         if (orders_memory(instruction) && !batcher->placed[value]) {
-            const uint32_t more = vector_words(plan, value);
+            const uint32_t more = plan_vector_words(plan, value);
             if (is_lookup_with_result(instruction) && instruction->operands[IR_PREDICATE] == predicate) {
                 if (words + more > batcher->options->queue_words ||
                     pressure + words + more + SPARE_REGISTERS > batcher->options->file_registers)
@@ -99,7 +100,7 @@ static uint32_t gather(struct batcher *batcher, uint32_t start, ir_value *member
     return count;
 }
 
-index_list plan_batches(const struct plan *plan, const struct batch_options *options, struct arena *arena,
+index_list plan_batches(const struct plan *plan, const struct plan_batch_options *options, struct arena *arena,
                         const uint8_t **roles, unsigned *applied)
 {
     const uint32_t value_count = plan->program->instructions.count;

@@ -173,7 +173,7 @@ static void hold_in_block(struct holder *holder, uint32_t index)
     }
 }
 
-void hold_constants(struct vir_program *program, uint32_t registers, struct arena *scratch)
+void schedule_hold_constants(struct vir_program *program, uint32_t registers, struct arena *scratch)
 {
     const struct vir_lives lives = vir_find_lives(program, scratch);
     struct holder holder = { .program = program,

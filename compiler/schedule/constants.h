@@ -5,6 +5,6 @@
 #include "compiler/vir/vir.h"
 
 /* Raises the pressure nowhere beyond `registers`. */
-void hold_constants(struct vir_program *program, uint32_t registers, struct arena *scratch);
+void schedule_hold_constants(struct vir_program *program, uint32_t registers, struct arena *scratch);
 
 #endif

@@ -41,7 +41,7 @@ static bool may_overtake(const struct ir_program *program, const struct chain *c
 static uint32_t registers_taken(const struct plan *plan, const struct chain *chains, ir_value value)
 {
     const ir_value *operands = ir_at(plan->program, value)->operands;
-    return vector_words(plan, value) - (chains[operands[0]].use_count == 1 || chains[operands[1]].use_count == 1);
+    return plan_vector_words(plan, value) - (chains[operands[0]].use_count == 1 || chains[operands[1]].use_count == 1);
 }
 
 /* Returns the greatest height. */

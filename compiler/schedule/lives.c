@@ -49,7 +49,7 @@ static void pair_loop_ends(struct lives *lives, struct arena *scratch)
     }
 }
 
-const uint32_t *find_last_uses(const struct plan *plan, struct arena *scratch)
+const uint32_t *plan_last_uses(const struct plan *plan, struct arena *scratch)
 {
     struct lives lives = { plan,
                            ARENA_ARRAY(scratch, uint32_t, plan->program->instructions.count + PAYLOADS),
@@ -94,7 +94,7 @@ const uint32_t *find_last_uses(const struct plan *plan, struct arena *scratch)
     return lives.last_use;
 }
 
-void measure_pressures(struct plan *plan, const uint32_t *last_use, struct arena *scratch)
+void plan_measure_pressures(struct plan *plan, const uint32_t *last_use, struct arena *scratch)
 {
     uint32_t *deaths = ARENA_ARRAY(scratch, uint32_t, plan->order.count + 1);
     uint32_t pressure = PAYLOADS;

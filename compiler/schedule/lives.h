@@ -7,9 +7,9 @@
 #include "compiler/schedule/plan.h"
 
 /* By value: the position after which it is dead, loops considered. */
-const uint32_t *find_last_uses(const struct plan *plan, struct arena *scratch);
+const uint32_t *plan_last_uses(const struct plan *plan, struct arena *scratch);
 
 /* Sets the plan's peak, and its pressures, for which it has room. */
-void measure_pressures(struct plan *plan, const uint32_t *last_use, struct arena *scratch);
+void plan_measure_pressures(struct plan *plan, const uint32_t *last_use, struct arena *scratch);
 
 #endif

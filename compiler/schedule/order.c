@@ -12,7 +12,7 @@
 
 #define NO_NODE UINT32_MAX
 
-struct node {
+struct order_node {
     ir_value value;
     uint32_t first_input, first_predecessor; /* its lists end where the next node's begin */
     uint32_t first_result, result_count;
@@ -21,7 +21,7 @@ struct node {
 };
 
 /* A value that the block makes or reads. */
-struct local {
+struct order_value {
     ir_value value;
     uint32_t maker; /* a node, or NO_NODE */
     uint32_t use_count, uses_left;
@@ -33,57 +33,59 @@ struct inverse {
     uint32_t *starts, *nodes;
 };
 
-struct graph {
+struct order_graph {
     struct arena *arena;
-    struct node *nodes;
+    struct order_node *nodes;
     uint32_t count, live_in;
-    LIST_OF(struct local) locals;
+    LIST_OF(struct order_value) locals;
     index_list inputs, predecessors;
     struct inverse users, successors;
     bool eager; /* all arithmetic runs as soon as it is ready */
 };
 
-struct outcome {
+struct order_outcome {
     uint32_t *nodes, *pressures;
     uint32_t count, peak;
 };
 
-static uint32_t local_of(struct graph *graph, const struct orderer *orderer, ir_value value, uint32_t end)
+static uint32_t local_of(struct order_graph *graph, const struct plan_orderer *orderer, ir_value value, uint32_t end)
 {
     if (!orderer->local_names[value]) {
-        LIST_PUSH(graph->arena, &graph->locals,
-                  (struct local){ .value = value, .maker = NO_NODE, .live_out = orderer->last_use[value] >= end });
+        LIST_PUSH(
+            graph->arena, &graph->locals,
+            (struct order_value){ .value = value, .maker = NO_NODE, .live_out = orderer->last_use[value] >= end });
         orderer->local_names[value] = graph->locals.count;
     }
     return orderer->local_names[value] - 1;
 }
 
 /* The accesses of one alias class so far: its last write, and a chain of the reads since. */
-struct history {
+struct access_history {
     uint32_t class, last_write, last_read;
 };
 
-struct histories {
-    LIST_OF(struct history) classes;
+struct access_histories {
+    LIST_OF(struct access_history) classes;
     uint32_t *earlier_read; /* by node */
     uint32_t last_fence;
 };
 
-static void follow(struct graph *graph, uint32_t predecessor)
+static void follow(struct order_graph *graph, uint32_t predecessor)
 {
     if (predecessor != NO_NODE)
         LIST_PUSH(graph->arena, &graph->predecessors, predecessor);
 }
 
-static void follow_all(struct graph *graph, const struct histories *histories, const struct history *history)
+static void follow_all(struct order_graph *graph, const struct access_histories *histories,
+                       const struct access_history *history)
 {
     follow(graph, history->last_write);
     for (uint32_t read = history->last_read; read != NO_NODE; read = histories->earlier_read[read])
         follow(graph, read);
 }
 
-static void add_memory_edges(struct graph *graph, struct histories *histories, const struct ir_program *program,
-                             uint32_t node)
+static void add_memory_edges(struct order_graph *graph, struct access_histories *histories,
+                             const struct ir_program *program, uint32_t node)
 {
     enum {
         MAX_CLASSES = 32
@@ -105,19 +107,19 @@ static void add_memory_edges(struct graph *graph, struct histories *histories, c
         return;
     }
     if (index == histories->classes.count)
-        LIST_PUSH(graph->arena, &histories->classes, (struct history){ class, NO_NODE, NO_NODE });
-    struct history *history = &histories->classes.items[index];
+        LIST_PUSH(graph->arena, &histories->classes, (struct access_history){ class, NO_NODE, NO_NODE });
+    struct access_history *history = &histories->classes.items[index];
     if (instruction->op == IR_LOAD) {
         follow(graph, history->last_write);
         histories->earlier_read[node] = history->last_read;
         history->last_read = node;
     } else {
         follow_all(graph, histories, history);
-        *history = (struct history){ class, node, NO_NODE };
+        *history = (struct access_history){ class, node, NO_NODE };
     }
 }
 
-static struct inverse invert(const struct graph *graph, const index_list *keys, uint32_t key_count, bool by_input)
+static struct inverse invert(const struct order_graph *graph, const index_list *keys, uint32_t key_count, bool by_input)
 {
     const struct inverse inverse = { ARENA_ARRAY(graph->arena, uint32_t, key_count + 1),
                                      ARENA_UNINITIALISED(graph->arena, uint32_t, keys->count) };
@@ -131,23 +133,23 @@ static struct inverse invert(const struct graph *graph, const index_list *keys, 
     return inverse;
 }
 
-static void build_graph(struct graph *graph, const struct orderer *orderer, struct block_span block)
+static void build_graph(struct order_graph *graph, const struct plan_orderer *orderer, struct plan_block block)
 {
     const struct plan *plan = orderer->plan;
-    struct histories histories = { .earlier_read = ARENA_UNINITIALISED(graph->arena, uint32_t, graph->count),
-                                   .last_fence = NO_NODE };
-    graph->nodes = ARENA_UNINITIALISED(graph->arena, struct node, graph->count + 1);
+    struct access_histories histories = { .earlier_read = ARENA_UNINITIALISED(graph->arena, uint32_t, graph->count),
+                                          .last_fence = NO_NODE };
+    graph->nodes = ARENA_UNINITIALISED(graph->arena, struct order_node, graph->count + 1);
     LIST_RESERVE(graph->arena, &graph->locals, graph->count + block.live_in);
     LIST_RESERVE(graph->arena, &graph->inputs, 2 * graph->count);
     LIST_RESERVE(graph->arena, &graph->predecessors, 2 * graph->count);
     for (uint32_t index = 0; index < graph->count; index++) {
         const ir_value value = plan->order.items[block.begin + index];
         const struct ir_instruction *instruction = ir_at(plan->program, value);
-        struct node *node = &graph->nodes[index];
-        *node = (struct node){ .value = value,
-                               .first_input = graph->inputs.count,
-                               .first_predecessor = graph->predecessors.count,
-                               .computes = ir_op_is(instruction->op, IR_IS_PURE) };
+        struct order_node *node = &graph->nodes[index];
+        *node = (struct order_node){ .value = value,
+                                     .first_input = graph->inputs.count,
+                                     .first_predecessor = graph->predecessors.count,
+                                     .computes = ir_op_is(instruction->op, IR_IS_PURE) };
         if (orders_memory(instruction))
             add_memory_edges(graph, &histories, plan->program, index);
         ir_value operands[MAX_PLAN_OPERANDS];
@@ -165,9 +167,9 @@ static void build_graph(struct graph *graph, const struct orderer *orderer, stru
         }
     }
     graph->nodes[graph->count] =
-        (struct node){ .first_input = graph->inputs.count, .first_predecessor = graph->predecessors.count };
+        (struct order_node){ .first_input = graph->inputs.count, .first_predecessor = graph->predecessors.count };
     for (uint32_t local = 0; local < graph->locals.count; local++) {
-        const struct local *entry = &graph->locals.items[local];
+        const struct order_value *entry = &graph->locals.items[local];
         orderer->local_names[entry->value] = 0;
         if (entry->maker != NO_NODE && entry->use_count && !graph->nodes[entry->maker].result_count)
             graph->nodes[entry->maker].result_count = 1;
@@ -176,12 +178,12 @@ static void build_graph(struct graph *graph, const struct orderer *orderer, stru
     graph->successors = invert(graph, &graph->predecessors, graph->count, false);
 }
 
-static bool is_last_use(const struct local *local)
+static bool is_last_use(const struct order_value *local)
 {
     return local->uses_left == 1 && !local->live_out;
 }
 
-static uint32_t registers_freed(const struct graph *graph, uint32_t node)
+static uint32_t registers_freed(const struct order_graph *graph, uint32_t node)
 {
     uint32_t freed = 0;
     for (uint32_t i = graph->nodes[node].first_input; i < graph->nodes[node + 1].first_input; i++)
@@ -189,7 +191,7 @@ static uint32_t registers_freed(const struct graph *graph, uint32_t node)
     return freed;
 }
 
-static void restart(struct graph *graph, struct outcome *outcome)
+static void restart(struct order_graph *graph, struct order_outcome *outcome)
 {
     for (uint32_t node = 0; node < graph->count; node++) {
         graph->nodes[node].done = false;
@@ -201,7 +203,7 @@ static void restart(struct graph *graph, struct outcome *outcome)
 }
 
 /* Runs a node, and lists those that this may have made ready or cheap. */
-static void run(struct graph *graph, uint32_t node, struct outcome *outcome, index_list *candidates)
+static void run(struct order_graph *graph, uint32_t node, struct order_outcome *outcome, index_list *candidates)
 {
     uint32_t pressure = outcome->count ? outcome->pressures[outcome->count - 1] : graph->live_in;
     graph->nodes[node].done = true;
@@ -210,7 +212,7 @@ static void run(struct graph *graph, uint32_t node, struct outcome *outcome, ind
             LIST_PUSH(graph->arena, candidates, graph->successors.nodes[i]);
     for (uint32_t i = graph->nodes[node].first_input; i < graph->nodes[node + 1].first_input; i++) {
         const uint32_t index = graph->inputs.items[i];
-        struct local *local = &graph->locals.items[index];
+        struct order_value *local = &graph->locals.items[index];
         pressure -= is_last_use(local);
         local->uses_left--;
         for (uint32_t k = graph->users.starts[index]; is_last_use(local) && k < graph->users.starts[index + 1]; k++)
@@ -223,12 +225,13 @@ static void run(struct graph *graph, uint32_t node, struct outcome *outcome, ind
     outcome->peak = max_u32(outcome->peak, pressure);
 }
 
-static void run_with_followers(struct graph *graph, uint32_t node, struct outcome *outcome, index_list *candidates)
+static void run_with_followers(struct order_graph *graph, uint32_t node, struct order_outcome *outcome,
+                               index_list *candidates)
 {
     run(graph, node, outcome, candidates);
     while (candidates->count) {
         const uint32_t candidate = candidates->items[--candidates->count];
-        const struct node *entry = &graph->nodes[candidate];
+        const struct order_node *entry = &graph->nodes[candidate];
         if (!entry->done && !entry->waiting &&
             ((graph->eager && entry->computes) || registers_freed(graph, candidate) >= entry->result_count))
             run(graph, candidate, outcome, candidates);
@@ -236,7 +239,7 @@ static void run_with_followers(struct graph *graph, uint32_t node, struct outcom
 }
 
 /* The first predecessor, in source order, that has not run. `cursor` skips those that are known to have. */
-static uint32_t first_needed(const struct graph *graph, uint32_t node, uint32_t *cursor)
+static uint32_t first_needed(const struct order_graph *graph, uint32_t node, uint32_t *cursor)
 {
     const uint32_t end = graph->nodes[node + 1].first_predecessor;
     while (graph->nodes[graph->predecessors.items[*cursor]].done)
@@ -248,7 +251,7 @@ static uint32_t first_needed(const struct graph *graph, uint32_t node, uint32_t 
     return first;
 }
 
-static void walk(struct graph *graph, struct outcome *outcome)
+static void walk(struct order_graph *graph, struct order_outcome *outcome)
 {
     struct visit {
         uint32_t node, cursor;
@@ -275,21 +278,22 @@ static void walk(struct graph *graph, struct outcome *outcome)
     }
 }
 
-static bool is_final(const struct graph *graph, const struct ir_program *program, uint32_t node)
+static bool is_final(const struct order_graph *graph, const struct ir_program *program, uint32_t node)
 {
     return ir_op_is(ir_at(program, graph->nodes[node].value)->op, IR_IS_EFFECT) ||
            graph->successors.starts[node] == graph->successors.starts[node + 1];
 }
 
 /* Keeps the source order, and makes a root of all but the chains that would only start a life by running. */
-static void walk_in_source_order(struct graph *graph, const struct ir_program *program, struct outcome *outcome)
+static void walk_in_source_order(struct order_graph *graph, const struct ir_program *program,
+                                 struct order_outcome *outcome)
 {
     index_list unused = { 0 };
     restart(graph, outcome);
     for (uint32_t node = 0; node < graph->count; node++) {
         bool root = is_final(graph, program, node) || registers_freed(graph, node) > 1;
         for (uint32_t i = graph->nodes[node].first_input; i < graph->nodes[node + 1].first_input; i++) {
-            const struct local *local = &graph->locals.items[graph->inputs.items[i]];
+            const struct order_value *local = &graph->locals.items[graph->inputs.items[i]];
             root |= is_last_use(local) && (local->maker == NO_NODE || graph->nodes[local->maker].root);
         }
         graph->nodes[node].root = root;
@@ -299,7 +303,7 @@ static void walk_in_source_order(struct graph *graph, const struct ir_program *p
 }
 
 /* Grows with the spills that the order would need; if there would be none, with its peak. */
-static uint64_t cost_of(const struct outcome *outcome, uint32_t registers)
+static uint64_t cost_of(const struct order_outcome *outcome, uint32_t registers)
 {
     uint64_t excess = 0;
     for (uint32_t i = 0; i < outcome->count && outcome->peak > registers; i++)
@@ -307,23 +311,23 @@ static uint64_t cost_of(const struct outcome *outcome, uint32_t registers)
     return excess * registers + min_u32(outcome->peak, registers);
 }
 
-static void take_other(struct outcome *best, struct outcome *other)
+static void take_other(struct order_outcome *best, struct order_outcome *other)
 {
-    const struct outcome worse = *best;
+    const struct order_outcome worse = *best;
     *best = *other;
     *other = worse;
 }
 
-void order_block(const struct orderer *orderer, struct block_span block, struct arena *scratch)
+void plan_order_block(const struct plan_orderer *orderer, struct plan_block block, struct arena *scratch)
 {
     struct plan *plan = orderer->plan;
     const struct plan_options *options = orderer->options;
-    struct graph graph = { .arena = scratch, .count = block.end - block.begin, .live_in = block.live_in };
-    struct outcome outcomes[2];
+    struct order_graph graph = { .arena = scratch, .count = block.end - block.begin, .live_in = block.live_in };
+    struct order_outcome outcomes[2];
     for (size_t i = 0; i < COUNT_OF(outcomes); i++)
-        outcomes[i] = (struct outcome){ .nodes = ARENA_UNINITIALISED(scratch, uint32_t, graph.count),
-                                        .pressures = ARENA_UNINITIALISED(scratch, uint32_t, graph.count) };
-    struct outcome *best = &outcomes[0], *other = &outcomes[1];
+        outcomes[i] = (struct order_outcome){ .nodes = ARENA_UNINITIALISED(scratch, uint32_t, graph.count),
+                                              .pressures = ARENA_UNINITIALISED(scratch, uint32_t, graph.count) };
+    struct order_outcome *best = &outcomes[0], *other = &outcomes[1];
     build_graph(&graph, orderer, block);
     walk_in_source_order(&graph, plan->program, best);
     walk(&graph, other);

@@ -4,12 +4,12 @@
 
 #include "compiler/schedule/plan.h"
 
-struct block_span {
+struct plan_block {
     uint32_t begin, end; /* positions in the order */
     uint32_t live_in;    /* how many values are live before it */
 };
 
-struct orderer {
+struct plan_orderer {
     struct plan *plan;
     const struct plan_options *options;
     const uint32_t *last_use; /* by value: the position after which it is dead, loops considered */
@@ -17,6 +17,6 @@ struct orderer {
 };
 
 /* Rewrites the block's part of the order and of the pressures. */
-void order_block(const struct orderer *orderer, struct block_span block, struct arena *scratch);
+void plan_order_block(const struct plan_orderer *orderer, struct plan_block block, struct arena *scratch);
 
 #endif

@@ -373,7 +373,7 @@ static void pair_block(struct pairing *pairing, struct vir_block *block)
     arena_destroy(scratch);
 }
 
-uint64_t pair_instructions(struct vir_program *program, uint32_t registers, struct arena *scratch)
+uint64_t schedule_pairs(struct vir_program *program, uint32_t registers, struct arena *scratch)
 {
     const uint32_t value_count = program->values.count;
     struct pairing pairing = { .program = program, .scratch = scratch, .registers = registers };

@@ -7,6 +7,6 @@
 /* Interleaves each block's instructions as they can pair, without raising the pressure above `registers`, and hints
  * at an accumulator for the values that would otherwise overload the read ports. Returns an estimate of the slots
  * that a thread will run. */
-uint64_t pair_instructions(struct vir_program *program, uint32_t registers, struct arena *scratch);
+uint64_t schedule_pairs(struct vir_program *program, uint32_t registers, struct arena *scratch);
 
 #endif

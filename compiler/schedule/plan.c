@@ -48,11 +48,11 @@ void plan_program(const struct ir_program *program, const struct plan_options *o
     *plan = (struct plan){ .program = program, .next_word = ARENA_ARRAY(arena, ir_value, count) };
     struct arena *scratch = arena_child(arena);
     list_live_instructions(plan, arena, scratch);
-    join_vectors(plan, options, scratch, applied);
+    plan_join_vectors(plan, options, scratch, applied);
     plan->pressures = ARENA_UNINITIALISED(arena, uint32_t, plan->order.count);
-    const struct orderer orderer = { plan, options, find_last_uses(plan, scratch),
-                                     ARENA_ARRAY(scratch, uint32_t, count) };
-    measure_pressures(plan, orderer.last_use, scratch);
+    const struct plan_orderer orderer = { plan, options, plan_last_uses(plan, scratch),
+                                          ARENA_ARRAY(scratch, uint32_t, count) };
+    plan_measure_pressures(plan, orderer.last_use, scratch);
 
     const bool always = (~options->allowed & (PLAN_EARLY_LOADS | PLAN_SOURCE_ORDER)) != 0;
     const uint32_t tight = min_u32(options->registers, target_file_registers(4));
@@ -63,7 +63,8 @@ void plan_program(const struct ir_program *program, const struct plan_options *o
         if (end - begin < 3 || !(always || peak_of(plan, begin, end) + COMFORTABLE_MARGIN > tight))
             continue;
         struct arena *block_scratch = arena_child(scratch);
-        order_block(&orderer, (struct block_span){ begin, end, begin ? plan->pressures[begin - 1] : 0 }, block_scratch);
+        plan_order_block(&orderer, (struct plan_block){ begin, end, begin ? plan->pressures[begin - 1] : 0 },
+                         block_scratch);
         arena_destroy(block_scratch);
     }
     plan->peak = peak_of(plan, 0, plan->order.count);

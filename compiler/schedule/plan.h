@@ -45,7 +45,7 @@ void plan_program(const struct ir_program *program, const struct plan_options *o
  * uses. `result` is `plan` itself if that is not needed or not possible, and otherwise has a program of its own. */
 void plan_recomputation(const struct plan *plan, uint32_t registers, struct arena *arena, struct plan *result);
 
-struct batch_options {
+struct plan_batch_options {
     uint32_t queue_words;
     uint32_t file_registers;
     unsigned allowed; /* enum planning */
@@ -53,7 +53,7 @@ struct batch_options {
 
 /* A copy of the plan's order with lookups moved up into batches, as far as the registers allow. Sets `roles` to an
  * enum batch_role per value. */
-index_list plan_batches(const struct plan *plan, const struct batch_options *options, struct arena *arena,
+index_list plan_batches(const struct plan *plan, const struct plan_batch_options *options, struct arena *arena,
                         const uint8_t **roles, unsigned *applied);
 
 /* Changes the order from plan_batches so that the longest chains of operations come first where that matters. */

@@ -21,7 +21,7 @@ enum fate {
     FATE_RECOMPUTED,
 };
 
-struct entry {
+struct recompute_entry {
     uint8_t fate;       /* enum fate */
     bool is_inside;     /* made in the loops round the peak */
     uint32_t sharers;   /* candidates that it alone would make recomputable */
@@ -35,7 +35,7 @@ struct round {
     struct ir_program *program;
     const struct ir_instruction *originals; /* as before the round, when no operand was one of its copies */
     struct arena *arena, *scratch;
-    struct entry *entries; /* by value */
+    struct recompute_entry *entries; /* by value */
     uint32_t peak_position;
     uint32_t first_affected; /* the peak, or the start of the outermost loop round it */
     uint64_t length;         /* weighted */
@@ -43,7 +43,7 @@ struct round {
     uint32_t block_start;
 };
 
-struct cone {
+struct recompute_cone {
     uint32_t cost;
     ir_value missing; /* an operand that is neither live at the peak nor recomputable */
 };
@@ -61,7 +61,7 @@ static bool is_at_hand(const struct round *round, ir_value value)
 }
 
 /* With `keeping`, what the cone rests on can no longer be given up. */
-static bool measure_cone(struct round *round, ir_value value, bool keeping, struct cone *cone)
+static bool measure_cone(struct round *round, ir_value value, bool keeping, struct recompute_cone *cone)
 {
     const struct ir_instruction *instruction = ir_at(round->program, value);
     if (!is_cheap_op(instruction->op)) {
@@ -112,7 +112,7 @@ static void weigh_uses(struct round *round, const uint32_t *last_use, index_list
         const struct ir_instruction *instruction = ir_at(round->program, value);
         ir_value operands[MAX_PLAN_OPERANDS];
         for (uint32_t i = 0, count = plan_operands(plan, value, operands); i < count; i++) {
-            struct entry *entry = &round->entries[operands[i]];
+            struct recompute_entry *entry = &round->entries[operands[i]];
             if (is_affected(round, operands[i], position) || instruction->op == IR_LOOP_PHI)
                 entry->weight = ir_is_phi(instruction->op) ? UINT32_MAX
                                                            : max_u32(entry->weight, entry->weight + loop_weight(depth));
@@ -133,8 +133,8 @@ static void weigh_uses(struct round *round, const uint32_t *last_use, index_list
 /* What it costs to compute the candidate at its uses; UINT64_MAX if it cannot be. */
 static uint64_t cost_of(struct round *round, ir_value value)
 {
-    const struct entry *entry = &round->entries[value];
-    struct cone cone = { 0 };
+    const struct recompute_entry *entry = &round->entries[value];
+    struct recompute_cone cone = { 0 };
     if (entry->fate != FATE_CANDIDATE || entry->weight == UINT32_MAX || !measure_cone(round, value, false, &cone) ||
         (cone.missing && round->entries[cone.missing].sharers < MIN_SHARERS))
         return UINT64_MAX;
@@ -145,7 +145,7 @@ static bool choose(struct round *round, index_list candidates, uint32_t excess)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < candidates.count; i++) {
-        struct cone cone = { 0 };
+        struct recompute_cone cone = { 0 };
         if (count < MAX_CANDIDATES && measure_cone(round, candidates.items[i], false, &cone)) {
             round->entries[cone.missing].sharers++;
             candidates.items[count++] = candidates.items[i];
@@ -163,7 +163,7 @@ static bool choose(struct round *round, index_list candidates, uint32_t excess)
         }
         if (!best)
             break;
-        struct cone cone = { 0 };
+        struct recompute_cone cone = { 0 };
         measure_cone(round, best, true, &cone);
         round->entries[best].fate = FATE_RECOMPUTED;
         budget -= least;
@@ -175,7 +175,7 @@ static bool choose(struct round *round, index_list candidates, uint32_t excess)
 
 static ir_value copy_of(struct round *round, ir_value value)
 {
-    struct entry *entry = &round->entries[value];
+    struct recompute_entry *entry = &round->entries[value];
     if (entry->copy && entry->copied_at > round->block_start &&
         entry->copied_at + SHARING_DISTANCE > round->order.count)
         return entry->copy;
@@ -242,7 +242,7 @@ void plan_recomputation(const struct plan *plan, uint32_t registers, struct aren
     struct plan trial = *result = *plan;
     *program = *plan->program;
     trial.program = program;
-    const uint32_t *last_use = plan->peak > registers ? find_last_uses(plan, scratch) : NULL;
+    const uint32_t *last_use = plan->peak > registers ? plan_last_uses(plan, scratch) : NULL;
     for (uint32_t number = 0, fruitless = 0;
          number < MAX_ROUNDS && fruitless < MAX_FRUITLESS_ROUNDS && trial.peak > registers; number++) {
         struct round round = { .plan = &trial,
@@ -250,7 +250,7 @@ void plan_recomputation(const struct plan *plan, uint32_t registers, struct aren
                                .originals = program->instructions.items,
                                .arena = arena,
                                .scratch = scratch,
-                               .entries = ARENA_ARRAY(scratch, struct entry, program->instructions.count) };
+                               .entries = ARENA_ARRAY(scratch, struct recompute_entry, program->instructions.count) };
         index_list candidates = { 0 };
         find_peak(&round);
         weigh_uses(&round, last_use, &candidates);
@@ -262,8 +262,8 @@ void plan_recomputation(const struct plan *plan, uint32_t registers, struct aren
         rewrite(&round);
         drop_unused(&trial, scratch);
         trial.pressures = ARENA_UNINITIALISED(arena, uint32_t, trial.order.count);
-        last_use = find_last_uses(&trial, scratch);
-        measure_pressures(&trial, last_use, scratch);
+        last_use = plan_last_uses(&trial, scratch);
+        plan_measure_pressures(&trial, last_use, scratch);
         fruitless++;
         if (trial.peak < result->peak) {
             fruitless = 0;

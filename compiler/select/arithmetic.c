@@ -55,18 +55,18 @@ static enum qpu_unpack modifier_of(unsigned op)
                                        : QPU_UNPACK_NONE;
 }
 
-struct vir_operand float_operand(struct selection *selection, ir_value value)
+struct vir_operand select_float_operand(struct selection *selection, ir_value value)
 {
     const struct ir_instruction *instruction = ir_at(selection->program, value);
     const enum qpu_unpack modifier = modifier_of(instruction->op);
-    struct vir_operand operand = word_of(selection, modifier ? instruction->operands[0] : value);
+    struct vir_operand operand = select_word_of(selection, modifier ? instruction->operands[0] : value);
     operand.unpack = (uint8_t)modifier;
     return operand;
 }
 
 static struct vir_operand emit_with(struct selection *selection, enum qpu_op op, struct vir_operand a, uint32_t bits)
 {
-    return emit_alu(selection, op, a, vir_constant(selection->vir, bits));
+    return select_emit_alu(selection, op, a, vir_constant(selection->vir, bits));
 }
 
 /* The count from -16 to 15 that is the same mod 32, which is always a small immediate. */
@@ -80,7 +80,7 @@ static struct vir_operand emit_modified(struct selection *selection, enum qpu_op
                                         enum qpu_unpack modifier)
 {
     a.unpack = (uint8_t)modifier;
-    return emit_alu(selection, move, a, no_operand);
+    return select_emit_alu(selection, move, a, no_operand);
 }
 
 static struct vir_operand emit_shift(struct selection *selection, enum qpu_op op, struct vir_operand a, uint32_t count)
@@ -119,20 +119,20 @@ static struct vir_operand select_payload(struct selection *selection, const stru
 static struct vir_operand emit_conditional(struct selection *selection, struct vir_instruction write, ir_value test,
                                            bool when_true, struct vir_operand old)
 {
-    write.operands[VIR_OLD] = in_register(selection, old);
-    const enum qpu_condition condition = condition_of(selection, test, false);
+    write.operands[VIR_OLD] = select_in_register(selection, old);
+    const enum qpu_condition condition = select_condition_of(selection, test, false);
     write.condition = (uint8_t)(when_true ? condition : opposite(condition));
-    return emit(selection, write);
+    return select_emit(selection, write);
 }
 
 static const struct vir_instruction *foldable_maker(const struct selection *selection, ir_value value,
                                                     struct vir_operand word)
 {
-    const struct vir_instruction *maker = maker_of(selection, word);
+    const struct vir_instruction *maker = select_maker_of(selection, word);
     if (!maker || selection->values[value].use_count != 1 || (qpu_ops[maker->op].properties & QPU_OP_IS_SFU) ||
         maker->op == QPU_OP_UMUL24)
         return NULL;
-    const uint32_t distance = open_block(selection)->instructions.count - selection->makers.items[word.index];
+    const uint32_t distance = select_open_block(selection)->instructions.count - selection->makers.items[word.index];
     return distance <= FOLDING_DISTANCE ? maker : NULL;
 }
 
@@ -140,8 +140,9 @@ static const struct vir_instruction *foldable_maker(const struct selection *sele
 static int merit_as_old(const struct selection *selection, ir_value value, struct vir_operand word)
 {
     const unsigned op = ir_at(selection->program, value)->op;
-    const struct selected *selected = &selection->values[value];
-    const bool invariant = selection->vir->blocks.items[selected->block].loop_depth < open_block(selection)->loop_depth;
+    const struct select_value *selected = &selection->values[value];
+    const bool invariant =
+        selection->vir->blocks.items[selected->block].loop_depth < select_open_block(selection)->loop_depth;
     if (word.kind != VIR_VALUE)
         return 0;
     if (selected->last_use > selection->position || (invariant && op != IR_EXIT))
@@ -157,10 +158,10 @@ static struct vir_operand select_choice(struct selection *selection, const struc
     const ir_value *sides = &instruction->operands[1];
     struct vir_operand words[2];
     for (uint32_t i = 0; i < 2; i++)
-        words[i] = word_of(selection, sides[i]);
+        words[i] = select_word_of(selection, sides[i]);
     const bool old = merit_as_old(selection, sides[1], words[1]) >= merit_as_old(selection, sides[0], words[0]);
     const struct vir_instruction *maker = foldable_maker(selection, sides[!old], words[!old]);
-    return emit_conditional(selection, maker ? *maker : make_alu(selection, QPU_OP_MOV, words[!old], no_operand),
+    return emit_conditional(selection, maker ? *maker : select_make_alu(selection, QPU_OP_MOV, words[!old], no_operand),
                             instruction->operands[0], old, words[old]);
 }
 
@@ -170,11 +171,11 @@ static struct vir_operand select_sum(struct selection *selection, const struct i
     const bool swapped = op == QPU_OP_ADD && selection->values[instruction->operands[1]].boolean == BOOLEAN_NONE &&
                          selection->values[instruction->operands[0]].boolean != BOOLEAN_NONE;
     const ir_value b = instruction->operands[!swapped];
-    struct vir_operand first = word_of(selection, instruction->operands[swapped]);
+    struct vir_operand first = select_word_of(selection, instruction->operands[swapped]);
     if (selection->values[b].boolean != BOOLEAN_NONE) {
-        first = in_register(selection, first);
-        return emit_conditional(selection, make_alu(selection, op, first, vir_constant(selection->vir, 1)), b, true,
-                                first);
+        first = select_in_register(selection, first);
+        return emit_conditional(selection, select_make_alu(selection, op, first, vir_constant(selection->vir, 1)), b,
+                                true, first);
     }
     if (op == QPU_OP_ADD && first.kind == VIR_UNIFORM && ir_at(selection->program, b)->op == IR_CONSTANT) {
         struct kernel_uniform sum = selection->vir->uniforms.items[first.index];
@@ -183,7 +184,7 @@ static struct vir_operand select_sum(struct selection *selection, const struct i
     }
     if (op == QPU_OP_ADD && ir_is_constant(selection->program, b, 16))
         return emit_with(selection, QPU_OP_SUB, first, (uint32_t)-16);
-    return emit_alu(selection, op, first, word_of(selection, b));
+    return select_emit_alu(selection, op, first, select_word_of(selection, b));
 }
 
 /* Most ops run only on the add ALU. Where one equals an op that the mul ALU has too, takes that. */
@@ -192,21 +193,22 @@ static struct vir_operand select_bitwise(struct selection *selection, const stru
     const struct ir_instruction *a = ir_at(selection->program, instruction->operands[0]);
     const struct ir_instruction *b = ir_at(selection->program, instruction->operands[1]);
     const enum qpu_op op = (enum qpu_op)direct_ops[instruction->op];
-    const struct vir_operand first = word_of(selection, instruction->operands[0]);
+    const struct vir_operand first = select_word_of(selection, instruction->operands[0]);
     if (b->op == IR_CONSTANT && instruction->op >= IR_SHIFT_LEFT) {
         if (op == QPU_OP_SHL && b->immediate == 1)
-            return emit_alu(selection, QPU_OP_ADD, first, first);
+            return select_emit_alu(selection, QPU_OP_ADD, first, first);
         if (op == QPU_OP_SHL && b->immediate < 4 && a->maximum < 1u << 24)
             return emit_with(selection, QPU_OP_UMUL24, first, 1u << b->immediate);
         return emit_shift(selection, op, first, b->immediate);
     }
     if (b->op == IR_CONSTANT && op == QPU_OP_AND)
         return emit_mask(selection, first, b->immediate);
-    const struct vir_operand second = word_of(selection, instruction->operands[1]);
+    const struct vir_operand second = select_word_of(selection, instruction->operands[1]);
     if (op == QPU_OP_XOR && b->op == IR_CONSTANT && b->immediate == UINT32_MAX)
-        return emit_alu(selection, QPU_OP_SUB, second, first);
+        return select_emit_alu(selection, QPU_OP_SUB, second, first);
     const bool disjoint = !((uint64_t)a->maximum >> b->low_zeros) || !((uint64_t)b->maximum >> a->low_zeros);
-    return emit_alu(selection, (op == QPU_OP_OR || op == QPU_OP_XOR) && disjoint ? QPU_OP_ADD : op, first, second);
+    return select_emit_alu(selection, (op == QPU_OP_OR || op == QPU_OP_XOR) && disjoint ? QPU_OP_ADD : op, first,
+                           second);
 }
 
 /* The rotate signal turns the other way from IR_LANE_ROTATE. */
@@ -214,31 +216,32 @@ static struct vir_operand select_rotate_signal(struct selection *selection, cons
 {
     const struct ir_instruction *count = ir_at(selection->program, instruction->operands[1]);
     struct vir_instruction rotation = { .kind = VIR_ROTATE, .result_count = 1 };
-    rotation.operands[0] = word_of(selection, instruction->operands[0]);
+    rotation.operands[0] = select_word_of(selection, instruction->operands[0]);
     if (count->op == IR_CONSTANT && count->immediate % QPU_LANES == 0)
         return rotation.operands[0];
     if (count->op == IR_CONSTANT) {
         rotation.operands[1] = vir_constant(selection->vir, (0 - count->immediate) % QPU_LANES);
     } else {
-        const struct vir_operand word = word_of(selection, instruction->operands[1]);
+        const struct vir_operand word = select_word_of(selection, instruction->operands[1]);
         rotation.operands[1] =
-            emit_with(selection, QPU_OP_AND, emit_alu(selection, QPU_OP_NEG, word, no_operand), QPU_LANES - 1);
+            emit_with(selection, QPU_OP_AND, select_emit_alu(selection, QPU_OP_NEG, word, no_operand), QPU_LANES - 1);
     }
-    return emit(selection, rotation);
+    return select_emit(selection, rotation);
 }
 
 static struct vir_operand select_ballot(struct selection *selection, const struct ir_instruction *instruction)
 {
-    const struct vir_operand votes = in_register(selection, truth_of(selection, instruction->operands[0]));
-    struct vir_instruction ballot = make_alu(selection, QPU_OP_BALLOT, votes, no_operand);
+    const struct vir_operand votes =
+        select_in_register(selection, select_truth_of(selection, instruction->operands[0]));
+    struct vir_instruction ballot = select_make_alu(selection, QPU_OP_BALLOT, votes, no_operand);
     if (ir_invocations(selection->program->module) % 4 != 0) {
         /* Whether the padding lanes of a partly live quad vote is not known, so a condition keeps them out. */
-        emit(selection, (struct vir_instruction){ .op = QPU_OP_MSF, .flags = QPU_PUSH_Z });
+        select_emit(selection, (struct vir_instruction){ .op = QPU_OP_MSF, .flags = QPU_PUSH_Z });
         selection->b = selection->a;
-        selection->a = (struct flag){ IR_NONE, false };
+        selection->a = (struct select_flag){ IR_NONE, false };
         ballot.condition = QPU_IF_NOT_A;
     }
-    return emit(selection, ballot);
+    return select_emit(selection, ballot);
 }
 
 static struct vir_operand select_direct(struct selection *selection, const struct ir_instruction *instruction)
@@ -246,15 +249,15 @@ static struct vir_operand select_direct(struct selection *selection, const struc
     const bool takes_modifiers = instruction->op >= IR_FLOAT_ADD && instruction->op <= IR_FLOAT_MAX;
     struct vir_operand operands[2] = { no_operand, no_operand };
     for (uint32_t i = 0; i < ir_ops[instruction->op].operand_count; i++)
-        operands[i] = takes_modifiers ? float_operand(selection, instruction->operands[i])
-                                      : word_of(selection, instruction->operands[i]);
+        operands[i] = takes_modifiers ? select_float_operand(selection, instruction->operands[i])
+                                      : select_word_of(selection, instruction->operands[i]);
     struct vir_instruction alu =
-        make_alu(selection, (enum qpu_op)direct_ops[instruction->op], operands[0], operands[1]);
+        select_make_alu(selection, (enum qpu_op)direct_ops[instruction->op], operands[0], operands[1]);
     if (instruction->op == IR_MULTIPLY)
         alu.kind = VIR_MULTIPLY;
     else if (instruction->op == IR_LANE_ZERO)
         alu.kind = VIR_BROADCAST;
-    return emit(selection, alu);
+    return select_emit(selection, alu);
 }
 
 /* What a clamping move makes of a NaN is not known, so an exact operation never becomes one. */
@@ -264,7 +267,7 @@ static struct vir_operand select_bound(struct selection *selection, const struct
     const struct ir_instruction *inner = ir_at(program, instruction->operands[0]);
     if (!selection->vir->target->moves_modify || (instruction->flags & IR_EXACT) || modifier_of(inner->op))
         return select_direct(selection, instruction);
-    const struct vir_operand word = word_of(selection, instruction->operands[0]);
+    const struct vir_operand word = select_word_of(selection, instruction->operands[0]);
     if (instruction->op == IR_FLOAT_MAX && ir_is_constant(program, instruction->operands[1], 0))
         return emit_modified(selection, QPU_OP_FMOV, word, QPU_UNPACK_MAX0);
     const struct vir_instruction *maker = foldable_maker(selection, instruction->operands[0], word);
@@ -299,11 +302,11 @@ static struct vir_operand select_word(struct selection *selection, ir_value valu
     case IR_FLOAT_MAX:
         return select_bound(selection, instruction);
     case IR_FLOAT_NEGATE: /* adding the sign bit flips it, on either ALU */
-        return emit_with(selection, QPU_OP_ADD, word_of(selection, instruction->operands[0]), 1u << 31);
+        return emit_with(selection, QPU_OP_ADD, select_word_of(selection, instruction->operands[0]), 1u << 31);
     case IR_FLOAT_ABSOLUTE:
     case IR_UNPACK_LOW_HALF:
     case IR_UNPACK_HIGH_HALF:
-        return emit_alu(selection, QPU_OP_FMOV, float_operand(selection, value), no_operand);
+        return select_emit_alu(selection, QPU_OP_FMOV, select_float_operand(selection, value), no_operand);
     case IR_BALLOT:
         return select_ballot(selection, instruction);
     case IR_LANE_ROTATE:
@@ -316,5 +319,5 @@ static struct vir_operand select_word(struct selection *selection, ir_value valu
 
 void select_computation(struct selection *selection, ir_value value)
 {
-    set_word(selection, value, select_word(selection, value));
+    select_set_word(selection, value, select_word(selection, value));
 }

@@ -16,7 +16,7 @@ enum bit {
 };
 
 /* An instruction whose `bit`, or with `inverted` its negation, is the Boolean. */
-struct test {
+struct flag_test {
     struct vir_instruction instruction;
     enum bit bit;
     bool inverted;
@@ -34,7 +34,7 @@ static bool is_boolean(const struct selection *selection, ir_value value)
     return instruction->maximum <= 1 || instruction->op == IR_UNDEFINED || value == IR_NONE;
 }
 
-enum boolean_kind classify_boolean(const struct selection *selection, ir_value value)
+enum boolean_kind select_classify_boolean(const struct selection *selection, ir_value value)
 {
     const struct ir_instruction *instruction = ir_at(selection->program, value);
     const ir_value a = instruction->operands[0], b = instruction->operands[1];
@@ -51,7 +51,7 @@ enum boolean_kind classify_boolean(const struct selection *selection, ir_value v
     return instruction->op == IR_AND || instruction->op == IR_OR ? BOOLEAN_CHAIN : BOOLEAN_NONE;
 }
 
-static bool is_usable(const struct selection *selection, ir_value value, struct copy copy)
+static bool is_usable(const struct selection *selection, ir_value value, struct select_copy copy)
 {
     return copy.operand.kind != VIR_ABSENT &&
            (copy.block == selection->block || copy.block == selection->values[value].block);
@@ -62,12 +62,12 @@ static bool has_truth(const struct selection *selection, ir_value value)
     return is_usable(selection, value, selection->values[value].truth);
 }
 
-static struct flag without_negations(const struct selection *selection, ir_value value)
+static struct select_flag without_negations(const struct selection *selection, ir_value value)
 {
     bool inverted = false;
     for (; selection->values[value].boolean == BOOLEAN_NEGATION; inverted = !inverted)
         value = ir_at(selection->program, value)->operands[0];
-    return (struct flag){ value, inverted };
+    return (struct select_flag){ value, inverted };
 }
 
 /* Whether making the comparison again holds no more registers than a copy of it would. */
@@ -93,17 +93,17 @@ static struct vir_operand copy_flag(struct selection *selection, enum qpu_condit
     static const uint8_t ops[] = {
         [QPU_IF_A] = QPU_OP_VFLA, [QPU_IF_B] = QPU_OP_VFLB, [QPU_IF_NOT_A] = QPU_OP_VFLNA, [QPU_IF_NOT_B] = QPU_OP_VFLNB
     };
-    return emit_alu(selection, (enum qpu_op)ops[condition], no_operand, no_operand);
+    return select_emit_alu(selection, (enum qpu_op)ops[condition], no_operand, no_operand);
 }
 
-static struct test zero_test(struct selection *selection, ir_value value, struct vir_operand word, bool inverted)
+static struct flag_test zero_test(struct selection *selection, ir_value value, struct vir_operand word, bool inverted)
 {
-    const struct vir_instruction *maker = maker_of(selection, word);
+    const struct vir_instruction *maker = select_maker_of(selection, word);
     const bool sets_z = maker && (maker->op == QPU_OP_SUB || maker->op == QPU_OP_AND || maker->op == QPU_OP_OR ||
                                   maker->op == QPU_OP_XOR);
     const bool only_use = sets_z && selection->values[value].use_count == 1 && !is_in_flags(selection, value);
-    return (struct test){ only_use ? *maker : make_alu(selection, QPU_OP_MOV, word, no_operand), BIT_Z, inverted,
-                          sets_z ? word : no_operand };
+    return (struct flag_test){ only_use ? *maker : select_make_alu(selection, QPU_OP_MOV, word, no_operand), BIT_Z,
+                               inverted, sets_z ? word : no_operand };
 }
 
 /* `sum < addend` is the carry of the addition. */
@@ -119,55 +119,56 @@ static struct vir_operand canonical_truth(struct selection *selection, ir_value 
 {
     const uint8_t kind = selection->values[value].boolean;
     if (kind == BOOLEAN_NONE || kind == BOOLEAN_LOOSE)
-        return copy_flag(selection, condition_of(selection, value, false));
-    return truth_of(selection, value);
+        return copy_flag(selection, select_condition_of(selection, value, false));
+    return select_truth_of(selection, value);
 }
 
-static struct test integer_test(struct selection *selection, const struct ir_instruction *comparison)
+static struct flag_test integer_test(struct selection *selection, const struct ir_instruction *comparison)
 {
     const ir_value a = comparison->operands[0], b = comparison->operands[1];
     const bool with_zero = ir_is_constant(selection->program, b, 0);
-    const struct vir_operand first = word_of(selection, a);
+    const struct vir_operand first = select_word_of(selection, a);
     if (comparison->op == IR_EQUAL && with_zero)
         return zero_test(selection, a, first, false);
     if (comparison->op == IR_LESS_SIGNED && with_zero)
-        return (struct test){ make_alu(selection, QPU_OP_MOV, first, no_operand), BIT_N, false, no_operand };
-    const struct vir_operand second = word_of(selection, b);
+        return (struct flag_test){ select_make_alu(selection, QPU_OP_MOV, first, no_operand), BIT_N, false,
+                                   no_operand };
+    const struct vir_operand second = select_word_of(selection, b);
     if (comparison->op == IR_LESS_SIGNED)
-        return (struct test){ make_alu(selection, QPU_OP_MIN, second, first), BIT_C, false, no_operand };
-    const struct vir_instruction *maker = maker_of(selection, first);
+        return (struct flag_test){ select_make_alu(selection, QPU_OP_MIN, second, first), BIT_C, false, no_operand };
+    const struct vir_instruction *maker = select_maker_of(selection, first);
     const bool carry = maker && maker->op == QPU_OP_ADD && is_carry(selection->program, comparison);
-    return (struct test){ make_alu(selection, QPU_OP_SUB, first, second), comparison->op == IR_EQUAL ? BIT_Z : BIT_C,
-                          false, carry ? first : no_operand };
+    return (struct flag_test){ select_make_alu(selection, QPU_OP_SUB, first, second),
+                               comparison->op == IR_EQUAL ? BIT_Z : BIT_C, false, carry ? first : no_operand };
 }
 
-static struct test test_for(struct selection *selection, ir_value value)
+static struct flag_test test_for(struct selection *selection, ir_value value)
 {
     const struct ir_instruction *instruction = ir_at(selection->program, value);
     const ir_value a = instruction->operands[0], b = instruction->operands[1];
     if (selection->values[value].boolean != BOOLEAN_COMPARISON || has_truth(selection, value))
-        return zero_test(selection, value, truth_of(selection, value), true);
+        return zero_test(selection, value, select_truth_of(selection, value), true);
     if (instruction->op == IR_XOR) {
         const struct vir_operand first = canonical_truth(selection, a), second = canonical_truth(selection, b);
-        return (struct test){ make_alu(selection, QPU_OP_SUB, first, second), BIT_Z, true, no_operand };
+        return (struct flag_test){ select_make_alu(selection, QPU_OP_SUB, first, second), BIT_Z, true, no_operand };
     }
     if (instruction->op == IR_FIRST_LANE) {
-        const bool set = condition_of(selection, a, true) == QPU_IF_A;
+        const bool set = select_condition_of(selection, a, true) == QPU_IF_A;
         const struct vir_operand first =
-            emit_alu(selection, set ? QPU_OP_FLAFIRST : QPU_OP_FLNAFIRST, no_operand, no_operand);
-        return (struct test){ make_alu(selection, QPU_OP_SUB, first, vir_constant(selection->vir, 1)), BIT_Z, false,
-                              no_operand };
+            select_emit_alu(selection, set ? QPU_OP_FLAFIRST : QPU_OP_FLNAFIRST, no_operand, no_operand);
+        return (struct flag_test){ select_make_alu(selection, QPU_OP_SUB, first, vir_constant(selection->vir, 1)),
+                                   BIT_Z, false, no_operand };
     }
     if (instruction->op < IR_FLOAT_EQUAL)
         return integer_test(selection, instruction);
-    const struct vir_operand first = float_operand(selection, a), second = float_operand(selection, b);
-    return (struct test){ make_alu(selection, QPU_OP_FCMP, first, second), (enum bit)(instruction->op - IR_FLOAT_EQUAL),
-                          false, no_operand };
+    const struct vir_operand first = select_float_operand(selection, a), second = select_float_operand(selection, b);
+    return (struct flag_test){ select_make_alu(selection, QPU_OP_FCMP, first, second),
+                               (enum bit)(instruction->op - IR_FLOAT_EQUAL), false, no_operand };
 }
 
-static void write_flags(struct selection *selection, struct test test, uint32_t flags)
+static void write_flags(struct selection *selection, struct flag_test test, uint32_t flags)
 {
-    struct vir_instruction *maker = maker_of(selection, test.made_by);
+    struct vir_instruction *maker = select_maker_of(selection, test.made_by);
     if (maker && selection->makers.items[test.made_by.index] >= selection->flags_touched) {
         maker->flags = (uint8_t)flags;
         selection->flags_touched = selection->makers.items[test.made_by.index] + 1;
@@ -175,15 +176,15 @@ static void write_flags(struct selection *selection, struct test test, uint32_t 
     }
     test.instruction.result_count = 0;
     test.instruction.flags = (uint8_t)flags;
-    emit(selection, test.instruction);
+    select_emit(selection, test.instruction);
 }
 
 static void push(struct selection *selection, ir_value value)
 {
-    const struct test test = test_for(selection, value);
+    const struct flag_test test = test_for(selection, value);
     write_flags(selection, test, QPU_PUSH_Z + (uint32_t)test.bit);
     selection->b = selection->a;
-    selection->a = (struct flag){ value, test.inverted };
+    selection->a = (struct select_flag){ value, test.inverted };
 }
 
 static bool is_open_chain(const struct selection *selection, ir_value value)
@@ -196,24 +197,25 @@ static void work_out_chain(struct selection *selection, ir_value value)
 {
     const struct ir_instruction *instruction = ir_at(selection->program, value);
     const bool is_or = instruction->op == IR_OR;
-    const struct flag sides[2] = { without_negations(selection, instruction->operands[0]),
-                                   without_negations(selection, instruction->operands[1]) };
+    const struct select_flag sides[2] = { without_negations(selection, instruction->operands[0]),
+                                          without_negations(selection, instruction->operands[1]) };
     const bool swapped = !is_open_chain(selection, sides[0].value) &&
                          (is_open_chain(selection, sides[1].value) || selection->a.value == sides[1].value);
-    const struct flag first = sides[swapped], second = sides[!swapped];
-    const struct test test = test_for(selection, second.value);
-    const bool first_is_a = (condition_of(selection, first.value, true) == QPU_IF_A) != (first.inverted != is_or);
+    const struct select_flag first = sides[swapped], second = sides[!swapped];
+    const struct flag_test test = test_for(selection, second.value);
+    const bool first_is_a =
+        (select_condition_of(selection, first.value, true) == QPU_IF_A) != (first.inverted != is_or);
     const bool second_is_bit = test.inverted == (second.inverted != is_or);
     const uint32_t update =
         first_is_a ? (second_is_bit ? QPU_AND_Z : QPU_AND_NZ) : (second_is_bit ? QPU_NOR_NZ : QPU_NOR_Z);
     write_flags(selection, test, update + (QPU_AND_N - QPU_AND_Z) * (uint32_t)test.bit);
-    selection->a = (struct flag){ value, is_or };
-    selection->b = (struct flag){ IR_NONE, false }; /* that an update keeps B is not proven */
+    selection->a = (struct select_flag){ value, is_or };
+    selection->b = (struct select_flag){ IR_NONE, false }; /* that an update keeps B is not proven */
 }
 
-enum qpu_condition condition_of(struct selection *selection, ir_value value, bool in_flag_a)
+enum qpu_condition select_condition_of(struct selection *selection, ir_value value, bool in_flag_a)
 {
-    const struct flag wanted = without_negations(selection, value);
+    const struct select_flag wanted = without_negations(selection, value);
     if (selection->a.value != wanted.value) {
         if (selection->b.value == wanted.value && !in_flag_a)
             return selection->b.inverted == wanted.inverted ? QPU_IF_B : QPU_IF_NOT_B;
@@ -221,60 +223,64 @@ enum qpu_condition condition_of(struct selection *selection, ir_value value, boo
             work_out_chain(selection, wanted.value);
         else
             push(selection, wanted.value);
-        struct selected *selected = &selection->values[wanted.value];
+        struct select_value *selected = &selection->values[wanted.value];
         if (selected->boolean != BOOLEAN_NONE && !has_truth(selection, wanted.value) &&
             !is_cheap(selection, wanted.value))
-            selected->truth = (struct copy){ copy_flag(selection, selection->a.inverted ? QPU_IF_NOT_A : QPU_IF_A),
-                                             selection->block };
+            selected->truth =
+                (struct select_copy){ copy_flag(selection, selection->a.inverted ? QPU_IF_NOT_A : QPU_IF_A),
+                                      selection->block };
     }
     return selection->a.inverted == wanted.inverted ? QPU_IF_A : QPU_IF_NOT_A;
 }
 
-struct vir_operand truth_of(struct selection *selection, ir_value value)
+struct vir_operand select_truth_of(struct selection *selection, ir_value value)
 {
-    struct selected *selected = &selection->values[value];
+    struct select_value *selected = &selection->values[value];
     if (selected->boolean == BOOLEAN_NONE)
-        return word_of(selection, value);
+        return select_word_of(selection, value);
     if (!has_truth(selection, value)) {
-        const enum qpu_condition condition = condition_of(selection, value, false);
+        const enum qpu_condition condition = select_condition_of(selection, value, false);
         if (!has_truth(selection, value))
-            selected->truth = (struct copy){ copy_flag(selection, condition), selection->block };
+            selected->truth = (struct select_copy){ copy_flag(selection, condition), selection->block };
     }
     return selected->truth.operand;
 }
 
-void put_in_flag_a(struct selection *selection, ir_value value)
+void select_put_in_flag_a(struct selection *selection, ir_value value)
 {
-    const struct flag wanted = without_negations(selection, value);
+    const struct select_flag wanted = without_negations(selection, value);
     const bool from_register = selection->a.value != wanted.value &&
                                (!is_in_flags(selection, wanted.value) || has_truth(selection, wanted.value));
-    if ((!from_register || wanted.inverted) && condition_of(selection, value, true) == QPU_IF_A)
+    if ((!from_register || wanted.inverted) && select_condition_of(selection, value, true) == QPU_IF_A)
         return;
-    const struct vir_operand truth = truth_of(selection, value), zero = vir_constant(selection->vir, 0);
+    const struct vir_operand truth = select_truth_of(selection, value), zero = vir_constant(selection->vir, 0);
     if (truth.kind == VIR_UNIFORM && ir_is_constant(selection->program, value, 1))
-        write_flags(selection, (struct test){ .instruction = make_alu(selection, QPU_OP_MOV, zero, no_operand) },
+        write_flags(selection,
+                    (struct flag_test){ .instruction = select_make_alu(selection, QPU_OP_MOV, zero, no_operand) },
                     QPU_PUSH_Z);
     else
-        write_flags(selection, (struct test){ .instruction = make_alu(selection, QPU_OP_SUB, zero, truth) },
+        write_flags(selection, (struct flag_test){ .instruction = select_make_alu(selection, QPU_OP_SUB, zero, truth) },
                     QPU_PUSH_C);
     selection->b = selection->a;
     selection->a = wanted;
 }
 
-struct vir_operand word_of(struct selection *selection, ir_value value)
+struct vir_operand select_word_of(struct selection *selection, ir_value value)
 {
-    struct selected *selected = &selection->values[value];
+    struct select_value *selected = &selection->values[value];
     if (selected->boolean != BOOLEAN_NONE) {
         if (!is_usable(selection, value, selected->word))
-            set_word(selection, value,
-                     emit_alu(selection, QPU_OP_AND, truth_of(selection, value), vir_constant(selection->vir, 1)));
+            select_set_word(selection, value,
+                            select_emit_alu(selection, QPU_OP_AND, select_truth_of(selection, value),
+                                            vir_constant(selection->vir, 1)));
     } else if (selected->word.operand.kind == VIR_ABSENT) {
         const struct ir_instruction *floating = ir_at(selection->program, value);
-        set_word(selection, value,
-                 floating->op == IR_UNIFORM
-                     ? vir_uniform(selection->vir, (struct kernel_uniform){ (enum kernel_uniform_kind)floating->detail,
-                                                                            floating->immediate, 0 })
-                     : vir_constant(selection->vir, floating->immediate));
+        select_set_word(
+            selection, value,
+            floating->op == IR_UNIFORM
+                ? vir_uniform(selection->vir, (struct kernel_uniform){ (enum kernel_uniform_kind)floating->detail,
+                                                                       floating->immediate, 0 })
+                : vir_constant(selection->vir, floating->immediate));
     }
     return selected->word.operand;
 }
@@ -282,13 +288,13 @@ struct vir_operand word_of(struct selection *selection, ir_value value)
 void select_boolean(struct selection *selection, ir_value value)
 {
     const struct ir_instruction *instruction = ir_at(selection->program, value);
-    struct selected *selected = &selection->values[value];
+    struct select_value *selected = &selection->values[value];
     for (uint32_t i = 0; i < 2; i++)
         selected->depth = (uint8_t)max_u32(selected->depth, selection->values[instruction->operands[i]].depth + 1u);
     const bool outlives_block = selected->last_block != selected->block && selected->boolean != BOOLEAN_NEGATION;
     if (selected->depth >= MAX_CHAIN_DEPTH || is_carry(selection->program, instruction) ||
         (outlives_block && !is_cheap(selection, value))) {
-        truth_of(selection, value);
+        select_truth_of(selection, value);
         selected->depth = 0;
     }
 }

@@ -5,7 +5,7 @@ enum {
     UNIFORM_REUSE_DISTANCE = 20
 };
 
-uint32_t new_value(struct selection *selection)
+uint32_t select_new_value(struct selection *selection)
 {
     struct vir_program *vir = selection->vir;
     LIST_PUSH(vir->arena, &vir->values,
@@ -14,18 +14,18 @@ uint32_t new_value(struct selection *selection)
     return vir->values.count - 1;
 }
 
-struct vir_block *open_block(const struct selection *selection)
+struct vir_block *select_open_block(const struct selection *selection)
 {
     return &selection->vir->blocks.items[selection->block];
 }
 
-struct vir_operand emit(struct selection *selection, struct vir_instruction instruction)
+struct vir_operand select_emit(struct selection *selection, struct vir_instruction instruction)
 {
-    struct vir_block *block = open_block(selection);
+    struct vir_block *block = select_open_block(selection);
     instruction.result = selection->vir->values.count;
     instruction.line = selection->line;
     for (uint32_t i = 0; i < instruction.result_count; i++) {
-        const uint32_t value = new_value(selection);
+        const uint32_t value = select_new_value(selection);
         selection->makers.items[value] = block->instructions.count;
     }
     *LIST_ADD(selection->vir->arena, &block->instructions) = instruction;
@@ -34,11 +34,11 @@ struct vir_operand emit(struct selection *selection, struct vir_instruction inst
     return vir_value_operand(instruction.result);
 }
 
-struct vir_operand in_register(struct selection *selection, struct vir_operand operand)
+struct vir_operand select_in_register(struct selection *selection, struct vir_operand operand)
 {
     if (operand.kind != VIR_UNIFORM)
         return operand;
-    struct vir_operand copy = emit(
+    struct vir_operand copy = select_emit(
         selection, (struct vir_instruction){
                        .kind = VIR_CONSTANT, .result_count = 1, .operands = { { VIR_UNIFORM, 0, operand.index } } });
     copy.unpack = operand.unpack;
@@ -50,14 +50,15 @@ static struct vir_operand in_shared_register(struct selection *selection, struct
     const uint32_t copy = selection->recent_copy.index;
     if (selection->recent_uniform.kind == VIR_ABSENT || selection->recent_uniform.index != uniform.index ||
         copy < selection->first_value ||
-        selection->makers.items[copy] + UNIFORM_REUSE_DISTANCE < open_block(selection)->instructions.count) {
+        selection->makers.items[copy] + UNIFORM_REUSE_DISTANCE < select_open_block(selection)->instructions.count) {
         selection->recent_uniform = uniform;
-        selection->recent_copy = in_register(selection, uniform);
+        selection->recent_copy = select_in_register(selection, uniform);
     }
     return (struct vir_operand){ VIR_VALUE, uniform.unpack, selection->recent_copy.index };
 }
 
-struct vir_instruction make_alu(struct selection *selection, enum qpu_op op, struct vir_operand a, struct vir_operand b)
+struct vir_instruction select_make_alu(struct selection *selection, enum qpu_op op, struct vir_operand a,
+                                       struct vir_operand b)
 {
     if (a.kind == VIR_UNIFORM && b.kind == VIR_UNIFORM) {
         if (vir_small_immediate(selection->vir, a) < 0)
@@ -68,21 +69,23 @@ struct vir_instruction make_alu(struct selection *selection, enum qpu_op op, str
     return (struct vir_instruction){ .kind = VIR_ALU, .op = (uint8_t)op, .result_count = 1, .operands = { a, b } };
 }
 
-struct vir_operand emit_alu(struct selection *selection, enum qpu_op op, struct vir_operand a, struct vir_operand b)
+struct vir_operand select_emit_alu(struct selection *selection, enum qpu_op op, struct vir_operand a,
+                                   struct vir_operand b)
 {
-    return emit(selection, make_alu(selection, op, a, b));
+    return select_emit(selection, select_make_alu(selection, op, a, b));
 }
 
-struct vir_instruction *maker_of(const struct selection *selection, struct vir_operand operand)
+struct vir_instruction *select_maker_of(const struct selection *selection, struct vir_operand operand)
 {
     if (operand.kind != VIR_VALUE || operand.index < selection->first_value ||
         selection->makers.items[operand.index] == UINT32_MAX)
         return NULL;
-    struct vir_instruction *maker = &open_block(selection)->instructions.items[selection->makers.items[operand.index]];
+    struct vir_instruction *maker =
+        &select_open_block(selection)->instructions.items[selection->makers.items[operand.index]];
     return maker->kind == VIR_ALU && maker->flags == QPU_FLAGS_NONE && !vir_reads_flags(maker) ? maker : NULL;
 }
 
-void set_word(struct selection *selection, ir_value value, struct vir_operand operand)
+void select_set_word(struct selection *selection, ir_value value, struct vir_operand operand)
 {
-    selection->values[value].word = (struct copy){ operand, selection->block };
+    selection->values[value].word = (struct select_copy){ operand, selection->block };
 }

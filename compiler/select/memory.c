@@ -34,7 +34,7 @@ static void set_address(struct selection *selection, const struct ir_instruction
     const struct kernel_uniform address = { spaces[object->space].address,
                                             object->space == IR_SPACE_BUFFER ? object->buffer : 0, access->immediate };
     if (!ir_is_constant(selection->program, access->operands[0], 0))
-        lookup->operands[VIR_OFFSET] = in_register(selection, word_of(selection, access->operands[0]));
+        lookup->operands[VIR_OFFSET] = select_in_register(selection, select_word_of(selection, access->operands[0]));
     lookup->operands[VIR_ADDRESS] = vir_uniform(selection->vir, address);
     lookup->memory = (uint8_t)(access->flags & IR_VOLATILE ? VIR_MEMORY_ANY : spaces[object->space].memory);
 }
@@ -50,8 +50,8 @@ static void set_atomic(struct selection *selection, const struct ir_instruction 
         return;
     }
     if (access->detail == IR_ATOMIC_COMPARE_EXCHANGE)
-        lookup->operands[data++] = word_of(selection, access->operands[2]);
-    lookup->operands[data++] = word_of(selection, access->operands[1]);
+        lookup->operands[data++] = select_word_of(selection, access->operands[2]);
+    lookup->operands[data++] = select_word_of(selection, access->operands[1]);
     lookup->op = vir_config(tmu_atomics[access->detail], data - VIR_DATA);
 }
 
@@ -61,7 +61,8 @@ static void set_load_or_store(struct selection *selection, ir_value value, struc
     uint32_t words = 0;
     for (; value; value = selection->plan->next_word[value], words++)
         if (access->op == IR_STORE)
-            lookup->operands[VIR_DATA + words] = word_of(selection, ir_at(selection->program, value)->operands[1]);
+            lookup->operands[VIR_DATA + words] =
+                select_word_of(selection, ir_at(selection->program, value)->operands[1]);
     lookup->result_count = (uint8_t)(access->op == IR_LOAD ? words : 0);
     lookup->op = vir_config(VIR_OP_LOAD_STORE, words);
     if (access->detail < 4)
@@ -79,13 +80,14 @@ void select_access(struct selection *selection, ir_value value)
     else
         set_load_or_store(selection, value, &lookup);
     if (access->operands[IR_PREDICATE] && !ir_is_constant(selection->program, access->operands[IR_PREDICATE], 1))
-        lookup.condition = (uint8_t)condition_of(selection, access->operands[IR_PREDICATE], false);
+        lookup.condition = (uint8_t)select_condition_of(selection, access->operands[IR_PREDICATE], false);
 
-    struct vir_operand result = emit(selection, lookup);
+    struct vir_operand result = select_emit(selection, lookup);
     if (access->op == IR_LOAD && access->detail < 4) /* that the TMU extends with zeros is not proven */
-        result = emit_alu(selection, QPU_OP_AND, result, vir_constant(selection->vir, (1u << 8 * access->detail) - 1));
+        result = select_emit_alu(selection, QPU_OP_AND, result,
+                                 vir_constant(selection->vir, (1u << 8 * access->detail) - 1));
     for (uint32_t i = 0; i < lookup.result_count; i++, result.index++, value = selection->plan->next_word[value]) {
         selection->vir->values.items[result.index].name = ir_at(selection->program, value)->name;
-        set_word(selection, value, result);
+        select_set_word(selection, value, result);
     }
 }

@@ -2,7 +2,7 @@
 #include "compiler/schedule/accesses.h"
 #include "compiler/select/selection.h"
 
-struct open_construct {
+struct select_construct {
     uint32_t position; /* of the IF or LOOP */
     uint32_t head;     /* the block that ends in the IF, or the loop's header */
     uint32_t then_end;
@@ -10,21 +10,21 @@ struct open_construct {
     ir_value mask; /* the LOOP_PHI that both ways into the loop leave in flag A, or IR_NONE */
 };
 
-struct walk {
+struct select_walk {
     struct selection selection;
     index_list order;
     uint32_t *ends; /* by the position of an IF or LOOP: that of its end */
-    struct open_construct *open;
+    struct select_construct *open;
     uint32_t *block_sizes; /* by block: its number of IR instructions */
 };
 
-static const struct ir_instruction *instruction_at(const struct walk *walk, uint32_t position)
+static const struct ir_instruction *instruction_at(const struct select_walk *walk, uint32_t position)
 {
     return ir_at(walk->selection.program, walk->order.items[position]);
 }
 
 /* How many `op`s directly follow the position. */
-static uint32_t run_length(const struct walk *walk, uint32_t position, enum ir_op op)
+static uint32_t run_length(const struct select_walk *walk, uint32_t position, enum ir_op op)
 {
     uint32_t length = 0;
     while (position + length + 1 < walk->order.count && instruction_at(walk, position + length + 1)->op == op)
@@ -37,7 +37,7 @@ static void note_use(struct selection *selection, ir_value value, uint32_t posit
     selection->values[value].use_count++;
     /* What is folded into its user is used where that is. */
     for (bool folded = true; folded; value = ir_at(selection->program, value)->operands[0]) {
-        struct selected *selected = &selection->values[value];
+        struct select_value *selected = &selection->values[value];
         selected->last_use = max_u32(selected->last_use, position);
         selected->last_block = max_u32(selected->last_block, block);
         folded = selected->boolean == BOOLEAN_NEGATION || ir_at(selection->program, value)->op == IR_BALLOT;
@@ -49,14 +49,14 @@ static uint32_t blocks_opened_by(unsigned op)
     return op == IR_END_LOOP ? 2 : ir_op_is(op, IR_IS_CONTROL) && !ir_is_phi(op);
 }
 
-static void note_phi_uses(struct walk *walk, uint32_t marker, enum ir_op op, uint32_t operand, uint32_t position,
+static void note_phi_uses(struct select_walk *walk, uint32_t marker, enum ir_op op, uint32_t operand, uint32_t position,
                           uint32_t block)
 {
     for (uint32_t i = run_length(walk, marker, op); i > 0; i--)
         note_use(&walk->selection, instruction_at(walk, marker + i)->operands[operand], position, block);
 }
 
-static uint32_t classify(struct walk *walk)
+static uint32_t classify(struct select_walk *walk)
 {
     struct selection *selection = &walk->selection;
     uint32_t open[IR_MAX_NESTING + 1], depth = 0, block = 0;
@@ -73,13 +73,13 @@ static uint32_t classify(struct walk *walk)
         block += blocks_opened_by(op);
         for (ir_value value = walk->order.items[position]; value; value = selection->plan->next_word[value]) {
             selection->values[value].block = block;
-            selection->values[value].boolean = (uint8_t)classify_boolean(selection, value);
+            selection->values[value].boolean = (uint8_t)select_classify_boolean(selection, value);
         }
     }
     return block + 1;
 }
 
-static void find_uses(struct walk *walk)
+static void find_uses(struct select_walk *walk)
 {
     struct selection *selection = &walk->selection;
     for (uint32_t position = 0, block = 0; position < walk->order.count; position++) {
@@ -119,28 +119,28 @@ static void add_edge(struct vir_program *vir, uint32_t from, uint32_t to)
 }
 
 /* Opens the next block, with an edge from `predecessor`. The flags last only along a block's one way in. */
-static void begin_block(struct walk *walk, uint32_t predecessor, uint32_t loop_depth, bool keeps_flags)
+static void begin_block(struct select_walk *walk, uint32_t predecessor, uint32_t loop_depth, bool keeps_flags)
 {
     struct selection *selection = &walk->selection;
     struct vir_program *vir = selection->vir;
     selection->block = vir->blocks.count++;
     selection->first_value = vir->values.count;
     selection->flags_touched = 0;
-    struct vir_block *block = open_block(selection);
+    struct vir_block *block = select_open_block(selection);
     *block = (struct vir_block){ .loop_depth = (uint16_t)loop_depth };
     const uint32_t size = walk->block_sizes[selection->block];
     LIST_RESERVE(vir->arena, &block->instructions, size + size / 4);
     if (selection->block)
         add_edge(vir, predecessor, selection->block);
     if (!keeps_flags)
-        selection->a = selection->b = (struct flag){ IR_NONE, false };
+        selection->a = selection->b = (struct select_flag){ IR_NONE, false };
 }
 
 static void end_with_branch(struct selection *selection, ir_value condition)
 {
     const struct ir_instruction *instruction = ir_at(selection->program, condition);
     const ir_value test = instruction->op == IR_BALLOT ? instruction->operands[0] : condition;
-    open_block(selection)->inverted = condition_of(selection, test, true) != QPU_IF_A;
+    select_open_block(selection)->inverted = select_condition_of(selection, test, true) != QPU_IF_A;
 }
 
 static struct vir_operand incoming(struct selection *selection, ir_value phi, uint32_t operand)
@@ -148,42 +148,42 @@ static struct vir_operand incoming(struct selection *selection, ir_value phi, ui
     const ir_value source = ir_at(selection->program, phi)->operands[operand];
     if (ir_at(selection->program, source)->op == IR_UNDEFINED && ir_at(selection->program, phi)->op != IR_EXIT)
         return no_operand;
-    return selection->values[phi].boolean ? truth_of(selection, source) : word_of(selection, source);
+    return selection->values[phi].boolean ? select_truth_of(selection, source) : select_word_of(selection, source);
 }
 
 /* Puts in registers of the open block what the phis after `marker` take from it. */
-static struct vir_operand *phi_sources(struct walk *walk, uint32_t marker, enum ir_op op, uint32_t operand)
+static struct vir_operand *phi_sources(struct select_walk *walk, uint32_t marker, enum ir_op op, uint32_t operand)
 {
     struct selection *selection = &walk->selection;
     const uint32_t count = run_length(walk, marker, op);
     struct vir_operand *sources = ARENA_UNINITIALISED(selection->scratch, struct vir_operand, count);
     for (uint32_t i = 0; i < count; i++) {
         selection->name = instruction_at(walk, marker + 1 + i)->name;
-        sources[i] = in_register(selection, incoming(selection, walk->order.items[marker + 1 + i], operand));
+        sources[i] = select_in_register(selection, incoming(selection, walk->order.items[marker + 1 + i], operand));
     }
     return sources;
 }
 
 static void define_phi(struct selection *selection, ir_value phi, struct vir_operand operand)
 {
-    struct selected *selected = &selection->values[phi];
-    *(selected->boolean ? &selected->truth : &selected->word) = (struct copy){ operand, selected->block };
+    struct select_value *selected = &selection->values[phi];
+    *(selected->boolean ? &selected->truth : &selected->word) = (struct select_copy){ operand, selected->block };
 }
 
-static void add_phis(struct walk *walk, uint32_t marker, enum ir_op op, const struct vir_operand *first,
+static void add_phis(struct select_walk *walk, uint32_t marker, enum ir_op op, const struct vir_operand *first,
                      const struct vir_operand *second)
 {
     struct selection *selection = &walk->selection;
     for (uint32_t i = 0, count = run_length(walk, marker, op); i < count; i++) {
         selection->name = instruction_at(walk, marker + 1 + i)->name;
-        const struct vir_phi phi = { new_value(selection), { first[i], second ? second[i] : no_operand } };
-        LIST_PUSH(selection->vir->arena, &open_block(selection)->phis, phi);
+        const struct vir_phi phi = { select_new_value(selection), { first[i], second ? second[i] : no_operand } };
+        LIST_PUSH(selection->vir->arena, &select_open_block(selection)->phis, phi);
         define_phi(selection, walk->order.items[marker + 1 + i], vir_value_operand(phi.result));
     }
 }
 
 /* The branch that closes a divergent loop tests the next round's mask, which can so stay in the flag. */
-static ir_value find_mask(const struct walk *walk, uint32_t loop)
+static ir_value find_mask(const struct select_walk *walk, uint32_t loop)
 {
     const struct ir_instruction *again =
         ir_at(walk->selection.program, instruction_at(walk, walk->ends[loop])->operands[0]);
@@ -194,31 +194,31 @@ static ir_value find_mask(const struct walk *walk, uint32_t loop)
                : IR_NONE;
 }
 
-static void begin_loop(struct walk *walk, uint32_t position, uint32_t depth)
+static void begin_loop(struct select_walk *walk, uint32_t position, uint32_t depth)
 {
     struct selection *selection = &walk->selection;
     const struct vir_operand *first = phi_sources(walk, position, IR_LOOP_PHI, 0);
     const ir_value mask = find_mask(walk, position);
     if (mask)
-        put_in_flag_a(selection, ir_at(selection->program, mask)->operands[0]);
+        select_put_in_flag_a(selection, ir_at(selection->program, mask)->operands[0]);
     begin_block(walk, selection->block, depth + 1, false);
     selection->a.value = mask;
-    *++walk->open = (struct open_construct){ .position = position, .head = selection->block, .mask = mask };
+    *++walk->open = (struct select_construct){ .position = position, .head = selection->block, .mask = mask };
     add_phis(walk, position, IR_LOOP_PHI, first, NULL);
 }
 
-static void end_loop(struct walk *walk, uint32_t position, uint32_t depth)
+static void end_loop(struct select_walk *walk, uint32_t position, uint32_t depth)
 {
     struct selection *selection = &walk->selection;
     struct vir_program *vir = selection->vir;
-    const struct open_construct *loop = walk->open--;
+    const struct select_construct *loop = walk->open--;
     const struct vir_operand *next = phi_sources(walk, loop->position, IR_LOOP_PHI, 1);
     struct vir_block *header = &vir->blocks.items[loop->head];
     for (uint32_t i = 0; i < header->phis.count; i++)
         header->phis.items[i].sources[1] = next[i];
     const struct vir_operand *results = phi_sources(walk, position, IR_EXIT, 0);
     if (loop->mask)
-        put_in_flag_a(selection, ir_at(selection->program, loop->mask)->operands[1]);
+        select_put_in_flag_a(selection, ir_at(selection->program, loop->mask)->operands[1]);
     end_with_branch(selection, instruction_at(walk, position)->operands[0]);
     const uint32_t latch = selection->block;
     begin_block(walk, latch, depth, true);
@@ -228,13 +228,13 @@ static void end_loop(struct walk *walk, uint32_t position, uint32_t depth)
         define_phi(selection, walk->order.items[position + 1 + i], results[i]);
 }
 
-static void select_control(struct walk *walk, uint32_t position)
+static void select_control(struct select_walk *walk, uint32_t position)
 {
     struct selection *selection = &walk->selection;
     const struct ir_instruction *instruction = instruction_at(walk, position);
-    const uint32_t block = selection->block, depth = open_block(selection)->loop_depth;
+    const uint32_t block = selection->block, depth = select_open_block(selection)->loop_depth;
     if (instruction->op == IR_IF) {
-        *++walk->open = (struct open_construct){ .position = position, .head = block };
+        *++walk->open = (struct select_construct){ .position = position, .head = block };
         end_with_branch(selection, instruction->operands[0]);
         begin_block(walk, block, depth, true);
     } else if (instruction->op == IR_ELSE) {
@@ -253,12 +253,12 @@ static void select_control(struct walk *walk, uint32_t position)
     }
 }
 
-static void select_instruction(struct walk *walk, uint32_t position)
+static void select_instruction(struct select_walk *walk, uint32_t position)
 {
     struct selection *selection = &walk->selection;
     const ir_value value = walk->order.items[position];
     const struct ir_instruction *instruction = instruction_at(walk, position);
-    const struct selected *selected = &selection->values[value];
+    const struct select_value *selected = &selection->values[value];
     selection->position = position;
     selection->line = instruction->line ? instruction->line : selection->line;
     selection->name = instruction->name;
@@ -267,7 +267,8 @@ static void select_instruction(struct walk *walk, uint32_t position)
     else if (ir_op_is(instruction->op, IR_IS_MEMORY))
         select_access(selection, value);
     else if (ir_op_is(instruction->op, IR_IS_EFFECT))
-        emit(selection, (struct vir_instruction){ .kind = instruction->op == IR_BARRIER ? VIR_BARRIER : VIR_FENCE });
+        select_emit(selection,
+                    (struct vir_instruction){ .kind = instruction->op == IR_BARRIER ? VIR_BARRIER : VIR_FENCE });
     else if (selected->boolean != BOOLEAN_NONE)
         select_boolean(selection, value);
     else if (!selected->steers_only || selected->use_count > 1)
@@ -276,7 +277,7 @@ static void select_instruction(struct walk *walk, uint32_t position)
 
 static uint32_t new_payload(struct selection *selection, uint8_t fixed)
 {
-    const uint32_t value = new_value(selection);
+    const uint32_t value = select_new_value(selection);
     selection->vir->values.items[value].fixed = fixed;
     return value;
 }
@@ -286,16 +287,16 @@ void select_instructions(const struct plan *plan, index_list order, const uint8_
 {
     struct arena *scratch = arena_child(arena);
     *vir = (struct vir_program){ .target = target, .arena = arena };
-    struct walk walk = {
+    struct select_walk walk = {
         .selection = { .plan = plan,
                        .program = plan->program,
                        .roles = roles,
                        .vir = vir,
                        .scratch = scratch,
-                       .values = ARENA_ARRAY(scratch, struct selected, plan->program->instructions.count) },
+                       .values = ARENA_ARRAY(scratch, struct select_value, plan->program->instructions.count) },
         .order = order,
         .ends = ARENA_UNINITIALISED(scratch, uint32_t, order.count),
-        .open = ARENA_UNINITIALISED(scratch, struct open_construct, IR_MAX_NESTING + 1),
+        .open = ARENA_UNINITIALISED(scratch, struct select_construct, IR_MAX_NESTING + 1),
     };
     struct selection *selection = &walk.selection;
     const uint32_t block_count = classify(&walk);

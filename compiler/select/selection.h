@@ -14,16 +14,16 @@ enum boolean_kind {
 };
 
 /* An operand that stands for a value in the block that made it, and in every later one if that is the value's own. */
-struct copy {
+struct select_copy {
     struct vir_operand operand;
     uint32_t block;
 };
 
-struct selected {
-    struct copy word;  /* the value itself */
-    struct copy truth; /* of a Boolean: 0 or odd */
-    uint32_t block;    /* where the IR has it */
-    uint32_t last_use; /* a position in the order */
+struct select_value {
+    struct select_copy word;  /* the value itself */
+    struct select_copy truth; /* of a Boolean: 0 or odd */
+    uint32_t block;           /* where the IR has it */
+    uint32_t last_use;        /* a position in the order */
     uint32_t last_block;
     uint32_t use_count;
     uint8_t boolean;  /* enum boolean_kind */
@@ -32,7 +32,7 @@ struct selected {
 };
 
 /* The Boolean that a flag holds, or IR_NONE. */
-struct flag {
+struct select_flag {
     ir_value value;
     bool inverted;
 };
@@ -43,45 +43,46 @@ struct selection {
     const uint8_t *roles;
     struct vir_program *vir;
     struct arena *scratch;
-    struct selected *values;     /* by IR value */
+    struct select_value *values; /* by IR value */
     index_list makers;           /* by VIR value: its instruction's index in its block */
     uint32_t block, first_value; /* the open block, and the first VIR value made in it */
     uint32_t position, line, name;
     uint32_t payload_group, payload_index; /* VIR values */
-    struct flag a, b;
+    struct select_flag a, b;
     uint32_t flags_touched; /* how many of the block's instructions there were after the last that used the flags */
     struct vir_operand recent_uniform, recent_copy; /* the last uniform that was put in a register to be shared */
 };
 
 /* emit.c */
-uint32_t new_value(struct selection *selection);
-struct vir_block *open_block(const struct selection *selection);
+uint32_t select_new_value(struct selection *selection);
+struct vir_block *select_open_block(const struct selection *selection);
 /* Gives the instruction new values as results, adds it, and returns the first. */
-struct vir_operand emit(struct selection *selection, struct vir_instruction instruction);
+struct vir_operand select_emit(struct selection *selection, struct vir_instruction instruction);
 /* A VIR_ALU with one result, whose operands can be encoded together. */
-struct vir_instruction make_alu(struct selection *selection, enum qpu_op op, struct vir_operand a,
-                                struct vir_operand b);
-struct vir_operand emit_alu(struct selection *selection, enum qpu_op op, struct vir_operand a, struct vir_operand b);
+struct vir_instruction select_make_alu(struct selection *selection, enum qpu_op op, struct vir_operand a,
+                                       struct vir_operand b);
+struct vir_operand select_emit_alu(struct selection *selection, enum qpu_op op, struct vir_operand a,
+                                   struct vir_operand b);
 /* The operand itself, or a fresh register with the uniform that it is. */
-struct vir_operand in_register(struct selection *selection, struct vir_operand operand);
+struct vir_operand select_in_register(struct selection *selection, struct vir_operand operand);
 /* The plain ALU instruction of the open block that makes the operand, or NULL. */
-struct vir_instruction *maker_of(const struct selection *selection, struct vir_operand operand);
-void set_word(struct selection *selection, ir_value value, struct vir_operand operand);
+struct vir_instruction *select_maker_of(const struct selection *selection, struct vir_operand operand);
+void select_set_word(struct selection *selection, ir_value value, struct vir_operand operand);
 
 /* booleans.c */
-enum boolean_kind classify_boolean(const struct selection *selection, ir_value value);
+enum boolean_kind select_classify_boolean(const struct selection *selection, ir_value value);
 /* Called where the IR has a Boolean; works it out there if its uses cannot. */
 void select_boolean(struct selection *selection, ir_value value);
 /* The three forms of a value. Each may write the flags. */
-struct vir_operand word_of(struct selection *selection, ir_value value);
-struct vir_operand truth_of(struct selection *selection, ir_value value);
-enum qpu_condition condition_of(struct selection *selection, ir_value value, bool in_flag_a);
+struct vir_operand select_word_of(struct selection *selection, ir_value value);
+struct vir_operand select_truth_of(struct selection *selection, ir_value value);
+enum qpu_condition select_condition_of(struct selection *selection, ir_value value, bool in_flag_a);
 
 /* Leaves flag A set where the Boolean is true, not where it is false. */
-void put_in_flag_a(struct selection *selection, ir_value value);
+void select_put_in_flag_a(struct selection *selection, ir_value value);
 
 /* arithmetic.c */
-struct vir_operand float_operand(struct selection *selection, ir_value value);
+struct vir_operand select_float_operand(struct selection *selection, ir_value value);
 void select_computation(struct selection *selection, ir_value value);
 
 /* memory.c */

@@ -1,7 +1,7 @@
 /* Builds the graph: a node for each web, and a carrier where an operand cannot be in its web's register. */
 #include "ra/graph/graph.h"
 
-struct builder {
+struct graph_builder {
     struct graph *graph;
     LIST_OF(struct graph_occurrence) occurrences; /* in order */
 };
@@ -84,7 +84,7 @@ static void carry_result(struct graph *graph, const struct ra_instruction *instr
         bound[u].carrier = GRAPH_INTO_RESULT;
 }
 
-static void note_instruction(struct builder *builder, const struct ra_instruction *instruction, uint32_t block,
+static void note_instruction(struct graph_builder *builder, const struct ra_instruction *instruction, uint32_t block,
                              uint32_t position, uint32_t first_operand)
 {
     struct graph *graph = builder->graph;
@@ -123,7 +123,7 @@ static void touch_by_move(struct graph *graph, uint32_t value, uint32_t time)
     graph_extend(node, time);
 }
 
-static void note_edge(struct builder *builder, uint32_t from, uint32_t to)
+static void note_edge(struct graph_builder *builder, uint32_t from, uint32_t to)
 {
     struct graph *graph = builder->graph;
     const struct ra_analysis *analysis = graph->analysis;
@@ -145,7 +145,7 @@ static void note_edge(struct builder *builder, uint32_t from, uint32_t to)
     }
 }
 
-static void note_program(struct builder *builder)
+static void note_program(struct graph_builder *builder)
 {
     struct graph *graph = builder->graph;
     const struct ra_analysis *analysis = graph->analysis;
@@ -168,7 +168,7 @@ static void note_program(struct builder *builder)
     }
 }
 
-static void sort_occurrences(struct builder *builder)
+static void sort_occurrences(struct graph_builder *builder)
 {
     struct graph *graph = builder->graph;
     const uint32_t value_count = graph->analysis->program->value_count;
@@ -213,7 +213,7 @@ struct graph *graph_build(const struct ra_analysis *analysis, const uint32_t *we
     graph->edge_temporary = ra_array_of_none(arena, program->block_count, sizeof(uint32_t));
     graph->operands = ARENA_UNINITIALISED(arena, struct graph_operand, analysis->operand_count);
 
-    struct builder builder = { .graph = graph };
+    struct graph_builder builder = { .graph = graph };
     note_program(&builder);
     sort_occurrences(&builder);
     for (uint32_t o = 0; o < builder.occurrences.count; o++) {

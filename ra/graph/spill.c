@@ -12,15 +12,15 @@ enum {
 };
 
 /* The positions of the sequence around an operand. */
-struct extent {
+struct graph_extent {
     uint32_t first, last;
 };
 
-static struct extent sequence_around(const struct graph *graph, const struct graph_occurrence *occurrence)
+static struct graph_extent sequence_around(const struct graph *graph, const struct graph_occurrence *occurrence)
 {
     const struct ra_block *block = &graph->analysis->program->blocks[occurrence->block];
     const uint32_t base = graph->analysis->blocks[occurrence->block].start + 1, index = occurrence->position - base;
-    return (struct extent){ base + ra_sequence_start(block, index), base + ra_sequence_end(block, index) };
+    return (struct graph_extent){ base + ra_sequence_start(block, index), base + ra_sequence_end(block, index) };
 }
 
 static bool is_definition(const struct graph *graph, const struct graph_occurrence *occurrence)

@@ -3,7 +3,7 @@
 #include "ra/graph/graph.h"
 #include "ra/slots.h"
 
-struct writer {
+struct graph_writer {
     struct graph *graph;
     struct ra_output output;
     struct ra_copier *copier;
@@ -11,13 +11,13 @@ struct writer {
     bool *in_memory; /* by value */
 };
 
-static uint32_t colour_of(const struct writer *writer, uint32_t node)
+static uint32_t colour_of(const struct graph_writer *writer, uint32_t node)
 {
     return writer->graph->nodes.items[node].colour;
 }
 
 /* Where a value is between its occurrences. */
-static uint32_t place_of(const struct writer *writer, uint32_t value)
+static uint32_t place_of(const struct graph_writer *writer, uint32_t value)
 {
     const uint32_t web = writer->graph->web[value];
     const struct graph_node *node = &writer->graph->nodes.items[writer->graph->node_of[web]];
@@ -26,7 +26,7 @@ static uint32_t place_of(const struct writer *writer, uint32_t value)
     return node->spilled ? RA_RECOMPUTED : node->colour;
 }
 
-static void write_edge(struct writer *writer, uint32_t from, uint32_t to)
+static void write_edge(struct graph_writer *writer, uint32_t from, uint32_t to)
 {
     struct graph *graph = writer->graph;
     const struct ra_analysis *analysis = graph->analysis;
@@ -50,7 +50,7 @@ static void write_edge(struct writer *writer, uint32_t from, uint32_t to)
     ra_copier_flush(writer->copier);
 }
 
-static void write_entry(struct writer *writer)
+static void write_entry(struct graph_writer *writer)
 {
     const struct graph *graph = writer->graph;
     const index_list *fixed = &graph->analysis->fixed;
@@ -64,7 +64,7 @@ static void write_entry(struct writer *writer)
 }
 
 /* Writes the instruction's fills, or its rematerialisations. */
-static void write_loads(struct writer *writer, const struct ra_instruction *instruction, uint32_t first_operand,
+static void write_loads(struct graph_writer *writer, const struct ra_instruction *instruction, uint32_t first_operand,
                         bool from_memory)
 {
     const struct graph_operand *bound = writer->graph->operands + first_operand;
@@ -75,7 +75,8 @@ static void write_loads(struct writer *writer, const struct ra_instruction *inst
     }
 }
 
-static void write_instruction(struct writer *writer, const struct ra_instruction *instruction, uint32_t first_operand)
+static void write_instruction(struct graph_writer *writer, const struct ra_instruction *instruction,
+                              uint32_t first_operand)
 {
     const struct graph_operand *bound = writer->graph->operands + first_operand;
     struct ra_operand *operands = writer->output.operands + first_operand;
@@ -96,7 +97,8 @@ static void write_instruction(struct writer *writer, const struct ra_instruction
 }
 
 /* Fills go before a sequence, and stores after it. Returns the number of the first operand that follows it. */
-static uint32_t write_sequence(struct writer *writer, uint32_t b, uint32_t first, uint32_t last, uint32_t first_operand)
+static uint32_t write_sequence(struct graph_writer *writer, uint32_t b, uint32_t first, uint32_t last,
+                               uint32_t first_operand)
 {
     const struct ra_analysis *analysis = writer->graph->analysis;
     const struct ra_instruction *instructions = analysis->program->blocks[b].instructions.items;
@@ -122,7 +124,7 @@ void graph_write(struct graph *graph, struct arena *arena, struct ra_result *res
 {
     const struct ra_analysis *analysis = graph->analysis;
     const struct ra_program *program = analysis->program;
-    struct writer writer = {
+    struct graph_writer writer = {
         .graph = graph,
         .output = ra_output_start(analysis, arena, result),
         .in_memory = ARENA_ARRAY(analysis->arena, bool, program->value_count),

@@ -6,14 +6,14 @@ enum {
     COST_OF_PUSHING_ON = 256 /* for a claim that has no free place to go to */
 };
 
-struct board {
+struct arrangement {
     struct ra_claim *claims;
     uint32_t count;
     struct ra_set taken[2];               /* by side */
     uint16_t owners[2][RA_MAX_REGISTERS]; /* where taken */
 };
 
-static struct ra_set free_starts(const struct board *board, const struct ra_claim *claim)
+static struct ra_set free_starts(const struct arrangement *board, const struct ra_claim *claim)
 {
     struct ra_set room = claim->domain;
     for (uint32_t side = 0; side < 2; side++)
@@ -22,7 +22,7 @@ static struct ra_set free_starts(const struct board *board, const struct ra_clai
     return set_starts(room, claim->shape);
 }
 
-static void put(struct board *board, struct ra_claim *claim, uint32_t number)
+static void put(struct arrangement *board, struct ra_claim *claim, uint32_t number)
 {
     claim->number = (uint8_t)number;
     for (uint32_t side = 0; side < 2; side++)
@@ -32,7 +32,7 @@ static void put(struct board *board, struct ra_claim *claim, uint32_t number)
         }
 }
 
-static void lift(struct board *board, struct ra_claim *claim)
+static void lift(struct arrangement *board, struct ra_claim *claim)
 {
     for (uint32_t side = 0; side < 2; side++)
         if (claim->sides & (1u << side))
@@ -40,7 +40,7 @@ static void lift(struct board *board, struct ra_claim *claim)
     claim->number = RA_NO_REGISTER;
 }
 
-static struct ra_claim *rival_at(const struct board *board, const struct ra_claim *claim, uint32_t side,
+static struct ra_claim *rival_at(const struct arrangement *board, const struct ra_claim *claim, uint32_t side,
                                  uint32_t number)
 {
     if (!(claim->sides & (1u << side)) || !ra_set_has(board->taken[side], number))
@@ -49,7 +49,7 @@ static struct ra_claim *rival_at(const struct board *board, const struct ra_clai
 }
 
 /* UINT32_MAX if a locked claim is in the way. */
-static uint32_t cost_of_taking(const struct board *board, const struct ra_claim *claim, uint32_t first)
+static uint32_t cost_of_taking(const struct arrangement *board, const struct ra_claim *claim, uint32_t first)
 {
     uint32_t cost = 0;
     for (uint32_t number = first; number < first + claim->shape->size; number++)
@@ -69,7 +69,7 @@ static uint32_t cost_of_taking(const struct board *board, const struct ra_claim 
     return cost;
 }
 
-static bool push_in(struct board *board, struct ra_claim *claim)
+static bool push_in(struct arrangement *board, struct ra_claim *claim)
 {
     uint32_t best = RA_NO_REGISTER, least = UINT32_MAX;
     SET_FOR_EACH(first, set_starts(claim->domain, claim->shape)) {
@@ -93,7 +93,7 @@ static bool push_in(struct board *board, struct ra_claim *claim)
 }
 
 /* The unplaced claim that is hardest to place, or NULL. */
-static struct ra_claim *hardest(const struct board *board)
+static struct ra_claim *hardest(const struct arrangement *board)
 {
     struct ra_claim *found = NULL;
     uint32_t most = 0;
@@ -112,7 +112,7 @@ static struct ra_claim *hardest(const struct board *board)
 }
 
 /* With `tightly`, a claim takes the lowest registers, and rather those that are lost to the other side anyway. */
-static bool place_the_rest(struct board *board, bool tightly)
+static bool place_the_rest(struct arrangement *board, bool tightly)
 {
     for (struct ra_claim *claim; (claim = hardest(board)) != NULL;) {
         const struct ra_set starts = free_starts(board, claim);
@@ -127,7 +127,7 @@ static bool place_the_rest(struct board *board, bool tightly)
 
 bool ra_arrange(struct ra_claim *claims, uint32_t count)
 {
-    struct board board = { .claims = claims, .count = count };
+    struct arrangement board = { .claims = claims, .count = count };
     for (uint32_t c = 0; c < count; c++) {
         claims[c].origin = claims[c].number;
         if (set_holds(free_starts(&board, &claims[c]), claims[c].number))

@@ -200,7 +200,7 @@ static bool assign_block(struct assigner *assigner, uint32_t b)
     const struct ra_block *block = &assigner->analysis->program->blocks[b];
     const struct ra_block_facts *facts = &assigner->analysis->blocks[b];
     const struct ra_plan *plan = assigner->plan;
-    struct preferences *preferences = &assigner->preferences;
+    struct assigner_preferences *preferences = &assigner->preferences;
     ra_output_open(&assigner->output, b, block->instructions.count / (plan->events.count ? 2 : 8));
     assigner->position = facts->start;
     if (!assigner_enter_block(assigner, b))
@@ -235,8 +235,8 @@ bool ra_assign(const struct ra_analysis *analysis, const struct ra_webs *webs, s
     assigner->usable = usable;
     assigner->output = ra_output_start(analysis, arena, result);
     assigner->copier = ra_copier_new(&assigner->output, usable, plan->slots.count);
-    assigner->entries = ARENA_ARRAY(analysis->arena, struct placements, program->block_count);
-    assigner->exits = ARENA_ARRAY(analysis->arena, struct placements, program->block_count);
+    assigner->entries = ARENA_ARRAY(analysis->arena, struct assigner_placements, program->block_count);
+    assigner->exits = ARENA_ARRAY(analysis->arena, struct assigner_placements, program->block_count);
     assigner->where = ra_array_of_none(analysis->arena, program->value_count, sizeof(uint8_t));
     assigner->phi_place = ra_array_of_none(analysis->arena, program->value_count, sizeof(uint8_t));
     assigner_prepare_preferences(assigner);

@@ -8,17 +8,17 @@ static void clear_map(struct assigner *assigner)
     assigner->firsts = assigner->occupied = (struct ra_set){ { 0 } };
 }
 
-static struct placements save_map(const struct assigner *assigner)
+static struct assigner_placements save_map(const struct assigner *assigner)
 {
-    struct placements map = {
-        ARENA_UNINITIALISED(assigner->analysis->arena, struct placement, set_count(assigner->firsts)), 0
+    struct assigner_placements map = {
+        ARENA_UNINITIALISED(assigner->analysis->arena, struct assigner_placement, set_count(assigner->firsts)), 0
     };
     SET_FOR_EACH(number, assigner->firsts)
-        map.items[map.count++] = (struct placement){ assigner->occupant[number.at], (uint8_t)number.at };
+        map.items[map.count++] = (struct assigner_placement){ assigner->occupant[number.at], (uint8_t)number.at };
     return map;
 }
 
-static void load_map(struct assigner *assigner, struct placements map)
+static void load_map(struct assigner *assigner, struct assigner_placements map)
 {
     clear_map(assigner);
     for (uint32_t i = 0; i < map.count; i++)
@@ -39,7 +39,7 @@ static uint32_t place_of(const struct assigner *assigner, uint32_t value)
 }
 
 /* Writes the copies from the current map, which is that at the end of `from`, to `entry`. */
-static void copy_along_edge(struct assigner *assigner, uint32_t from, uint32_t to, struct placements entry)
+static void copy_along_edge(struct assigner *assigner, uint32_t from, uint32_t to, struct assigner_placements entry)
 {
     const struct ra_analysis *analysis = assigner->analysis;
     const struct ra_block *block = &analysis->program->blocks[to];
@@ -78,7 +78,7 @@ static void list_arrivals(struct assigner *assigner, uint32_t b)
             add_arrival(assigner, assigner->plan->entries[b].items[e]);
         return;
     }
-    const struct placements *exit = &assigner->exits[block->predecessors[0]];
+    const struct assigner_placements *exit = &assigner->exits[block->predecessors[0]];
     for (uint32_t e = 0; e < exit->count; e++)
         if (ra_live_in(analysis, b, exit->items[e].value))
             add_arrival(assigner, exit->items[e].value);
@@ -98,7 +98,7 @@ static void locate_arrivals(struct assigner *assigner, uint32_t b, uint32_t edge
             source == RA_NO_VALUE ? RA_NO_REGISTER : assigner->where[source];
     }
     for (uint32_t a = 0; a < assigner->arrivals.count; a++) {
-        struct arrival *arrival = &assigner->arrivals.items[a];
+        struct assigner_arrival *arrival = &assigner->arrivals.items[a];
         const bool is_phi = assigner->analysis->lives[arrival->value].block == b;
         arrival->choices[rank] = is_phi ? assigner->phi_place[arrival->value] : assigner->where[arrival->value];
     }
@@ -132,7 +132,7 @@ static bool rearrange_arrivals(struct assigner *assigner)
 }
 
 /* A phi stays in its family's home if a source is there already. */
-static void prefer_home(const struct assigner *assigner, struct arrival *arrival)
+static void prefer_home(const struct assigner *assigner, struct assigner_arrival *arrival)
 {
     const uint32_t family = assigner->webs->family[arrival->value];
     if (family != RA_NONE && arrival->choices[1] != RA_NO_REGISTER &&
@@ -149,7 +149,7 @@ static bool place_arrivals(struct assigner *assigner, uint32_t b)
     const struct ra_analysis *analysis = assigner->analysis;
     const uint32_t loop_end = ra_is_header(analysis, b) ? ra_loop_end(analysis, b) : 0;
     const struct ra_set doomed = assigner_doomed(assigner, loop_end), nothing = { { 0 } };
-    struct arrival *arrivals = assigner->arrivals.items;
+    struct assigner_arrival *arrivals = assigner->arrivals.items;
     const uint32_t count = assigner->arrivals.count;
     clear_map(assigner);
     for (uint32_t a = 0; a < count; a++)
@@ -242,7 +242,7 @@ bool assigner_enter_block(struct assigner *assigner, uint32_t b)
     if (block->predecessor_count == 2) {
         assigner->entries[b] = save_map(assigner);
     } else if (block->phis.count) {
-        const struct placements entry = save_map(assigner);
+        const struct assigner_placements entry = save_map(assigner);
         load_map(assigner, assigner->exits[block->predecessors[0]]);
         copy_along_edge(assigner, block->predecessors[0], b, entry);
         load_map(assigner, entry);

@@ -6,31 +6,31 @@
 #include "ra/ssa/arrange.h"
 #include "ra/ssa/plan.h"
 
-struct placement {
+struct assigner_placement {
     uint32_t value;
     uint8_t number;
 };
 
-struct placements {
-    struct placement *items;
+struct assigner_placements {
+    struct assigner_placement *items;
     uint32_t count;
 };
 
 /* A value or phi that needs a register at the start of a block. */
-struct arrival {
+struct assigner_arrival {
     uint32_t value;
     uint8_t choices[2]; /* where the predecessors have it, the better first */
 };
 
 /* The positions of the instructions that destroy one set of registers. */
-struct clobber_list {
+struct assigner_clobbers {
     struct ra_set registers;
     index_list positions;
     uint32_t next; /* the first that lies ahead */
 };
 
 /* What the choice of a register rests on. */
-struct preferences {
+struct assigner_preferences {
     uint8_t *wish;         /* by value: where it will be wanted */
     uint8_t *home;         /* by family */
     uint32_t *upcoming;    /* by family: the next of its values to be defined, or RA_NONE */
@@ -39,7 +39,7 @@ struct preferences {
     uint32_t *gathered_at; /* by value: the vector that it will be a part of, or RA_NONE; NULL without vectors */
     struct ra_set claimed; /* the homes of the families that have values to come */
     uint32_t claimant[RA_MAX_REGISTERS];
-    LIST_OF(struct clobber_list) clobbers;
+    LIST_OF(struct assigner_clobbers) clobbers;
     struct ra_set recent[2]; /* freed in this and in the previous few instructions */
     uint32_t cursor;
 };
@@ -51,10 +51,10 @@ struct assigner {
     struct ra_set usable;
     struct ra_output output;
     struct ra_copier *copier;
-    struct preferences preferences;
+    struct assigner_preferences preferences;
     LIST_OF(struct ra_claim) claims;
-    struct placements *entries, *exits; /* by block */
-    LIST_OF(struct arrival) arrivals;
+    struct assigner_placements *entries, *exits; /* by block */
+    LIST_OF(struct assigner_arrival) arrivals;
     uint8_t *phi_place;    /* by value: the register of a phi, or RA_NO_REGISTER if it is in memory */
     uint32_t mapped_block; /* between blocks: the one whose end the map shows */
     uint32_t position, next_event;

@@ -10,7 +10,7 @@ enum {
 
 static void note_member(struct assigner *assigner, uint32_t value)
 {
-    struct preferences *preferences = &assigner->preferences;
+    struct assigner_preferences *preferences = &assigner->preferences;
     const uint32_t family = assigner->webs->family[value];
     if (family == RA_NONE)
         return;
@@ -23,7 +23,7 @@ static void list_families(struct assigner *assigner)
 {
     const struct ra_analysis *analysis = assigner->analysis;
     const struct ra_program *program = analysis->program;
-    struct preferences *preferences = &assigner->preferences;
+    struct assigner_preferences *preferences = &assigner->preferences;
     preferences->home = ra_array_of_none(analysis->arena, program->value_count, sizeof(uint8_t));
     preferences->upcoming = ra_array_of_none(analysis->arena, program->value_count, sizeof(uint32_t));
     preferences->successor = ARENA_UNINITIALISED(analysis->arena, uint32_t, program->value_count);
@@ -44,7 +44,7 @@ void assigner_prepare_preferences(struct assigner *assigner)
 {
     const struct ra_analysis *analysis = assigner->analysis;
     const struct ra_program *program = analysis->program;
-    struct preferences *preferences = &assigner->preferences;
+    struct assigner_preferences *preferences = &assigner->preferences;
     preferences->wish = ra_array_of_none(analysis->arena, program->value_count, sizeof(uint8_t));
     if (analysis->phi_count)
         list_families(assigner);
@@ -75,7 +75,7 @@ struct ra_set assigner_doomed(struct assigner *assigner, uint32_t until)
 {
     struct ra_set doomed = { { 0 } };
     for (uint32_t c = 0; c < assigner->preferences.clobbers.count; c++) {
-        struct clobber_list *list = &assigner->preferences.clobbers.items[c];
+        struct assigner_clobbers *list = &assigner->preferences.clobbers.items[c];
         while (list->next < list->positions.count && list->positions.items[list->next] <= assigner->position)
             list->next++;
         if (list->next < list->positions.count && list->positions.items[list->next] < until)
@@ -86,7 +86,7 @@ struct ra_set assigner_doomed(struct assigner *assigner, uint32_t until)
 
 void assigner_note_definition(struct assigner *assigner, uint32_t value, uint32_t number)
 {
-    struct preferences *preferences = &assigner->preferences;
+    struct assigner_preferences *preferences = &assigner->preferences;
     const uint32_t family = assigner->webs->family[value];
     if (family == RA_NONE)
         return;
@@ -106,7 +106,7 @@ void assigner_note_definition(struct assigner *assigner, uint32_t value, uint32_
 
 static uint32_t claimed_from(const struct assigner *assigner, uint32_t number)
 {
-    const struct preferences *preferences = &assigner->preferences;
+    const struct assigner_preferences *preferences = &assigner->preferences;
     return assigner->analysis->lives[preferences->upcoming[preferences->claimant[number]]].position;
 }
 
@@ -129,7 +129,7 @@ static uint32_t choose_claimed(const struct assigner *assigner, struct ra_set cl
 static uint32_t place_in_vector(struct assigner *assigner, uint32_t value, struct ra_set room)
 {
     const struct ra_analysis *analysis = assigner->analysis;
-    struct preferences *preferences = &assigner->preferences;
+    struct assigner_preferences *preferences = &assigner->preferences;
     const uint32_t vector = preferences->gathered_at[value];
     if (vector == RA_NONE || analysis->lives[vector].position <= assigner->position)
         return RA_NO_REGISTER;
@@ -148,7 +148,7 @@ static uint32_t place_in_vector(struct assigner *assigner, uint32_t value, struc
 
 static uint32_t choose_freely(struct assigner *assigner, struct ra_set starts, uint32_t until)
 {
-    struct preferences *preferences = &assigner->preferences;
+    struct assigner_preferences *preferences = &assigner->preferences;
     const struct ra_target *target = assigner->analysis->target;
     const struct ra_set reserve = set_or(target->accumulators, target->avoided);
     const struct ra_set unclaimed = set_minus(starts, preferences->claimed);
@@ -171,7 +171,7 @@ static uint32_t choose_freely(struct assigner *assigner, struct ra_set starts, u
 uint32_t assigner_choose(struct assigner *assigner, uint32_t value, struct ra_set room, uint32_t until, uint32_t near)
 {
     const struct ra_analysis *analysis = assigner->analysis;
-    const struct preferences *preferences = &assigner->preferences;
+    const struct assigner_preferences *preferences = &assigner->preferences;
     const struct ra_value *shape = &analysis->program->values[value];
     const struct ra_life *life = &analysis->lives[value];
     struct ra_set starts = set_starts(room, shape);

@@ -9,12 +9,12 @@ void ra_room_init(struct ra_room *room, const struct ra_target *target, struct r
 }
 
 /* Registers that are taken on one side of an instruction only. */
-struct side {
+struct demand_side {
     uint32_t weight;
     uint32_t confined; /* the part that cannot lie in the clobbered registers */
 };
 
-static inline void add_to_side(struct side *side, uint32_t size, struct ra_set allowed, struct ra_set clobbered)
+static inline void add_to_side(struct demand_side *side, uint32_t size, struct ra_set allowed, struct ra_set clobbered)
 {
     side->weight += size;
     side->confined += set_meets(allowed, clobbered) ? 0 : size;
@@ -27,7 +27,7 @@ uint32_t ra_overhead(const struct ra_analysis *analysis, const struct ra_room *r
     const struct ra_set clobbered = set_and(sets[instruction->clobbers], room->usable);
     const struct ra_operand *operands = instruction->operands;
     const uint32_t first_use = instruction->result_count;
-    struct side before = { 0 }, after = { 0 };
+    struct demand_side before = { 0 }, after = { 0 };
     uint32_t untied = 0;
     for (uint32_t u = first_use; u < first_use + instruction->use_count; u++) {
         const struct ra_set allowed = sets[operands[u].allowed];

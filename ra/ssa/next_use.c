@@ -58,7 +58,7 @@ uint32_t spiller_waiting_phi(const struct spiller *spiller, uint32_t value)
 {
     const struct ra_analysis *analysis = spiller->analysis;
     const struct ra_life *life = &analysis->lives[value];
-    const struct spill_value *state = &spiller->values[value];
+    const struct spiller_value *state = &spiller->values[value];
     if (life->block != spiller->block || life->recomputable || state->evicted_in || state->in_its_slot)
         return RA_NO_VALUE;
     const struct ra_use *next = ra_use_from(analysis, value, spiller->position);
@@ -70,10 +70,10 @@ uint32_t spiller_waiting_phi(const struct spiller *spiller, uint32_t value)
 }
 
 /* Returns whether the outlook holds until the value is next touched. */
-static bool find_outlook(const struct spiller *spiller, uint32_t value, struct outlook *outlook)
+static bool find_outlook(const struct spiller *spiller, uint32_t value, struct spiller_outlook *outlook)
 {
     const struct ra_analysis *analysis = spiller->analysis;
-    const struct spill_value *state = &spiller->values[value];
+    const struct spiller_value *state = &spiller->values[value];
     const struct ra_life *life = &analysis->lives[value];
     const uint32_t loop = analysis->blocks[spiller->block].loop;
     const bool clean = state->evicted_in || state->in_its_slot || (loop != RA_NONE && life->block < loop);
@@ -87,14 +87,14 @@ static bool find_outlook(const struct spiller *spiller, uint32_t value, struct o
     return !waits;
 }
 
-static uint32_t score_of(struct outlook outlook, uint32_t position)
+static uint32_t score_of(struct spiller_outlook outlook, uint32_t position)
 {
     return min_u32(outlook.key - position, NEVER) * outlook.weight;
 }
 
 uint32_t spiller_score(const struct spiller *spiller, uint32_t value)
 {
-    struct outlook outlook;
+    struct spiller_outlook outlook;
     find_outlook(spiller, value, &outlook);
     return score_of(outlook, spiller->position);
 }
@@ -104,9 +104,9 @@ uint32_t spiller_victim(struct spiller *spiller, uint32_t moment)
     const uint32_t position = spiller->position;
     uint32_t victim = RA_NO_VALUE, best = 1;
     for (uint32_t h = 0; h < spiller->held_count; h++) {
-        struct outlook outlook = spiller->outlooks[h];
+        struct spiller_outlook outlook = spiller->outlooks[h];
         if (!outlook.key) {
-            struct outlook found;
+            struct spiller_outlook found;
             if (find_outlook(spiller, spiller->held[h], &found))
                 spiller->outlooks[h] = found;
             outlook = found;

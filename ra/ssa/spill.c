@@ -12,7 +12,7 @@ enum {
 static void mark_last(struct spiller *spiller, uint32_t value, bool last)
 {
     const struct ra_analysis *analysis = spiller->analysis;
-    const struct spill_value *state = &spiller->values[value];
+    const struct spiller_value *state = &spiller->values[value];
     const uint32_t index = state->touched - analysis->blocks[spiller->block].start - 1;
     const struct ra_instruction *instruction = &analysis->program->blocks[spiller->block].instructions.items[index];
     uint8_t *flags = spiller->operand_flags + state->operand;
@@ -44,7 +44,7 @@ static bool take_over_slot(struct spiller *spiller, uint32_t value)
 static void evict(struct spiller *spiller, uint32_t value)
 {
     const struct ra_analysis *analysis = spiller->analysis;
-    const struct spill_value *state = &spiller->values[value];
+    const struct spiller_value *state = &spiller->values[value];
     struct ra_plan *plan = spiller->plan;
     const uint32_t start = analysis->blocks[spiller->block].start;
     const bool stored_here = take_over_slot(spiller, value);
@@ -76,7 +76,7 @@ static bool fill_for_sequence(struct spiller *spiller, const struct ra_block *bl
         const struct ra_operand *uses = instruction->operands + instruction->result_count;
         for (uint32_t u = 0; u < instruction->use_count; u++) {
             const uint32_t value = uses[u].value;
-            struct spill_value *state = &spiller->values[value];
+            struct spiller_value *state = &spiller->values[value];
             state->pinned_until = 2 * (spiller->position + i - first);
             if (state->held || state->mark == mark || analysis->lives[value].position >= spiller->position)
                 continue;
@@ -132,7 +132,7 @@ static bool make_room(struct spiller *spiller, const struct ra_instruction *inst
 
 static void touch(struct spiller *spiller, uint32_t value, uint32_t first_operand)
 {
-    struct spill_value *state = &spiller->values[value];
+    struct spiller_value *state = &spiller->values[value];
     state->touched = spiller->position;
     state->operand = first_operand;
     spiller->outlooks[state->held - 1].key = 0;
@@ -230,7 +230,7 @@ static void place_stores(struct spiller *spiller)
     plan->stored_at_once = ARENA_ARRAY(analysis->arena, bool, program->value_count);
     plan->stores = ARENA_ARRAY(analysis->arena, index_list, program->block_count);
     for (uint32_t v = 0; v < program->value_count; v++) {
-        const struct spill_value *state = &spiller->values[v];
+        const struct spiller_value *state = &spiller->values[v];
         const struct ra_life *life = &analysis->lives[v];
         plan->in_memory[v] = state->in_its_slot || state->evicted_in;
         if (state->in_its_slot || !state->evicted_in)
@@ -294,7 +294,7 @@ bool ra_plan_spills(const struct ra_analysis *analysis, const struct ra_webs *we
         .limit = room->count - options.margin,
         .loop_demand = find_loop_demands(analysis, room),
         .banned = ARENA_ARRAY(arena, index_list, program->block_count),
-        .values = ARENA_UNINITIALISED(arena, struct spill_value, program->value_count),
+        .values = ARENA_UNINITIALISED(arena, struct spiller_value, program->value_count),
         .web = ARENA_UNINITIALISED(arena, uint32_t, program->value_count),
         .operand_flags = ARENA_UNINITIALISED(arena, uint8_t, analysis->operand_count),
         .exits = ARENA_ARRAY(arena, index_list, program->block_count),

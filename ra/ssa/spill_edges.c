@@ -11,7 +11,7 @@ static void ban(struct spiller *spiller, uint32_t value, uint32_t header)
 static void need_store(struct spiller *spiller, uint32_t value, uint32_t block)
 {
     const struct ra_analysis *analysis = spiller->analysis;
-    struct spill_value *state = &spiller->values[value];
+    struct spiller_value *state = &spiller->values[value];
     if (analysis->lives[value].recomputable)
         return;
     uint32_t above = state->evicted_in ? state->evicted_in - 1 : block;
@@ -25,7 +25,7 @@ static void need_store(struct spiller *spiller, uint32_t value, uint32_t block)
 void spiller_note_eviction(struct spiller *spiller, uint32_t value, uint32_t block)
 {
     const struct ra_block_facts *blocks = spiller->analysis->blocks;
-    const struct spill_value *state = &spiller->values[value];
+    const struct spiller_value *state = &spiller->values[value];
     need_store(spiller, value, block);
     for (uint32_t loop = blocks[block].loop; loop != RA_NONE && state->touched <= blocks[loop].start;
          loop = blocks[loop].outer)
@@ -257,7 +257,7 @@ bool spiller_enter_block(struct spiller *spiller)
 static bool could_share_slot(const struct spiller *spiller, uint32_t phi, uint32_t source)
 {
     const struct ra_life *lives = spiller->analysis->lives;
-    const struct spill_value *state = &spiller->values[source];
+    const struct spiller_value *state = &spiller->values[source];
     if (spiller->web[source] == spiller->web[phi])
         return !lives[source].recomputable;
     return state->evicted_in == lives[source].block + 1 && !state->in_its_slot && state->evicted_at > lives[phi].end;
@@ -278,7 +278,7 @@ static void leave_loop(struct spiller *spiller, uint32_t header)
     const index_list *residents = &spiller->plan->entries[header];
     for (uint32_t r = 0; r < residents->count; r++) {
         const uint32_t value = residents->items[r];
-        struct spill_value *state = &spiller->values[value];
+        struct spiller_value *state = &spiller->values[value];
         if ((state->residence & bit) && analysis->lives[value].block < header && !state->held)
             ban(spiller, value, header);
         state->residence &= ~bit;

@@ -8,7 +8,7 @@
 #include "ra/sort.h"
 #include "ra/ssa/plan.h"
 
-struct spill_value {
+struct spiller_value {
 
     uint32_t pinned_until; /* twice a position, + 1 once the uses there are read */
     uint32_t touched;      /* the position of its latest use or definition */
@@ -24,7 +24,7 @@ struct spill_value {
 };
 
 /* What a value's score is made of. */
-struct outlook {
+struct spiller_outlook {
     uint32_t key;    /* a position that stands for its next use; 0 if it has to be worked out again */
     uint32_t weight; /* 0 if it cannot be evicted */
 };
@@ -41,14 +41,14 @@ struct spiller {
     index_list *banned;    /* by header */
     bool learned;
 
-    struct spill_value *values;
+    struct spiller_value *values;
     uint32_t *web; /* by value: its own, or that of the phi whose slot it has taken over */
     uint8_t *operand_flags;
     index_list *exits; /* by block */
     uint32_t block, position;
     bool in_sequence; /* no spill code may go before this position */
     uint32_t held[RA_MAX_REGISTERS], held_count, weight;
-    struct outlook outlooks[RA_MAX_REGISTERS]; /* as `held` */
+    struct spiller_outlook outlooks[RA_MAX_REGISTERS]; /* as `held` */
     uint32_t mark;
     LIST_OF(uint64_t) ranking;
 };

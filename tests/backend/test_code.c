@@ -159,7 +159,7 @@ static void an_accumulator_is_never_read_straight_after_a_barrier(void **state)
     const uint32_t *lines;
     assert_true(
         emit_kernel(&program, &(struct emit_options){ .threads = 2 }, bench->arena, &kernel, &lines, &bench->error));
-    if (!validate_kernel(&kernel, bench->arena, &bench->error))
+    if (!emit_validate_kernel(&kernel, bench->arena, &bench->error))
         fail_msg("%s", bench->error.message);
 }
 

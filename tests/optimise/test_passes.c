@@ -412,7 +412,8 @@ static void too_many_phis_are_refused(void **state)
     struct ir_program result;
     struct error error;
     unsigned applied;
-    assert_false(optimise(&author->program, &(struct optimise_options){ 0 }, author->arena, &result, &applied, &error));
+    assert_false(
+        optimise_program(&author->program, &(struct optimise_options){ 0 }, author->arena, &result, &applied, &error));
     assert_int_equal(error.kind, ERROR_TOO_LARGE);
 }
 
