@@ -17,10 +17,10 @@ static const char *describe_board(void)
     return description;
 }
 
-static struct blob find_suite(void)
+static struct test_blob find_suite(void)
 {
-    const struct blob initramfs = { memory_at(LAYOUT_SUITE), LAYOUT_SUITE_END - LAYOUT_SUITE };
-    const struct blob built_in = { built_in_suite, (uint32_t)(built_in_suite_end - built_in_suite) };
+    const struct test_blob initramfs = { memory_at(LAYOUT_SUITE), LAYOUT_SUITE_END - LAYOUT_SUITE };
+    const struct test_blob built_in = { built_in_suite, (uint32_t)(built_in_suite_end - built_in_suite) };
     return suite_is_at(initramfs.bytes, initramfs.size) ? initramfs : built_in;
 }
 
@@ -47,7 +47,7 @@ void firmware_main(void)
 {
     machine_start();
     check_memory();
-    const struct bench bench = {
+    const struct console_bench bench = {
         .board = machine.board,
         .name = describe_board(),
         .command_line = machine.command_line,

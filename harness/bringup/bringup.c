@@ -80,7 +80,7 @@ static const struct trap {
 };
 
 struct climb {
-    struct device *device;
+    struct harness_device *device;
     bool numbered;
     struct arena *parent, *arena;
     uint32_t rung;
@@ -178,7 +178,7 @@ static void describe_success(const struct climb *climb)
 }
 
 /* `message` is NULL on a pass, and `cause` unless it is a failure. */
-static void report(const struct climb *climb, enum verdict verdict, const char *message, const char *cause)
+static void report(const struct climb *climb, enum tap_verdict verdict, const char *message, const char *cause)
 {
     struct tap *tap = climb->device->tap;
     const char *name = rung_name(climb->rung);
@@ -190,7 +190,7 @@ static void report(const struct climb *climb, enum verdict verdict, const char *
     tap_result(tap, verdict, name, message);
     yaml_begin(tap);
     yaml_text(tap, "rung", name);
-    yaml_plain(tap, "device", "%s", device_name(climb->device));
+    yaml_plain(tap, "device", "%s", harness_device_name(climb->device));
     if (message)
         yaml_text(tap, "message", message);
     else
@@ -203,7 +203,7 @@ static void report(const struct climb *climb, enum verdict verdict, const char *
 /* False if the climb must stop. */
 static bool climb_rung(struct climb *climb, struct error *error)
 {
-    struct device *device = climb->device;
+    struct harness_device *device = climb->device;
     const char *name = rung_name(climb->rung);
     tap_comment(device->tap, "bring-up: %s: %s", name, rungs[climb->rung].action);
     tap_keep_alive(device->tap);
@@ -221,7 +221,7 @@ static bool climb_rung(struct climb *climb, struct error *error)
                                       failure.message, cause);
 }
 
-bool bring_up_climb(struct device *device, bool numbered, struct arena *arena, struct error *error)
+bool bring_up_climb(struct harness_device *device, bool numbered, struct arena *arena, struct error *error)
 {
     struct climb climb = { .device = device, .numbered = numbered, .parent = arena };
     device->up = true;
@@ -231,7 +231,7 @@ bool bring_up_climb(struct device *device, bool numbered, struct arena *arena, s
         else
             report(&climb, VERDICT_SKIP, "a lower rung failed", NULL);
     }
-    device_unmap_all(device);
+    harness_device_unmap_all(device);
     arena_destroy(climb.arena);
     return device->up;
 }

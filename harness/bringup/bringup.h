@@ -12,6 +12,6 @@ uint32_t bring_up_rung_count(void);
  * If `numbered`, each rung ends as a TAP result, and those above a failure that stops the climb are skipped. Otherwise
  * all is comments. A rung that tests can do without, such as the clock of a Pi 5, may fail without stopping it.
  * Fails with the rung, what was wanted and found, and the likely cause. Works in a child of `arena`. */
-MUST_USE bool bring_up_climb(struct device *device, bool numbered, struct arena *arena, struct error *error);
+MUST_USE bool bring_up_climb(struct harness_device *device, bool numbered, struct arena *arena, struct error *error);
 
 #endif

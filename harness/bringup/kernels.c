@@ -93,22 +93,24 @@ static bool check_output(const struct ladder_kernel *kernel, const uint32_t *out
     return true;
 }
 
-bool bring_up_run_kernel(struct device *device, enum bring_up_kernel index, struct arena *arena, struct error *error)
+bool bring_up_run_kernel(struct harness_device *device, enum bring_up_kernel index, struct arena *arena,
+                         struct error *error)
 {
     const struct ladder_kernel *kernel = &kernels[index];
     const struct v3d_identity *identity = &device->v3d.identity;
     const struct qpu_source source = { .text = kernel->text, .length = strlen(kernel->text), .first_line = 1 };
     struct qpu_code words;
     struct v3d_region code, output, memory, uniforms;
-    device_unmap_all(device);
+    harness_device_unmap_all(device);
     if (!qpu_assemble(identity->version, &source, arena, &words, error) ||
-        !device_map_code(device, words.words, words.count, &code, error) ||
-        !device_map(device, 0, 4 * OUTPUT_WORDS, MODEL_REGION_BUFFER, "the output", &output, error) ||
-        !device_map(device, 0, max_u32(4 * identity->qpus * SCRATCH_BYTES, 4 * INVOCATIONS),
-                    kernel->uses_scratch ? MODEL_REGION_SCRATCH : MODEL_REGION_SHARED, "memory", &memory, error))
+        !harness_device_map_code(device, words.words, words.count, &code, error) ||
+        !harness_device_map(device, 0, 4 * OUTPUT_WORDS, MODEL_REGION_BUFFER, "the output", &output, error) ||
+        !harness_device_map(device, 0, max_u32(4 * identity->qpus * SCRATCH_BYTES, 4 * INVOCATIONS),
+                            kernel->uses_scratch ? MODEL_REGION_SCRATCH : MODEL_REGION_SHARED, "memory", &memory,
+                            error))
         return false;
     const uint32_t stream[] = { output.address, FIRST_VALUE, memory.address, WHOLE_QUADS, WHOLE_QUADS };
-    if (!device_map(device, 0, sizeof stream, MODEL_REGION_READ_ONLY, "the uniforms", &uniforms, error))
+    if (!harness_device_map(device, 0, sizeof stream, MODEL_REGION_READ_ONLY, "the uniforms", &uniforms, error))
         return false;
     memcpy(uniforms.data, stream, sizeof stream);
     memset(output.data, UNTOUCHED & 0xff, output.bytes);

@@ -13,7 +13,7 @@ enum bring_up_kernel {
 };
 
 /* Drops the device's regions, runs the kernel and checks what it stored. A wrong word is ERROR_DEVICE. */
-MUST_USE bool bring_up_run_kernel(struct device *device, enum bring_up_kernel kernel, struct arena *arena,
+MUST_USE bool bring_up_run_kernel(struct harness_device *device, enum bring_up_kernel kernel, struct arena *arena,
                                   struct error *error);
 
 #endif

@@ -54,13 +54,13 @@ bool command_info(const struct command_call *call, struct error *error)
     console_print(console, "%-15s %s", "command line", console->bench->command_line);
     if (console->bench->mailbox)
         print_mailbox_facts(console);
-    struct device *device;
+    struct harness_device *device;
     if (!command_device(call, &device, error))
         return false;
     const struct v3d_identity *identity = &device->v3d.identity;
     console_print(console, "%-15s V3D %u.%u.%u with %u QPUs", "GPU", identity->version / 10u, identity->version % 10u,
                   identity->revision, identity->qpus);
-    console_print(console, "%-15s %s", "device", device_name(device));
+    console_print(console, "%-15s %s", "device", harness_device_name(device));
     return true;
 }
 

@@ -4,7 +4,7 @@
 
 struct reading {
     struct console *console;
-    struct boot_choices choices;
+    struct command_line_choices choices;
 };
 
 static bool choose_uart(struct console *console, const char *name, struct error *error)
@@ -51,14 +51,14 @@ static bool apply_words(void *context, struct error *error)
     struct console *console = reading->console;
     if (console->bench->silicon && !console_set(console, "bring-up", error))
         return false;
-    const string_list words = split_words(console->bench->command_line, console->arena);
+    const string_list words = words_split(console->bench->command_line, console->arena);
     for (uint32_t i = 0; i < words.count; i++)
         if (!apply_word(reading, words.items[i], error))
             console_print(console, "# command line: passing over %s: %s", words.items[i], error->message);
     return true;
 }
 
-struct boot_choices command_line_apply(struct console *console)
+struct command_line_choices command_line_apply(struct console *console)
 {
     struct reading reading = { .console = console, .choices.autorun = true };
     struct error error;

@@ -10,7 +10,7 @@
 
 static command_function command_help, command_options, command_set, command_unset;
 
-static const struct command {
+static const struct command_row {
     const char *name, *usage, *help;
     uint32_t least, most; /* words */
     command_function *run;
@@ -85,11 +85,11 @@ bool command_number(const char *word, uint64_t most, uint64_t *number, struct er
            error_set(error, ERROR_INVALID, "%s is above %#llx", word, (unsigned long long)most);
 }
 
-bool command_device(const struct command_call *call, struct device **device, struct error *error)
+bool command_device(const struct command_call *call, struct harness_device **device, struct error *error)
 {
     struct options options;
     return console_options(call->console, call->arena, &options, error) &&
-           harness_device(&call->console->harness, &options, 0, device, error);
+           harness_choose_device(&call->console->harness, &options, 0, device, error);
 }
 
 struct line_call {
@@ -102,12 +102,12 @@ static bool dispatch(void *context, struct error *error)
     struct line_call *whole = context;
     struct command_call *call = &whole->call;
     call->arena = arena_child(call->console->arena);
-    const string_list words = split_words(whole->line, call->arena);
+    const string_list words = words_split(whole->line, call->arena);
     if (words.count == 0)
         return true;
     call->words = words.items + 1;
     call->count = words.count - 1;
-    for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
+    for (const struct command_row *command = commands; command < commands + COUNT_OF(commands); command++) {
         if (strcmp(command->name, words.items[0]) != 0)
             continue;
         if (call->count < command->least || call->count > command->most)

@@ -27,6 +27,6 @@ MUST_USE bool command_access_register(const struct command_call *call, const uin
 MUST_USE bool command_number(const char *word, uint64_t most, uint64_t *number, struct error *error);
 
 /* The device that the settings choose, brought up. */
-MUST_USE bool command_device(const struct command_call *call, struct device **device, struct error *error);
+MUST_USE bool command_device(const struct command_call *call, struct harness_device **device, struct error *error);
 
 #endif

@@ -28,7 +28,7 @@ static bool key_comes_within(struct console *console, uint32_t seconds)
  * and a board that hangs again stays so. */
 static bool run_boot_suite(struct console *console)
 {
-    const struct bench *bench = console->bench;
+    const struct console_bench *bench = console->bench;
     const bool had_reset = bench->watchdog && watchdog_caused_reset(bench->watchdog);
     if (had_reset)
         console_print(console, "# the watchdog made the last reset, so it stays off for this run; "
@@ -41,8 +41,8 @@ static bool run_boot_suite(struct console *console)
 
 static void boot(struct console *console)
 {
-    const struct bench *bench = console->bench;
-    const struct boot_choices choices = command_line_apply(console);
+    const struct console_bench *bench = console->bench;
+    const struct command_line_choices choices = command_line_apply(console);
     const bool stays = !bench->try_exit || choices.stay;
     if (!choices.autorun || (stays && key_comes_within(console, BOOT_KEY_SECONDS)))
         return;
@@ -60,7 +60,7 @@ static void run_upload(struct console *console)
     struct server *server = &console->server;
     char number[16];
     snprintf(number, sizeof number, "%u", server->resume_after);
-    struct setting resume = { "resume-after", number };
+    struct option_setting resume = { "resume-after", number };
     const setting_list overrides = { .items = &resume, .count = server->resume_after != 0 };
     console->platform.trace = NULL;
     console->reports_to_host = true;
@@ -89,7 +89,7 @@ static void take_key(struct console *console, struct editor *editor, uint8_t key
     uart_print(console->bench->uart, CONSOLE_PROMPT);
 }
 
-void console_main(const struct bench *bench, struct arena *arena)
+void console_main(const struct console_bench *bench, struct arena *arena)
 {
     struct console console;
     console_open(&console, bench, arena);

@@ -11,11 +11,11 @@
 #define CONSOLE_PROMPT "qpurig> "
 
 /* What the console needs from the machine. */
-struct bench {
+struct console_bench {
     const struct board *board;
     const char *name;
     const char *command_line;
-    struct blob suite;
+    struct test_blob suite;
     uint8_t *upload; /* aligned to 8 */
     uint32_t upload_room;
 
@@ -32,6 +32,6 @@ struct bench {
 };
 
 /* Needs 64 KiB of stack for itself. */
-_Noreturn void console_main(const struct bench *bench, struct arena *arena);
+_Noreturn void console_main(const struct console_bench *bench, struct arena *arena);
 
 #endif

@@ -9,10 +9,10 @@ static void print_register(void *context, const char *line)
 /* A GPU that does not come up still has the registers that power it. */
 bool command_registers(const struct command_call *call, struct error *error)
 {
-    struct device *device = NULL;
+    struct harness_device *device = NULL;
     const bool up = command_device(call, &device, error);
     if (device && device->open) {
-        console_print(call->console, "registers of the %s:", device_name(device));
+        console_print(call->console, "registers of the %s:", harness_device_name(device));
         v3d_dump(&device->v3d, V3D_REGISTERS_ALL, print_register, call->console);
     }
     return up;
@@ -20,7 +20,7 @@ bool command_registers(const struct command_call *call, struct error *error)
 
 bool command_access_register(const struct command_call *call, const uint32_t *written, struct error *error)
 {
-    struct device *device;
+    struct harness_device *device;
     uint64_t address;
     if (!command_device(call, &device, error))
         return false;
@@ -40,7 +40,7 @@ bool command_access_register(const struct command_call *call, const uint32_t *wr
 static void print_access(void *context, bool write, uint64_t address, uint32_t value)
 {
     struct console *console = context;
-    const struct device *model = &console->harness.model;
+    const struct harness_device *model = &console->harness.model;
     char line[V3D_LINE_BYTES];
     console->trace.version = model->open ? model->config.version : console->platform.version;
     if (v3d_trace_access(&console->trace, write, address, value, line))
@@ -70,11 +70,11 @@ bool command_counters(const struct command_call *call, struct error *error)
 
 bool command_reset(const struct command_call *call, struct error *error)
 {
-    struct device *device = NULL;
+    struct harness_device *device = NULL;
     if (!command_device(call, &device, error) && !(device && device->open))
         return false;
     device->up = v3d_reset(&device->v3d, error);
     if (device->up)
-        console_print(call->console, "the %s is reset and up", device_name(device));
+        console_print(call->console, "the %s is reset and up", harness_device_name(device));
     return device->up;
 }

@@ -40,7 +40,7 @@ static bool interrupted(void *context)
     return console_is_interrupted(context);
 }
 
-void console_open(struct console *console, const struct bench *bench, struct arena *arena)
+void console_open(struct console *console, const struct console_bench *bench, struct arena *arena)
 {
     memset(console, 0, sizeof *console);
     console->bench = bench;
@@ -106,8 +106,8 @@ bool console_set(struct console *console, const char *word, struct error *error)
 {
     const size_t length = strcspn(word, "=");
     const char *value = word + length + (word[length] == '=');
-    const struct setting setting = { arena_string(console->arena, word, length),
-                                     arena_string(console->arena, value, strlen(value)) };
+    const struct option_setting setting = { arena_string(console->arena, word, length),
+                                            arena_string(console->arena, value, strlen(value)) };
     if (!options_set(&(struct options){ 0 }, setting, console->arena, error))
         return false;
     if (!adds_to_a_list(setting.name))
@@ -132,7 +132,7 @@ bool console_options(const struct console *console, struct arena *arena, struct 
     struct suite suite;
     struct error ignored; /* a damaged suite only has no settings to add */
     *options = (struct options){ .compile.version = console->platform.version };
-    const struct blob *bytes = &console->bench->suite;
+    const struct test_blob *bytes = &console->bench->suite;
     return (!suite_open(&suite, bytes->bytes, bytes->size, arena, &ignored) ||
             options_apply(options, &suite.settings, arena, error)) &&
            options_apply(options, &console->settings, arena, error);

@@ -8,7 +8,7 @@
 #include "harness/run/harness.h"
 
 struct console {
-    const struct bench *bench;
+    const struct console_bench *bench;
     struct arena *arena; /* holds the settings */
     setting_list settings;
     struct platform platform;
@@ -20,7 +20,7 @@ struct console {
 };
 
 /* Fills in the platform, the harness and the server. */
-void console_open(struct console *console, const struct bench *bench, struct arena *arena);
+void console_open(struct console *console, const struct console_bench *bench, struct arena *arena);
 
 /* Prints one line, which is cut short past TAP_LINE_BYTES. */
 void console_print(struct console *console, const char *format, ...) PRINTF_LIKE(2, 3);

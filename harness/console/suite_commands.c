@@ -4,7 +4,7 @@
 
 static bool open_suite(const struct command_call *call, struct suite *suite, struct error *error)
 {
-    const struct blob *bytes = &call->console->bench->suite;
+    const struct test_blob *bytes = &call->console->bench->suite;
     return suite_open(suite, bytes->bytes, bytes->size, call->arena, error);
 }
 
@@ -39,14 +39,14 @@ bool command_run_tests(const struct command_call *call, struct error *error)
         return false;
     setting_list settings = { 0 };
     for (uint32_t i = 0; i < console->settings.count; i++) {
-        const struct setting setting = console->settings.items[i];
+        const struct option_setting setting = console->settings.items[i];
         if (call->count == 0 || (strcmp(setting.name, "only") != 0 && strcmp(setting.name, "skip") != 0))
             LIST_PUSH(call->arena, &settings, setting);
     }
     for (uint32_t i = 0, index; i < call->count; i++) {
         if (!find_test(&suite, call->words[i], &index, error))
             return false;
-        LIST_PUSH(call->arena, &settings, (struct setting){ "only", call->words[i] });
+        LIST_PUSH(call->arena, &settings, (struct option_setting){ "only", call->words[i] });
     }
     harness_run(&console->harness, suite.bytes, suite.size, &settings);
     return true;

@@ -11,7 +11,7 @@ static size_t separator_length(const char *text)
     return *text && (uint8_t)*text <= ' ';
 }
 
-string_list split_words(const char *line, struct arena *arena)
+string_list words_split(const char *line, struct arena *arena)
 {
     string_list words = { 0 };
     while (*line) {

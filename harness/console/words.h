@@ -6,6 +6,6 @@
 
 /* Spaces, control characters and byte-order marks separate words, except between double quotes, which are dropped.
  * The caller guards `arena`. */
-string_list split_words(const char *line, struct arena *arena);
+string_list words_split(const char *line, struct arena *arena);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-void format_statistics(const char *name, const struct kernel *kernel, char line[STATISTICS_LINE_BYTES])
+void report_format_statistics(const char *name, const struct kernel *kernel, char line[STATISTICS_LINE_BYTES])
 {
     const struct kernel_statistics *counts = &kernel->statistics;
     snprintf(line, STATISTICS_LINE_BYTES,
@@ -14,10 +14,10 @@ void format_statistics(const char *name, const struct kernel *kernel, char line[
              counts->spills, counts->fills, counts->sfu_stalls, kernel->code_count + counts->sfu_stalls, counts->nops);
 }
 
-void report_statistics(struct tap *tap, const struct kernel_outcome *kernel)
+void report_statistics(struct tap *tap, const struct outcome_kernel *kernel)
 {
     char line[STATISTICS_LINE_BYTES];
-    format_statistics(kernel->name, &kernel->kernel, line);
+    report_format_statistics(kernel->name, &kernel->kernel, line);
     tap_comment(tap, "%s", line);
 }
 
@@ -48,7 +48,7 @@ static void report_attempts(struct tap *tap, const struct kernel *kernel)
     yaml_close_list(tap);
 }
 
-static void report_spill_counts(struct tap *tap, const struct spill_counts *counts, bool executed)
+static void report_spill_counts(struct tap *tap, const struct outcome_spills *counts, bool executed)
 {
     yaml_number(tap, "spills", counts->spills);
     yaml_number(tap, "fills", counts->fills);
@@ -58,10 +58,10 @@ static void report_spill_counts(struct tap *tap, const struct spill_counts *coun
     }
 }
 
-static void report_kernel(struct tap *tap, const struct outcome *outcome, const struct kernel_outcome *compiled)
+static void report_kernel(struct tap *tap, const struct outcome *outcome, const struct outcome_kernel *compiled)
 {
     const struct kernel *kernel = &compiled->kernel;
-    const struct spill_counts counts = kernel_spill_counts(compiled);
+    const struct outcome_spills counts = outcome_kernel_spill_counts(compiled);
     yaml_item(tap);
     yaml_text(tap, "kernel", compiled->name);
     yaml_plain(tap, "allocator", "%s", ra_allocator_name(outcome->allocator));
@@ -91,7 +91,7 @@ static void report_place(struct tap *tap, const struct test_buffer *buffer, uint
 
 static void report_cause(struct tap *tap, const struct outcome *outcome)
 {
-    const struct mismatch *mismatch = &outcome->mismatch;
+    const struct expect_mismatch *mismatch = &outcome->mismatch;
     yaml_text(tap, "message", outcome->error.message);
     if (!mismatch->buffer)
         return;
@@ -101,7 +101,7 @@ static void report_cause(struct tap *tap, const struct outcome *outcome)
     yaml_number(tap, "mismatches", mismatch->count);
 }
 
-static void report_work(struct tap *tap, const struct figures *figures, bool on_model)
+static void report_work(struct tap *tap, const struct outcome_figures *figures, bool on_model)
 {
     yaml_number(tap, "threads", figures->threads);
     if (on_model) {
@@ -114,7 +114,7 @@ static void report_work(struct tap *tap, const struct figures *figures, bool on_
 
 static void report_measurements(struct tap *tap, const struct outcome *outcome)
 {
-    const struct figures *figures = &outcome->figures;
+    const struct outcome_figures *figures = &outcome->figures;
     yaml_number(tap, "dispatches", figures->dispatches);
     report_work(tap, figures, outcome->on_model);
     yaml_number(tap, "run_us", figures->run_us);
@@ -137,7 +137,7 @@ static void report_measurements(struct tap *tap, const struct outcome *outcome)
     }
 }
 
-static uint64_t spill_traffic(const struct sweep_point *point, bool on_model)
+static uint64_t spill_traffic(const struct outcome_sweep_point *point, bool on_model)
 {
     return on_model ? point->spills.executed_spills + point->spills.executed_fills
                     : point->spills.spills + point->spills.fills;
@@ -155,7 +155,7 @@ static void draw_sweep(struct tap *tap, const char *name, const struct outcome *
     tap_comment(tap, "registers threads spills  fills     cycles %s",
                 outcome->on_model ? "  executed scratch_words  spills + fills executed" : " spills + fills");
     for (uint32_t i = 0; i < outcome->sweep.count; i++) {
-        const struct sweep_point *point = &outcome->sweep.items[i];
+        const struct outcome_sweep_point *point = &outcome->sweep.items[i];
         const uint64_t traffic = spill_traffic(point, outcome->on_model);
         char counted[48] = "";
         if (outcome->on_model)
@@ -171,7 +171,7 @@ static void draw_sweep(struct tap *tap, const char *name, const struct outcome *
 static void report_comparison(struct tap *tap, const struct outcome *outcome)
 {
     yaml_open_mapping(tap, "against_model");
-    yaml_plain(tap, "result", "%s", verdict_name(outcome->of_model->verdict));
+    yaml_plain(tap, "result", "%s", tap_verdict_name(outcome->of_model->verdict));
     if (outcome->of_model->verdict != VERDICT_PASS)
         yaml_text(tap, "message", outcome->of_model->error.message);
     yaml_number(tap, "cycles", outcome->of_model->figures.cycles);
@@ -179,7 +179,7 @@ static void report_comparison(struct tap *tap, const struct outcome *outcome)
     if (outcome->differences.count) {
         yaml_open_list(tap, "differences");
         for (uint32_t i = 0; i < outcome->differences.count; i++) {
-            const struct difference *difference = &outcome->differences.items[i];
+            const struct outcome_difference *difference = &outcome->differences.items[i];
             yaml_item(tap);
             report_place(tap, difference->buffer, difference->offset / 4, difference->offset);
             yaml_plain(tap, "on_device", "0x%08x", difference->on_device);
@@ -206,7 +206,7 @@ void report_outcome(struct tap *tap, const char *name, const struct outcome *out
     if (outcome->of_model)
         report_comparison(tap, outcome);
     if (outcome->kernels.count) {
-        const struct spill_counts counts = outcome_spill_counts(outcome);
+        const struct outcome_spills counts = outcome_spill_counts(outcome);
         report_spill_counts(tap, &counts, false);
         yaml_open_list(tap, "kernels");
         for (uint32_t i = 0; i < outcome->kernels.count; i++)

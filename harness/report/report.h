@@ -9,10 +9,10 @@ enum {
 };
 
 /* The line that the tools of Mesa's shader-db read. */
-void format_statistics(const char *name, const struct kernel *kernel, char line[STATISTICS_LINE_BYTES]);
+void report_format_statistics(const char *name, const struct kernel *kernel, char line[STATISTICS_LINE_BYTES]);
 
 /* That line, as a comment. */
-void report_statistics(struct tap *tap, const struct kernel_outcome *kernel);
+void report_statistics(struct tap *tap, const struct outcome_kernel *kernel);
 
 /* The result line and its YAML block; before them, the curve of a sweep. */
 void report_outcome(struct tap *tap, const char *name, const struct outcome *outcome);

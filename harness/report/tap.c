@@ -9,13 +9,13 @@ enum {
     CLOSING_BYTES = 8, /* kept free, so that a line that is cut short still gets its closing quote */
 };
 
-const char *verdict_name(enum verdict verdict)
+const char *tap_verdict_name(enum tap_verdict verdict)
 {
     static const char *const names[] = { [VERDICT_PASS] = "pass", [VERDICT_FAIL] = "fail", [VERDICT_SKIP] = "skip" };
     return names[verdict];
 }
 
-uint32_t printable_length(const char *text)
+uint32_t tap_printable_length(const char *text)
 {
     static const uint32_t least[] = { [1] = 0x20, [2] = 0xa0, [3] = 0x800, [4] = 0x10000 };
     const uint8_t *bytes = (const uint8_t *)text;
@@ -47,7 +47,7 @@ static void add(struct tap *tap, const char *format, ...)
 static void add_escaped(struct tap *tap, const char *text, const char *special)
 {
     while (*text && tap->length + CLOSING_BYTES < sizeof tap->line) {
-        const uint32_t length = printable_length(text);
+        const uint32_t length = tap_printable_length(text);
         if (length == 0) {
             add(tap, "\\x%02x", (uint8_t)*text++);
             continue;
@@ -101,7 +101,7 @@ void tap_bail_out(struct tap *tap, const char *reason)
     send(tap);
 }
 
-void tap_result(struct tap *tap, enum verdict verdict, const char *name, const char *reason)
+void tap_result(struct tap *tap, enum tap_verdict verdict, const char *name, const char *reason)
 {
     tap->totals[verdict]++;
     add(tap, "%s %u - ", verdict == VERDICT_FAIL ? "not ok" : "ok", ++tap->number);

@@ -9,7 +9,7 @@ enum {
     TAP_LINE_BYTES = 4096 /* longer lines are cut short */
 };
 
-enum verdict {
+enum tap_verdict {
     VERDICT_PASS,
     VERDICT_FAIL,
     VERDICT_SKIP,
@@ -29,7 +29,7 @@ struct tap {
 };
 
 /* "pass", "fail" or "skip". */
-const char *verdict_name(enum verdict verdict);
+const char *tap_verdict_name(enum tap_verdict verdict);
 
 /* The version line, which also starts the count again. */
 void tap_begin(struct tap *tap);
@@ -39,7 +39,7 @@ void tap_comment(struct tap *tap, const char *format, ...) PRINTF_LIKE(2, 3);
 void tap_bail_out(struct tap *tap, const char *reason);
 
 /* The next `ok` or `not ok` line. `reason` is that of a skip. */
-void tap_result(struct tap *tap, enum verdict verdict, const char *name, const char *reason);
+void tap_result(struct tap *tap, enum tap_verdict verdict, const char *name, const char *reason);
 
 /* Shows that the board lives: feeds its watchdog, and prints a comment if nothing was printed for some seconds. */
 void tap_keep_alive(struct tap *tap);
@@ -61,6 +61,6 @@ void yaml_item(struct tap *tap);
 void yaml_close_list(struct tap *tap);
 
 /* The length of the well-formed, printable UTF-8 character that `text` starts with, or 0. */
-uint32_t printable_length(const char *text);
+uint32_t tap_printable_length(const char *text);
 
 #endif

@@ -9,7 +9,7 @@ enum {
 
 static uint32_t watched_read32(void *context, uint64_t address)
 {
-    const struct device *device = context;
+    const struct harness_device *device = context;
     const struct platform *platform = device->tap->platform;
     const uint32_t value = bus_read32(device->inner, address);
     if (platform->trace)
@@ -19,7 +19,7 @@ static uint32_t watched_read32(void *context, uint64_t address)
 
 static void watched_write32(void *context, uint64_t address, uint32_t value)
 {
-    const struct device *device = context;
+    const struct harness_device *device = context;
     const struct platform *platform = device->tap->platform;
     if (platform->trace)
         platform->trace(platform->context, true, address, value);
@@ -28,12 +28,12 @@ static void watched_write32(void *context, uint64_t address, uint32_t value)
 
 static uint64_t watched_now_us(void *context)
 {
-    return bus_now_us(((struct device *)context)->inner);
+    return bus_now_us(((struct harness_device *)context)->inner);
 }
 
 static void watched_delay_us(void *context, uint32_t microseconds)
 {
-    struct device *device = context;
+    struct harness_device *device = context;
     bus_delay_us(device->inner, microseconds);
     const uint64_t bus_us = bus_now_us(device->inner);
     if (bus_us - device->watched_us < WATCH_INTERVAL_US)
@@ -46,20 +46,20 @@ static void watched_delay_us(void *context, uint32_t microseconds)
 
 static void watched_barrier(void *context)
 {
-    bus_barrier(((struct device *)context)->inner);
+    bus_barrier(((struct harness_device *)context)->inner);
 }
 
 static bool watched_check(void *context, struct error *error)
 {
-    struct device *device = context;
+    struct harness_device *device = context;
     const bool late = device->late;
     device->late = false;
     return bus_check(device->inner, error) &&
            (!late || error_set(error, ERROR_TIMEOUT, "timeout: the dispatch has not ended, and the test's time is up"));
 }
 
-static bool open_driver(struct device *device, struct tap *tap, const struct bus *inner, enum qpu_version version,
-                        struct error *error)
+static bool open_driver(struct harness_device *device, struct tap *tap, const struct bus *inner,
+                        enum qpu_version version, struct error *error)
 {
     device->tap = tap;
     device->inner = inner;
@@ -75,12 +75,12 @@ static bool open_driver(struct device *device, struct tap *tap, const struct bus
     return device->open;
 }
 
-bool options_choose_model(const struct options *options, const struct platform *platform)
+bool harness_device_is_model(const struct options *options, const struct platform *platform)
 {
     return options->device == DEVICE_MODEL || (options->device == DEVICE_DEFAULT && !platform->silicon);
 }
 
-bool device_open_silicon(struct device *device, struct tap *tap, struct error *error)
+bool harness_device_open_silicon(struct harness_device *device, struct tap *tap, struct error *error)
 {
     const struct platform *platform = tap->platform;
     if (!platform->silicon)
@@ -95,21 +95,21 @@ static bool same_board(const struct model_config *a, const struct model_config *
 }
 
 struct model_making {
-    struct device *device;
+    struct harness_device *device;
     struct arena *parent;
 };
 
 static bool make_model(void *context, struct error *error)
 {
     const struct model_making *making = context;
-    struct device *device = making->device;
+    struct harness_device *device = making->device;
     device->arena = arena_child(making->parent);
     device->config.ram.bytes = arena_uninitialised(device->arena, device->config.ram.size, 1);
     return model_create(device->arena, &device->config, &device->model, error);
 }
 
-bool device_open_model(struct device *device, struct tap *tap, const struct model_config *config, uint64_t memory_bytes,
-                       struct arena *arena, struct error *error)
+bool harness_device_open_model(struct harness_device *device, struct tap *tap, const struct model_config *config,
+                               uint64_t memory_bytes, struct arena *arena, struct error *error)
 {
     if (memory_bytes > MODEL_MOST_BYTES - V3D_RESERVED_BYTES)
         return error_set(error, ERROR_TOO_LARGE, "the test needs %llu MiB of GPU memory; the limit is %u MiB",
@@ -118,18 +118,18 @@ bool device_open_model(struct device *device, struct tap *tap, const struct mode
         round_up(V3D_RESERVED_BYTES + max_u32((uint32_t)memory_bytes, MODEL_LEAST_BYTES), V3D_PAGE_BYTES);
     if (device->open && same_board(&device->config, config) && device->config.ram.size >= size)
         return true;
-    device_close(device);
+    harness_device_close(device);
     device->config = *config;
     device->config.ram = (struct bus_ram){ .physical = MODEL_RAM_ADDRESS, .size = size };
     struct model_making making = { .device = device, .parent = arena };
     if (arena_guard(arena, make_model, &making, error) &&
         open_driver(device, tap, model_bus(device->model), config->version, error))
         return true;
-    device_close(device);
+    harness_device_close(device);
     return error_prefix(error, "making the model");
 }
 
-bool device_bring_up(struct device *device, struct error *error)
+bool harness_device_bring_up(struct harness_device *device, struct error *error)
 {
     if (!device->up && device->failure.kind == ERROR_NONE) {
         device->up = v3d_bring_up(&device->v3d, error);
@@ -141,19 +141,19 @@ bool device_bring_up(struct device *device, struct error *error)
     return device->up || error_set(error, ERROR_DEVICE, "%s", device->failure.message);
 }
 
-void device_close(struct device *device)
+void harness_device_close(struct harness_device *device)
 {
     arena_destroy(device->arena);
     memset(device, 0, sizeof *device);
 }
 
-const char *device_name(const struct device *device)
+const char *harness_device_name(const struct harness_device *device)
 {
     return device->model ? "model" : "silicon";
 }
 
-bool device_map(struct device *device, uint32_t address, uint32_t bytes, enum model_region_kind kind, const char *name,
-                struct v3d_region *region, struct error *error)
+bool harness_device_map(struct harness_device *device, uint32_t address, uint32_t bytes, enum model_region_kind kind,
+                        const char *name, struct v3d_region *region, struct error *error)
 {
     const bool mapped =
         address ? v3d_map_at(&device->v3d, address, bytes, region, error) : v3d_map(&device->v3d, bytes, region, error);
@@ -161,8 +161,8 @@ bool device_map(struct device *device, uint32_t address, uint32_t bytes, enum mo
            error_prefix(error, "mapping %s", name);
 }
 
-bool device_map_code(struct device *device, const uint64_t *code, uint32_t count, struct v3d_region *region,
-                     struct error *error)
+bool harness_device_map_code(struct harness_device *device, const uint64_t *code, uint32_t count,
+                             struct v3d_region *region, struct error *error)
 {
     return (v3d_map_code(&device->v3d, code, count, region, error) &&
             (!device->model ||
@@ -170,7 +170,7 @@ bool device_map_code(struct device *device, const uint64_t *code, uint32_t count
            error_prefix(error, "mapping the code");
 }
 
-void device_unmap_all(struct device *device)
+void harness_device_unmap_all(struct harness_device *device)
 {
     v3d_unmap(&device->v3d, 0);
     if (device->model)

@@ -24,9 +24,9 @@ uint64_t execution_bytes(const struct test *test, const struct outcome *compiled
     return buffers + launch;
 }
 
-static void add_model_counts(struct execution *execution, struct kernel_outcome *kernel)
+static void add_model_counts(struct execution *execution, struct outcome_kernel *kernel)
 {
-    struct figures *figures = &execution->outcome->figures;
+    struct outcome_figures *figures = &execution->outcome->figures;
     const struct model_counts counts = model_counts(execution->device->model);
     figures->executed += counts.executed;
     figures->scratch_words += counts.scratch_words;
@@ -41,11 +41,11 @@ static void add_model_counts(struct execution *execution, struct kernel_outcome 
 }
 
 /* `kernel` is NULL in a job. */
-static bool dispatch(struct execution *execution, const struct v3d_dispatch *words, struct kernel_outcome *kernel,
+static bool dispatch(struct execution *execution, const struct v3d_dispatch *words, struct outcome_kernel *kernel,
                      struct error *error)
 {
-    struct device *device = execution->device;
-    struct figures *figures = &execution->outcome->figures;
+    struct harness_device *device = execution->device;
+    struct outcome_figures *figures = &execution->outcome->figures;
     const uint32_t timeout_ms =
         execution->options->timeout_ms ? execution->options->timeout_ms : OPTIONS_DEFAULT_TIMEOUT_MS;
     const uint64_t limit_us = UINT64_C(1000) * timeout_ms;
@@ -72,29 +72,29 @@ static bool dispatch(struct execution *execution, const struct v3d_dispatch *wor
 static bool map_on_device(void *context, uint32_t bytes, enum model_region_kind kind, const char *label,
                           struct v3d_region *region, struct error *error)
 {
-    return device_map(context, 0, bytes, kind, label, region, error);
+    return harness_device_map(context, 0, bytes, kind, label, region, error);
 }
 
 static bool map_code_on_device(void *context, const uint64_t *code, uint32_t count, struct v3d_region *region,
                                struct error *error)
 {
-    return device_map_code(context, code, count, region, error);
+    return harness_device_map_code(context, code, count, region, error);
 }
 
 static bool run_pipeline(struct execution *execution, const struct test_command *run, struct error *error)
 {
     if (launch_is_empty(run))
         return true;
-    struct device *device = execution->device;
+    struct harness_device *device = execution->device;
     const struct test_pipeline *pipeline = &execution->test->pipelines.items[run->pipeline];
-    struct kernel_outcome *kernel = &execution->outcome->kernels.items[pipeline->kernel];
+    struct outcome_kernel *kernel = &execution->outcome->kernels.items[pipeline->kernel];
     const struct launch launch = { .test = execution->test,
                                    .run = run,
                                    .kernel = &kernel->kernel,
                                    .buffers = execution->buffers,
                                    .identity = &device->v3d.identity };
     const struct launch_memory memory = { .context = device, .map = map_on_device, .map_code = map_code_on_device };
-    const struct figures *figures = &execution->outcome->figures;
+    const struct outcome_figures *figures = &execution->outcome->figures;
     const uint64_t earlier_us = figures->run_us, earlier_cycles = figures->cycles;
     const uint32_t kept = v3d_region_count(&device->v3d);
     struct v3d_dispatch words;
@@ -110,20 +110,20 @@ static bool run_pipeline(struct execution *execution, const struct test_command 
 static void print_scalars(const struct execution *execution, const struct test_command *print)
 {
     const struct test_buffer *buffer = &execution->test->buffers.items[print->buffer];
-    const struct layout *layout = &execution->test->layouts.items[print->layout];
+    const struct scalar_layout *layout = &execution->test->layouts.items[print->layout];
     const uint8_t *memory = execution->buffers[print->buffer].data + print->offset;
     struct tap *tap = execution->device->tap;
     for (uint32_t first = 0; first < print->count && !execution->quiet; first += SCALARS_IN_A_LINE) {
         char line[SCALARS_IN_A_LINE * (SCALAR_TEXT_BYTES + 1)];
         char *end = line;
         for (uint32_t i = first; i < min_u32(first + SCALARS_IN_A_LINE, print->count); i++) {
-            const struct scalar scalar = layout_scalar(layout, i);
+            const struct scalar scalar = scalar_in_layout(layout, i);
             *end++ = ' ';
             scalar_format(scalar, scalar_read(scalar, memory), end);
             end += strlen(end);
         }
         if (buffer->address)
-            tap_comment(tap, "0x%x:%s", buffer->address + print->offset + layout_scalar(layout, first).offset, line);
+            tap_comment(tap, "0x%x:%s", buffer->address + print->offset + scalar_in_layout(layout, first).offset, line);
         else
             tap_comment(tap, "%s[%u]:%s", buffer->name, first, line);
         tap_keep_alive(tap);
@@ -171,8 +171,8 @@ static bool map_buffers(struct execution *execution, struct error *error)
     struct v3d_region *regions = ARENA_ARRAY(execution->arena, struct v3d_region, test->buffers.count);
     for (uint32_t i = 0; i < test->buffers.count; i++) {
         const struct test_buffer *buffer = &test->buffers.items[i];
-        if (!device_map(execution->device, buffer->address, buffer->bytes, buffer->kind, buffer->name, &regions[i],
-                        error))
+        if (!harness_device_map(execution->device, buffer->address, buffer->bytes, buffer->kind, buffer->name,
+                                &regions[i], error))
             return error_prefix(error, "%s", test->path);
         test_buffer_fill(buffer, regions[i].data);
     }
@@ -188,7 +188,7 @@ static void dump_buffer(const struct execution *execution, const char *name)
         const struct test_buffer *buffer = &test->buffers.items[i];
         if (strcmp(buffer->name, name) != 0)
             continue;
-        const uint32_t count = layout_count(&test->layouts.items[buffer->layout], buffer->bytes);
+        const uint32_t count = scalar_layout_count(&test->layouts.items[buffer->layout], buffer->bytes);
         tap_comment(execution->device->tap, "buffer %s has %u values", name, count);
         print_scalars(execution, &(struct test_command){ .buffer = i, .layout = buffer->layout, .count = count });
         found = true;
@@ -206,11 +206,11 @@ static enum model_strictness strictness_for(const struct test *test)
     return test->job_version ? MODEL_FOREIGN_CODE : MODEL_OWN_CODE;
 }
 
-bool execute(struct execution *execution, struct error *error)
+bool execution_run(struct execution *execution, struct error *error)
 {
-    struct device *device = execution->device;
+    struct harness_device *device = execution->device;
     const struct options *options = execution->options;
-    device_unmap_all(device);
+    harness_device_unmap_all(device);
     if (!map_buffers(execution, error))
         return false;
     device->v3d.highest_supergroup = options->highest_supergroup;

@@ -8,7 +8,7 @@
 struct execution {
     const struct test *test;
     const struct options *options;
-    struct device *device;
+    struct harness_device *device;
     struct arena *arena; /* guarded by the caller */
     bool quiet;          /* print none of what the test or the options ask to have printed */
 
@@ -23,6 +23,6 @@ struct execution {
 uint64_t execution_bytes(const struct test *test, const struct outcome *compiled);
 
 /* Stops at the first command that fails, and puts its file and line in front of the message. */
-MUST_USE bool execute(struct execution *execution, struct error *error);
+MUST_USE bool execution_run(struct execution *execution, struct error *error);
 
 #endif

@@ -16,7 +16,7 @@ static const struct comparator_row {
     [COMPARE_NEAR] = { "EQ", "", .equal = true },
 };
 
-const char *comparator_name(enum comparator comparator)
+const char *expect_comparator_name(enum test_comparator comparator)
 {
     return comparators[comparator].name;
 }
@@ -52,28 +52,28 @@ static bool passes(const struct test_command *command, struct scalar scalar, uin
 }
 
 /* Notes scalar number `index` from `offset`. */
-static void note(struct mismatch *mismatch, const struct test_buffer *buffer, const struct layout *layout,
+static void note(struct expect_mismatch *mismatch, const struct test_buffer *buffer, const struct scalar_layout *layout,
                  uint32_t offset, uint32_t index, const uint8_t *wanted, const uint8_t *found)
 {
     if (mismatch->count++ > 0)
         return;
-    const struct scalar scalar = layout_scalar(layout, index);
+    const struct scalar scalar = scalar_in_layout(layout, index);
     mismatch->buffer = buffer;
-    mismatch->index = layout_count(layout, offset) + index;
+    mismatch->index = scalar_layout_count(layout, offset) + index;
     mismatch->offset = offset + scalar.offset;
     scalar_format(scalar, scalar_read(scalar, wanted), mismatch->wanted);
     scalar_format(scalar, scalar_read(scalar, found), mismatch->found);
 }
 
 static bool check_values(const struct test *test, const struct test_command *command, const uint8_t *memory,
-                         struct mismatch *mismatch, struct error *error)
+                         struct expect_mismatch *mismatch, struct error *error)
 {
     const struct test_buffer *buffer = &test->buffers.items[command->buffer];
-    const struct layout *layout = &test->layouts.items[command->layout];
+    const struct scalar_layout *layout = &test->layouts.items[command->layout];
     const uint8_t *wanted = command->values.bytes, *found = memory + command->offset;
     char within[SCALAR_TEXT_BYTES] = "";
     for (uint32_t i = 0; i < command->count; i++) {
-        const struct scalar scalar = layout_scalar(layout, i);
+        const struct scalar scalar = scalar_in_layout(layout, i);
         const uint64_t bits = scalar_read(scalar, wanted);
         if (passes(command, scalar, bits, scalar_read(scalar, found)))
             continue;
@@ -88,16 +88,16 @@ static bool check_values(const struct test *test, const struct test_command *com
 }
 
 static bool check_equal(const struct test *test, const struct test_command *command, const uint8_t *found,
-                        const uint8_t *wanted, struct mismatch *mismatch, struct error *error)
+                        const uint8_t *wanted, struct expect_mismatch *mismatch, struct error *error)
 {
     const struct test_buffer *buffer = &test->buffers.items[command->buffer];
     const char *other = test->buffers.items[command->other].name;
     if (memcmp(found, wanted, buffer->bytes) == 0)
         return true;
-    const struct layout *layout = &test->layouts.items[buffer->layout];
-    const uint32_t count = layout_count(layout, buffer->bytes);
+    const struct scalar_layout *layout = &test->layouts.items[buffer->layout];
+    const uint32_t count = scalar_layout_count(layout, buffer->bytes);
     for (uint32_t i = 0; i < count; i++) {
-        const struct scalar scalar = layout_scalar(layout, i);
+        const struct scalar scalar = scalar_in_layout(layout, i);
         if (scalar_read(scalar, found) != scalar_read(scalar, wanted))
             note(mismatch, buffer, layout, 0, i, wanted, found);
     }
@@ -109,15 +109,15 @@ static bool check_equal(const struct test *test, const struct test_command *comm
 }
 
 static bool check_rmse(const struct test *test, const struct test_command *command, const uint8_t *found,
-                       const uint8_t *wanted, struct mismatch *mismatch, struct error *error)
+                       const uint8_t *wanted, struct expect_mismatch *mismatch, struct error *error)
 {
     const struct test_buffer *buffer = &test->buffers.items[command->buffer];
-    const struct layout *layout = &test->layouts.items[buffer->layout];
-    const uint32_t count = layout_count(layout, buffer->bytes);
+    const struct scalar_layout *layout = &test->layouts.items[buffer->layout];
+    const uint32_t count = scalar_layout_count(layout, buffer->bytes);
     double sum = 0, largest = 0;
     uint32_t worst = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const struct scalar scalar = layout_scalar(layout, i);
+        const struct scalar scalar = scalar_in_layout(layout, i);
         const uint64_t a = scalar_read(scalar, found), b = scalar_read(scalar, wanted);
         const double difference = a == b ? 0 : fabs(scalar_value(scalar, a) - scalar_value(scalar, b));
         sum += difference * difference;
@@ -137,10 +137,10 @@ static bool check_rmse(const struct test *test, const struct test_command *comma
 }
 
 bool expect_check(const struct test *test, const struct test_command *command, const struct v3d_region *buffers,
-                  struct mismatch *mismatch, struct error *error)
+                  struct expect_mismatch *mismatch, struct error *error)
 {
     const uint8_t *found = buffers[command->buffer].data;
-    *mismatch = (struct mismatch){ 0 };
+    *mismatch = (struct expect_mismatch){ 0 };
     if (command->kind == COMMAND_EXPECT)
         return check_values(test, command, found, mismatch, error);
     if (command->kind == COMMAND_EXPECT_EQUAL)

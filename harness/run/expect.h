@@ -6,7 +6,7 @@
 #include "harness/suite/test.h"
 
 /* The first scalar that is wrong. */
-struct mismatch {
+struct expect_mismatch {
     const struct test_buffer *buffer; /* NULL if there is none */
     uint32_t index;                   /* counted in scalars from the buffer's start, without padding */
     uint32_t offset;                  /* in bytes */
@@ -16,9 +16,9 @@ struct mismatch {
 
 /* Checks one of the three kinds of expectation against the test's `buffers`. Fails with ERROR_DEVICE. */
 MUST_USE bool expect_check(const struct test *test, const struct test_command *command,
-                           const struct v3d_region *buffers, struct mismatch *mismatch, struct error *error);
+                           const struct v3d_region *buffers, struct expect_mismatch *mismatch, struct error *error);
 
 /* As AmberScript spells it. */
-const char *comparator_name(enum comparator comparator);
+const char *expect_comparator_name(enum test_comparator comparator);
 
 #endif

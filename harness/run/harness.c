@@ -32,26 +32,26 @@ void harness_start(struct harness *harness, const struct platform *platform, str
 }
 
 static bool open_device(struct harness *harness, const struct options *options, uint64_t memory_bytes,
-                        struct device **device, struct error *error)
+                        struct harness_device **device, struct error *error)
 {
     const struct platform *platform = harness->tap.platform;
     struct model_config config = options->model;
     config.version = options->compile.version ? options->compile.version : platform->version;
-    if (options_choose_model(options, platform)) {
+    if (harness_device_is_model(options, platform)) {
         *device = &harness->model;
-        return device_open_model(*device, &harness->tap, &config, memory_bytes, harness->arena, error);
+        return harness_device_open_model(*device, &harness->tap, &config, memory_bytes, harness->arena, error);
     }
     *device = &harness->silicon;
     if (platform->silicon && config.version != platform->version)
         return error_set(error, ERROR_DEVICE, "V3D %u was asked for, and the board has V3D %u; its model can run this",
                          (uint32_t)config.version, (uint32_t)platform->version);
-    return device_open_silicon(*device, &harness->tap, error);
+    return harness_device_open_silicon(*device, &harness->tap, error);
 }
 
-bool harness_device(struct harness *harness, const struct options *options, uint64_t memory_bytes,
-                    struct device **device, struct error *error)
+bool harness_choose_device(struct harness *harness, const struct options *options, uint64_t memory_bytes,
+                           struct harness_device **device, struct error *error)
 {
-    return open_device(harness, options, memory_bytes, device, error) && device_bring_up(*device, error);
+    return open_device(harness, options, memory_bytes, device, error) && harness_device_bring_up(*device, error);
 }
 
 static bool apply_settings(const struct suite_run *run, struct options *options, struct arena *arena,
@@ -74,7 +74,7 @@ static bool is_chosen(const struct suite_run *run, uint32_t index)
     if (run->options.only.count == 0)
         return true;
     const char *name = suite_test_name(&run->suite, index);
-    return name && string_list_has(&run->options.only, name);
+    return name && options_list_has(&run->options.only, name);
 }
 
 static bool read_and_run(void *context, struct error *error)
@@ -88,7 +88,7 @@ static bool read_and_run(void *context, struct error *error)
         !options_apply(&options, &test->settings, run->arena, error) ||
         !apply_settings(whole, &options, run->arena, error))
         return false;
-    run_test(whole->harness, test, &options, run->arena, &run->outcome);
+    runner_run_test(whole->harness, test, &options, run->arena, &run->outcome);
     return true;
 }
 
@@ -116,7 +116,7 @@ static void run_one(const struct suite_run *whole, uint32_t index)
 
     struct test_run run = { .whole = whole, .index = index };
     outcome_start(&run.outcome, tap->platform, &whole->options);
-    if (string_list_has(&whole->options.skipped, name)) {
+    if (options_list_has(&whole->options.skipped, name)) {
         outcome_decide(&run.outcome, error_set(&run.outcome.error, ERROR_UNSUPPORTED, "left out by the option skip"));
     } else {
         tap_comment(tap, "running %s", name);
@@ -134,11 +134,11 @@ static void run_one(const struct suite_run *whole, uint32_t index)
 }
 
 /* A healthy model is not worth the ladder's lines, unless they are asked for. */
-static bool bring_up(const struct suite_run *run, struct device *device, bool numbered, struct error *error)
+static bool bring_up(const struct suite_run *run, struct harness_device *device, bool numbered, struct error *error)
 {
     const bool broken_model = device->model && run->options.model.defect != MODEL_HEALTHY;
     if (!numbered && !broken_model && (device->model || device->up))
-        return device_bring_up(device, error);
+        return harness_device_bring_up(device, error);
     if (bring_up_climb(device, numbered, run->arena, error))
         return true;
     device->failure = *error;
@@ -149,7 +149,7 @@ static bool bring_up(const struct suite_run *run, struct device *device, bool nu
 static void introduce(const struct suite_run *run, uint32_t tests)
 {
     struct tap *tap = &run->harness->tap;
-    struct device *device;
+    struct harness_device *device;
     struct error error;
     const bool open = open_device(run->harness, &run->options, 0, &device, &error);
     const uint32_t rungs = open && run->options.bring_up ? bring_up_rung_count() : 0;
@@ -162,7 +162,7 @@ static void introduce(const struct suite_run *run, uint32_t tests)
     }
     const struct v3d_identity *identity = &device->v3d.identity;
     tap_comment(tap, "V3D %u.%u.%u with %u QPUs, device: %s", identity->version / 10u, identity->version % 10u,
-                identity->revision, identity->qpus, device_name(device));
+                identity->revision, identity->qpus, harness_device_name(device));
 }
 
 static void warn_of_unknown_names(const struct suite_run *run, const string_list *names)
@@ -219,8 +219,8 @@ bool harness_run(struct harness *harness, const void *bytes, size_t available, c
         report_outcome(tap, "suite", &opening);
     }
     harness->silicon.failure.kind = ERROR_NONE;
-    device_close(&harness->model);
-    device_close(&harness->reference);
+    harness_device_close(&harness->model);
+    harness_device_close(&harness->reference);
     arena_destroy(run.arena);
     if (!whole) {
         tap_bail_out(tap, "interrupted");

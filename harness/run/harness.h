@@ -9,8 +9,8 @@
 struct harness {
     struct arena *arena;
     struct tap tap;
-    struct device silicon, model; /* each is brought up when first needed; see `harness_device` */
-    struct device reference;      /* the model of the option `against-model` */
+    struct harness_device silicon, model; /* each is brought up when first needed; see `harness_choose_device` */
+    struct harness_device reference;      /* the model of the option `against-model` */
 
     /* Of the latest test that dispatched anything, for the console. */
     uint64_t latest_counters[V3D_COUNTER_COUNT];
@@ -29,7 +29,7 @@ void harness_start(struct harness *harness, const struct platform *platform, str
 bool harness_run(struct harness *harness, const void *bytes, size_t available, const setting_list *overrides);
 
 /* The device that the options choose, brought up if it is not up yet, with room for `memory_bytes` of regions. */
-MUST_USE bool harness_device(struct harness *harness, const struct options *options, uint64_t memory_bytes,
-                             struct device **device, struct error *error);
+MUST_USE bool harness_choose_device(struct harness *harness, const struct options *options, uint64_t memory_bytes,
+                                    struct harness_device **device, struct error *error);
 
 #endif

@@ -29,7 +29,7 @@ static const uint32_t *find(struct walk *walk, SpvOp opcode, uint32_t length, ui
     return NULL;
 }
 
-static bool constant_is_float(struct blob spirv, uint32_t id)
+static bool constant_is_float(struct test_blob spirv, uint32_t id)
 {
     const struct walk start = { (const void *)spirv.bytes, spirv.size / 4, MODULE_HEADER_WORDS };
     struct walk walk = start, types = start;
@@ -42,7 +42,7 @@ static bool constant_is_float(struct blob spirv, uint32_t id)
 }
 
 /* `--spec 0=2` means 2.0 to a float. As bits, such a small integer would be a denormal or a NaN. */
-static struct specialization typed(struct blob spirv, struct specialization given)
+static struct specialization typed(struct test_blob spirv, struct specialization given)
 {
     const int32_t integer = (int32_t)given.bits;
     if (integer > -FLOAT_FRACTION_LIMIT && integer < FLOAT_FRACTION_LIMIT && constant_is_float(spirv, given.id))
@@ -54,7 +54,7 @@ bool test_compile(const struct test *test, uint32_t index, const struct compile_
                   struct kernel *kernel, struct error *error)
 {
     const struct test_kernel *wanted = &test->kernels.items[index];
-    const struct blob spirv = test->modules.items[wanted->module].spirv;
+    const struct test_blob spirv = test->modules.items[wanted->module].spirv;
     struct compile_options merged = *options;
     if (!merged.entry && wanted->entry[0])
         merged.entry = wanted->entry;

@@ -6,7 +6,7 @@
 #include "harness/report/tap.h"
 #include "harness/run/expect.h"
 
-struct kernel_outcome {
+struct outcome_kernel {
     const char *name;
     struct kernel kernel;
     uint64_t compile_us; /* with the checkers on */
@@ -15,7 +15,7 @@ struct kernel_outcome {
 };
 
 /* Sums over a test's dispatches. */
-struct figures {
+struct outcome_figures {
     uint32_t dispatches;
     uint32_t threads; /* the lowest */
     uint64_t cycles, run_us, clean_us;
@@ -25,49 +25,49 @@ struct figures {
 };
 
 /* The spill code of all a test's kernels. */
-struct spill_counts {
+struct outcome_spills {
     uint64_t spills, fills;
     uint64_t executed_spills, executed_fills;
 };
 
-struct sweep_point {
+struct outcome_sweep_point {
     uint32_t registers;
-    struct spill_counts spills;
-    struct figures figures;
+    struct outcome_spills spills;
+    struct outcome_figures figures;
 };
 
 /* A word that the model leaves different from the device. */
-struct difference {
+struct outcome_difference {
     const struct test_buffer *buffer;
     uint32_t offset, on_device, on_model;
 };
 
 struct outcome {
-    enum verdict verdict;
+    enum tap_verdict verdict;
     struct error error; /* why it failed or was skipped */
-    struct mismatch mismatch;
+    struct expect_mismatch mismatch;
     const struct v3d *stopped; /* the GPU, if a dispatch failed and left it for a register dump */
 
     bool on_model;
     enum qpu_version version;
     enum ra_allocator allocator;
-    LIST_OF(struct kernel_outcome) kernels; /* those that compiled, in the test's order */
-    struct figures figures;
+    LIST_OF(struct outcome_kernel) kernels; /* those that compiled, in the test's order */
+    struct outcome_figures figures;
     uint32_t clock_hertz; /* 0 if unknown */
     bool knows_throttling;
     uint32_t throttling;
 
-    LIST_OF(struct sweep_point) sweep;
+    LIST_OF(struct outcome_sweep_point) sweep;
 
     struct outcome *of_model; /* the same test on the reference model, if that was asked for */
     uint32_t difference_count;
-    LIST_OF(struct difference) differences; /* the first ones */
+    LIST_OF(struct outcome_difference) differences; /* the first ones */
 };
 
 /* Takes the verdict from the error that is already in the outcome, unless the test `passed`. */
 void outcome_decide(struct outcome *outcome, bool passed);
 
-struct spill_counts kernel_spill_counts(const struct kernel_outcome *kernel);
-struct spill_counts outcome_spill_counts(const struct outcome *outcome);
+struct outcome_spills outcome_kernel_spill_counts(const struct outcome_kernel *kernel);
+struct outcome_spills outcome_spill_counts(const struct outcome *outcome);
 
 #endif

@@ -10,7 +10,7 @@ enum {
     LISTED_DIFFERENCES = 256,
 };
 
-struct run {
+struct runner {
     struct harness *harness;
     const struct test *test;
     struct options options;
@@ -21,16 +21,16 @@ struct run {
 
 void outcome_start(struct outcome *outcome, const struct platform *platform, const struct options *options)
 {
-    *outcome = (struct outcome){ .on_model = options_choose_model(options, platform),
+    *outcome = (struct outcome){ .on_model = harness_device_is_model(options, platform),
                                  .version = options->compile.version ? options->compile.version : platform->version,
                                  .allocator = options->compile.allocator };
 }
 
-static bool compile_kernels(const struct run *run, struct error *error)
+static bool compile_kernels(const struct runner *run, struct error *error)
 {
     const struct platform *platform = run->harness->tap.platform;
     for (uint32_t i = 0; i < run->test->kernels.count; i++) {
-        struct kernel_outcome compiled = { .name = run->test->kernels.items[i].name };
+        struct outcome_kernel compiled = { .name = run->test->kernels.items[i].name };
         tap_keep_alive(&run->harness->tap);
         const size_t earlier_bytes = arena_bytes(run->arena);
         arena_reset_peak(run->arena);
@@ -48,7 +48,7 @@ static bool compile_kernels(const struct run *run, struct error *error)
 }
 
 /* Vulkan leaves these undefined, and here they work or read zeros. */
-static void warn_of_pipeline(const struct run *run, const struct test_pipeline *pipeline)
+static void warn_of_pipeline(const struct runner *run, const struct test_pipeline *pipeline)
 {
     const struct test *test = run->test;
     const struct kernel *kernel = &run->outcome->kernels.items[pipeline->kernel].kernel;
@@ -74,10 +74,12 @@ static void list_differences(const struct execution *on_device, const struct exe
         const struct test_buffer *buffer = &test->buffers.items[i];
         for (uint32_t offset = 0; offset < buffer->bytes && buffer->kind == MODEL_REGION_BUFFER; offset += 4) {
             const struct scalar word = { .bytes = min_u32(4, buffer->bytes - offset), .offset = offset };
-            const struct difference difference = { .buffer = buffer,
-                                                   .offset = offset,
-                                                   .on_device = (uint32_t)scalar_read(word, on_device->buffers[i].data),
-                                                   .on_model = (uint32_t)scalar_read(word, on_model->buffers[i].data) };
+            const struct outcome_difference difference = { .buffer = buffer,
+                                                           .offset = offset,
+                                                           .on_device =
+                                                               (uint32_t)scalar_read(word, on_device->buffers[i].data),
+                                                           .on_model =
+                                                               (uint32_t)scalar_read(word, on_model->buffers[i].data) };
             if (difference.on_device != difference.on_model && outcome->difference_count++ < LISTED_DIFFERENCES)
                 LIST_PUSH(on_device->arena, &outcome->differences, difference);
         }
@@ -85,13 +87,13 @@ static void list_differences(const struct execution *on_device, const struct exe
 }
 
 /* Silicon is compared with a model of its size, and a model with one that guesses the other way. */
-static void run_on_reference(const struct run *run, const struct execution *first)
+static void run_on_reference(const struct runner *run, const struct execution *first)
 {
     struct harness *harness = run->harness;
     struct outcome *outcome = ARENA_NEW(run->arena, struct outcome);
     *outcome = (struct outcome){ .on_model = true, .version = run->outcome->version };
     for (uint32_t i = 0; i < run->outcome->kernels.count; i++) {
-        struct kernel_outcome kernel = run->outcome->kernels.items[i];
+        struct outcome_kernel kernel = run->outcome->kernels.items[i];
         kernel.issued = ARENA_ARRAY(run->arena, uint64_t, kernel.kernel.code_count);
         LIST_PUSH(run->arena, &outcome->kernels, kernel);
     }
@@ -105,26 +107,28 @@ static void run_on_reference(const struct run *run, const struct execution *firs
                                 .quiet = true,
                                 .outcome = outcome };
     const uint64_t bytes = execution_bytes(run->test, outcome);
-    outcome_decide(outcome,
-                   device_open_model(second.device, &harness->tap, &config, bytes, harness->arena, &outcome->error) &&
-                       device_bring_up(second.device, &outcome->error) && execute(&second, &outcome->error));
+    outcome_decide(outcome, harness_device_open_model(second.device, &harness->tap, &config, bytes, harness->arena,
+                                                      &outcome->error) &&
+                                harness_device_bring_up(second.device, &outcome->error) &&
+                                execution_run(&second, &outcome->error));
     if (first->buffers && second.buffers)
         list_differences(first, &second);
     run->outcome->of_model = outcome;
 }
 
-static bool compile_and_execute(const struct run *run, struct error *error)
+static bool compile_and_execute(const struct runner *run, struct error *error)
 {
     struct outcome *outcome = run->outcome;
     struct execution execution = {
         .test = run->test, .options = &run->options, .arena = run->arena, .quiet = run->quiet, .outcome = outcome
     };
     if (!compile_kernels(run, error) ||
-        !harness_device(run->harness, &run->options, execution_bytes(run->test, outcome), &execution.device, error))
+        !harness_choose_device(run->harness, &run->options, execution_bytes(run->test, outcome), &execution.device,
+                               error))
         return false;
     for (uint32_t i = 0; i < run->test->pipelines.count && !run->quiet; i++)
         warn_of_pipeline(run, &run->test->pipelines.items[i]);
-    const bool passed = execute(&execution, error);
+    const bool passed = execution_run(&execution, error);
 
     struct v3d *v3d = &execution.device->v3d;
     struct error ignored;
@@ -137,15 +141,15 @@ static bool compile_and_execute(const struct run *run, struct error *error)
 }
 
 /* Adds a point to the curve. Caps that are too small to allocate at all come before its first point. */
-static bool sweep_one(const struct run *whole, uint32_t registers, struct error *error)
+static bool sweep_one(const struct runner *whole, uint32_t registers, struct error *error)
 {
-    struct run run = *whole;
+    struct runner run = *whole;
     run.quiet = true;
     run.options.compile.max_registers = registers;
     run.arena = arena_child(whole->arena);
     run.outcome = ARENA_NEW(run.arena, struct outcome);
     const bool passed = compile_and_execute(&run, error);
-    struct sweep_point point = { registers, outcome_spill_counts(run.outcome), run.outcome->figures };
+    struct outcome_sweep_point point = { registers, outcome_spill_counts(run.outcome), run.outcome->figures };
     point.figures.first_warning = NULL;
     whole->outcome->mismatch = run.outcome->mismatch;
     whole->outcome->stopped = run.outcome->stopped;
@@ -156,7 +160,7 @@ static bool sweep_one(const struct run *whole, uint32_t registers, struct error 
            error_prefix(error, "with %u registers", registers);
 }
 
-static bool sweep(const struct run *run, struct error *error)
+static bool sweep(const struct runner *run, struct error *error)
 {
     const struct compile_options *compile = &run->options.compile;
     uint32_t most = compile->threads == 4 ? REGISTERS_AT_FOUR_THREADS : REGISTERS_AT_TWO_THREADS;
@@ -170,7 +174,7 @@ static bool sweep(const struct run *run, struct error *error)
 
 static bool run_guarded(void *context, struct error *error)
 {
-    const struct run *run = context;
+    const struct runner *run = context;
     const struct test *test = run->test;
     struct tap *tap = &run->harness->tap;
     for (uint32_t i = 0; i < test->warnings.count; i++)
@@ -184,10 +188,10 @@ static bool run_guarded(void *context, struct error *error)
     return compile_and_execute(run, error) && (!run->options.sweep || test->kernels.count == 0 || sweep(run, error));
 }
 
-void run_test(struct harness *harness, const struct test *test, const struct options *options, struct arena *arena,
-              struct outcome *outcome)
+void runner_run_test(struct harness *harness, const struct test *test, const struct options *options,
+                     struct arena *arena, struct outcome *outcome)
 {
-    struct run run = { .harness = harness, .test = test, .options = *options, .arena = arena, .outcome = outcome };
+    struct runner run = { .harness = harness, .test = test, .options = *options, .arena = arena, .outcome = outcome };
     if (test->job_version)
         run.options.compile.version = (enum qpu_version)test->job_version;
     outcome_start(outcome, harness->tap.platform, &run.options);

@@ -65,7 +65,7 @@ static void code_real(struct codec *codec, double *real)
     memcpy(real, words, sizeof words);
 }
 
-static void code_blob(struct codec *codec, struct blob *blob)
+static void code_blob(struct codec *codec, struct test_blob *blob)
 {
     code_word(codec, &blob->size);
     if (codec->output)
@@ -77,9 +77,9 @@ static void code_blob(struct codec *codec, struct blob *blob)
 static void code_string(struct codec *codec, void *item)
 {
     const char **string = item;
-    struct blob blob = { 0 };
+    struct test_blob blob = { 0 };
     if (codec->output && *string && **string)
-        blob = (struct blob){ .bytes = (const uint8_t *)*string, .size = (uint32_t)strlen(*string) + 1 };
+        blob = (struct test_blob){ .bytes = (const uint8_t *)*string, .size = (uint32_t)strlen(*string) + 1 };
     code_blob(codec, &blob);
     if (codec->output)
         return;
@@ -132,7 +132,7 @@ static void *code_records(struct codec *codec, void *items, uint32_t *count, siz
 
 static void code_setting(struct codec *codec, void *item)
 {
-    struct setting *setting = item;
+    struct option_setting *setting = item;
     code_string(codec, &setting->name);
     code_string(codec, &setting->value);
 }
@@ -147,7 +147,7 @@ static void code_scalar(struct codec *codec, void *item)
 
 static void code_layout(struct codec *codec, void *item)
 {
-    struct layout *layout = item;
+    struct scalar_layout *layout = item;
     code_word(codec, &layout->stride);
     CODE_LIST(codec, &layout->scalars, code_scalar);
 }
@@ -215,7 +215,7 @@ static void code_pipeline(struct codec *codec, void *item)
 static void code_command(struct codec *codec, void *item)
 {
     struct test_command *command = item;
-    command->kind = (enum command_kind)code_choice(codec, command->kind, COMMAND_KIND_COUNT);
+    command->kind = (enum test_command_kind)code_choice(codec, command->kind, COMMAND_KIND_COUNT);
     code_word(codec, &command->line);
     switch (command->kind) {
     case COMMAND_RUN:
@@ -238,7 +238,7 @@ static void code_command(struct codec *codec, void *item)
         code_word(codec, &command->layout);
         code_word(codec, &command->offset);
         code_word(codec, &command->count);
-        command->comparator = (enum comparator)code_choice(codec, command->comparator, COMPARATOR_COUNT);
+        command->comparator = (enum test_comparator)code_choice(codec, command->comparator, COMPARATOR_COUNT);
         code_real(codec, &command->absolute);
         code_real(codec, &command->relative);
         code_blob(codec, &command->values);
@@ -265,28 +265,28 @@ static void code_test(struct codec *codec, struct test *test)
     CODE_LIST(codec, &test->commands, code_command);
 }
 
-void encode_settings(const setting_list *settings, struct arena *arena, byte_list *output)
+void codec_encode_settings(const setting_list *settings, struct arena *arena, byte_list *output)
 {
     struct codec codec = { .arena = arena, .output = output };
     setting_list copy = *settings;
     CODE_LIST(&codec, &copy, code_setting);
 }
 
-void encode_test(const struct test *test, struct arena *arena, byte_list *output)
+void codec_encode_test(const struct test *test, struct arena *arena, byte_list *output)
 {
     struct codec codec = { .arena = arena, .output = output };
     struct test copy = *test;
     code_test(&codec, &copy);
 }
 
-static struct codec reader(struct blob input, struct arena *arena)
+static struct codec reader(struct test_blob input, struct arena *arena)
 {
     return (struct codec){
         .arena = arena, .next = input.bytes, .end = input.bytes + (input.size & ~3u), .damaged = input.size % 4 != 0
     };
 }
 
-bool decode_settings(struct blob input, struct arena *arena, setting_list *settings)
+bool codec_decode_settings(struct test_blob input, struct arena *arena, setting_list *settings)
 {
     struct codec codec = reader(input, arena);
     *settings = (setting_list){ 0 };
@@ -294,7 +294,7 @@ bool decode_settings(struct blob input, struct arena *arena, setting_list *setti
     return !codec.damaged;
 }
 
-bool decode_test(struct blob input, struct arena *arena, struct test *test)
+bool codec_decode_test(struct test_blob input, struct arena *arena, struct test *test)
 {
     struct codec codec = reader(input, arena);
     *test = (struct test){ 0 };

@@ -7,12 +7,12 @@
 typedef LIST_OF(uint8_t) byte_list;
 
 /* Each appends a multiple of 4 bytes. The caller guards the arena in all four calls. */
-void encode_settings(const setting_list *settings, struct arena *arena, byte_list *output);
-void encode_test(const struct test *test, struct arena *arena, byte_list *output);
+void codec_encode_settings(const setting_list *settings, struct arena *arena, byte_list *output);
+void codec_encode_test(const struct test *test, struct arena *arena, byte_list *output);
 
 /* Each fails if the bytes, which are aligned to 4, do not have the form. Strings and blobs point into them. A test's
  * name is not among its bytes. */
-MUST_USE bool decode_settings(struct blob input, struct arena *arena, setting_list *settings);
-MUST_USE bool decode_test(struct blob input, struct arena *arena, struct test *test);
+MUST_USE bool codec_decode_settings(struct test_blob input, struct arena *arena, setting_list *settings);
+MUST_USE bool codec_decode_test(struct test_blob input, struct arena *arena, struct test *test);
 
 #endif

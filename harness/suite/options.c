@@ -263,7 +263,7 @@ static bool set_number(const struct option_row *row, const char *value, uint32_t
                      row->least, row->most, value);
 }
 
-bool options_set(struct options *options, struct setting setting, struct arena *arena, struct error *error)
+bool options_set(struct options *options, struct option_setting setting, struct arena *arena, struct error *error)
 {
     const struct option_row *row = row_named(setting.name);
     if (!row)
@@ -286,7 +286,7 @@ bool options_apply(struct options *options, const setting_list *settings, struct
     return true;
 }
 
-bool string_list_has(const string_list *list, const char *string)
+bool options_list_has(const string_list *list, const char *string)
 {
     for (uint32_t i = 0; i < list->count; i++)
         if (!strcmp(list->items[i], string))

@@ -7,11 +7,11 @@
 #include "model/model.h"
 
 /* One NAME=VALUE. A switch takes "on" or "off"; its empty value means "on". */
-struct setting {
+struct option_setting {
     const char *name, *value;
 };
 
-typedef LIST_OF(struct setting) setting_list;
+typedef LIST_OF(struct option_setting) setting_list;
 typedef LIST_OF(const char *) string_list;
 
 enum {
@@ -19,7 +19,7 @@ enum {
     OPTIONS_MAX_TIMEOUT_MS = 86400000,
 };
 
-enum device_choice {
+enum option_device {
     DEVICE_DEFAULT, /* silicon on a board, else the model */
     DEVICE_SILICON,
     DEVICE_MODEL,
@@ -28,7 +28,7 @@ enum device_choice {
 /* Zero is the default of every field. */
 struct options {
     struct compile_options compile; /* a `version` of 0 is that of the platform */
-    enum device_choice device;
+    enum option_device device;
     uint32_t timeout_ms;
     uint32_t highest_supergroup;
     bool sweep, against_model, bring_up;
@@ -60,12 +60,13 @@ const struct option_description *option_named(const char *name);
 /* Fails with ERROR_INVALID, saying what the option takes, and then changes nothing. `spec`, `only`, `skip` and
  * `dump-buffer` add to their lists, and `only` and `skip` take several names with commas between them. What
  * `options` keeps is copied into `arena`, which the caller guards. */
-MUST_USE bool options_set(struct options *options, struct setting setting, struct arena *arena, struct error *error);
+MUST_USE bool options_set(struct options *options, struct option_setting setting, struct arena *arena,
+                          struct error *error);
 
 /* Sets each in turn. */
 MUST_USE bool options_apply(struct options *options, const setting_list *settings, struct arena *arena,
                             struct error *error);
 
-bool string_list_has(const string_list *list, const char *string);
+bool options_list_has(const string_list *list, const char *string);
 
 #endif

@@ -12,14 +12,14 @@ enum {
     HALF_LEAST_EXPONENT = -24, /* of the last place of a denormal */
 };
 
-struct scalar layout_scalar(const struct layout *layout, uint32_t index)
+struct scalar scalar_in_layout(const struct scalar_layout *layout, uint32_t index)
 {
     struct scalar scalar = layout->scalars.items[index % layout->scalars.count];
     scalar.offset += index / layout->scalars.count * layout->stride;
     return scalar;
 }
 
-uint64_t layout_span(const struct layout *layout, uint32_t count)
+uint64_t scalar_layout_span(const struct scalar_layout *layout, uint32_t count)
 {
     if (!count)
         return 0;
@@ -27,7 +27,7 @@ uint64_t layout_span(const struct layout *layout, uint32_t count)
     return (uint64_t)((count - 1) / layout->scalars.count) * layout->stride + last.offset + last.bytes;
 }
 
-uint32_t layout_count(const struct layout *layout, uint32_t bytes)
+uint32_t scalar_layout_count(const struct scalar_layout *layout, uint32_t bytes)
 {
     return bytes / layout->stride * layout->scalars.count;
 }

@@ -20,19 +20,19 @@ struct scalar {
 };
 
 /* A buffer is a row of elements, each with the same scalars. The bytes between scalars are padding. */
-struct layout {
+struct scalar_layout {
     uint32_t stride;
     LIST_OF(struct scalar) scalars; /* in rising order */
 };
 
 /* Scalar number `index` of a buffer, with its offset from the buffer's start. */
-struct scalar layout_scalar(const struct layout *layout, uint32_t index);
+struct scalar scalar_in_layout(const struct scalar_layout *layout, uint32_t index);
 
 /* The bytes that the first `count` scalars span. */
-uint64_t layout_span(const struct layout *layout, uint32_t count);
+uint64_t scalar_layout_span(const struct scalar_layout *layout, uint32_t count);
 
 /* The number of scalars in the whole elements that fit in `bytes`. */
-uint32_t layout_count(const struct layout *layout, uint32_t bytes);
+uint32_t scalar_layout_count(const struct scalar_layout *layout, uint32_t bytes);
 
 /* The bits of a scalar, which lies at its offset from `memory` and need not be aligned. */
 uint64_t scalar_read(struct scalar scalar, const uint8_t *memory);

@@ -26,7 +26,7 @@ struct directory_entry {
 
 _Static_assert(sizeof(struct header) == 40 && sizeof(struct directory_entry) == 24, "the file has no padding");
 
-static bool read_extent(const struct suite *suite, struct extent extent, struct blob *blob, struct error *error)
+static bool read_extent(const struct suite *suite, struct extent extent, struct test_blob *blob, struct error *error)
 {
     const uint64_t end = (uint64_t)extent.offset + extent.size;
     if (extent.offset % 4 != 0 || extent.size == 0)
@@ -34,7 +34,7 @@ static bool read_extent(const struct suite *suite, struct extent extent, struct 
     if (end > suite->size)
         return error_set(error, ERROR_INVALID, "the suite is cut short or damaged: it ends at byte %u, not at %llu",
                          suite->size, (unsigned long long)end);
-    *blob = (struct blob){ .bytes = suite->bytes + extent.offset, .size = extent.size };
+    *blob = (struct test_blob){ .bytes = suite->bytes + extent.offset, .size = extent.size };
     const uint32_t found = checksum_add(0, blob->bytes, blob->size);
     return found == extent.checksum ||
            error_set(error, ERROR_INVALID, "the suite is damaged: bytes %u to %llu have checksum 0x%08x, not 0x%08x",
@@ -64,16 +64,16 @@ static bool read_header(const void *bytes, size_t available, struct header *head
     return true;
 }
 
-struct reading {
-    struct blob input;
+struct suite_reading {
+    struct test_blob input;
     struct arena *arena;
     void *result;
 };
 
 static bool read_settings(void *context, struct error *error)
 {
-    const struct reading *reading = context;
-    return decode_settings(reading->input, reading->arena, reading->result) ||
+    const struct suite_reading *reading = context;
+    return codec_decode_settings(reading->input, reading->arena, reading->result) ||
            error_set(error, ERROR_INVALID, "they are malformed");
 }
 
@@ -86,7 +86,7 @@ bool suite_open(struct suite *suite, const void *bytes, size_t available, struct
                              .size = available < header.size ? (uint32_t)available : header.size,
                              .test_count = header.test_count,
                              .directory = header.directory };
-    struct reading reading = { .arena = arena, .result = &suite->settings };
+    struct suite_reading reading = { .arena = arena, .result = &suite->settings };
     return (read_extent(suite, header.settings, &reading.input, error) &&
             arena_guard(arena, read_settings, &reading, error)) ||
            error_prefix(error, "reading the suite's options");
@@ -104,7 +104,7 @@ static bool read_entry(const struct suite *suite, uint32_t index, struct directo
 
 static bool read_name(const struct suite *suite, struct extent extent, const char **name, struct error *error)
 {
-    struct blob blob = { 0 };
+    struct test_blob blob = { 0 };
     if (!read_extent(suite, extent, &blob, error))
         return false;
     *name = (const char *)blob.bytes;
@@ -122,8 +122,8 @@ const char *suite_test_name(const struct suite *suite, uint32_t index)
 
 static bool read_test(void *context, struct error *error)
 {
-    const struct reading *reading = context;
-    if (!decode_test(reading->input, reading->arena, reading->result))
+    const struct suite_reading *reading = context;
+    if (!codec_decode_test(reading->input, reading->arena, reading->result))
         return error_set(error, ERROR_INVALID, "the test's records are malformed");
     return test_check(reading->result, error);
 }
@@ -132,7 +132,7 @@ bool suite_read_test(const struct suite *suite, uint32_t index, struct arena *ar
                      struct error *error)
 {
     struct directory_entry entry = { 0 };
-    struct reading reading = { .arena = arena, .result = test };
+    struct suite_reading reading = { .arena = arena, .result = test };
     return (read_entry(suite, index, &entry, error) && read_extent(suite, entry.test, &reading.input, error) &&
             arena_guard(arena, read_test, &reading, error) && read_name(suite, entry.name, &test->name, error)) ||
            error_prefix(error, "reading test %u of the suite", index + 1);
@@ -167,7 +167,7 @@ static bool pack(void *context, struct error *error)
     struct header header = { .version = SUITE_VERSION, .test_count = packing->count };
     memcpy(header.magic, magic, sizeof magic);
     add_zeros(packing, sizeof header);
-    encode_settings(packing->settings, packing->arena, output);
+    codec_encode_settings(packing->settings, packing->arena, output);
     header.settings = extent_of(output, sizeof header, output->count);
 
     struct directory_entry *entries = ARENA_ARRAY(packing->arena, struct directory_entry, packing->count);
@@ -181,7 +181,7 @@ static bool pack(void *context, struct error *error)
     }
     for (uint32_t i = 0; i < packing->count; i++) {
         const uint32_t offset = output->count;
-        encode_test(&packing->tests[i], packing->arena, output);
+        codec_encode_test(&packing->tests[i], packing->arena, output);
         if (output->count > SUITE_MAX_BYTES)
             return error_set(error, ERROR_TOO_LARGE, "with %s, the suite is larger than the limit of %u MiB",
                              packing->tests[i].name, SUITE_MAX_BYTES >> 20);
@@ -195,13 +195,13 @@ static bool pack(void *context, struct error *error)
 }
 
 bool suite_pack(const struct test *tests, uint32_t count, const setting_list *settings, struct arena *arena,
-                struct blob *packed, struct error *error)
+                struct test_blob *packed, struct error *error)
 {
     if (count > SUITE_MAX_TESTS)
         return error_set(error, ERROR_TOO_LARGE, "the suite has %u tests; the limit is %u", count, SUITE_MAX_TESTS);
     struct packing packing = { .tests = tests, .count = count, .settings = settings, .arena = arena };
     if (!arena_guard(arena, pack, &packing, error))
         return false;
-    *packed = (struct blob){ .bytes = packing.output.items, .size = packing.output.count };
+    *packed = (struct test_blob){ .bytes = packing.output.items, .size = packing.output.count };
     return true;
 }

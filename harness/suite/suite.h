@@ -35,6 +35,6 @@ MUST_USE bool suite_read_test(const struct suite *suite, uint32_t index, struct 
 
 /* Makes the file, in `arena`. Fails with ERROR_TOO_LARGE past the limits above. */
 MUST_USE bool suite_pack(const struct test *tests, uint32_t count, const setting_list *settings, struct arena *arena,
-                         struct blob *packed, struct error *error);
+                         struct test_blob *packed, struct error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "harness/suite/test.h"
 
-static bool layout_is_sound(const struct layout *layout)
+static bool layout_is_sound(const struct scalar_layout *layout)
 {
     uint64_t end = 0;
     for (uint32_t i = 0; i < layout->scalars.count; i++) {
@@ -39,7 +39,7 @@ static bool scalars_are_sound(const struct test *test, const struct test_command
 {
     if (command->layout >= test->layouts.count)
         return false;
-    const uint64_t span = layout_span(&test->layouts.items[command->layout], command->count);
+    const uint64_t span = scalar_layout_span(&test->layouts.items[command->layout], command->count);
     return span <= UINT32_MAX && range_is_sound(test, command->buffer, command->offset, span) &&
            (command->kind == COMMAND_PRINT || span <= command->values.size);
 }

@@ -18,7 +18,7 @@ enum {
 
 #define TEST_NO_BUFFER UINT32_MAX
 
-struct blob {
+struct test_blob {
     const uint8_t *bytes;
     uint32_t size;
 };
@@ -29,13 +29,13 @@ struct test_buffer {
     enum model_region_kind kind;
     uint32_t address; /* 0 lets the driver choose */
     uint32_t bytes;
-    struct blob initial; /* zeros follow it, unless it `repeats` */
+    struct test_blob initial; /* zeros follow it, unless it `repeats` */
     bool repeats;
     uint32_t layout;
 };
 
 struct test_module {
-    struct blob spirv;       /* aligned to 4 */
+    struct test_blob spirv;  /* aligned to 4 */
     const char *source_path; /* the file that the module's line numbers refer to; a suite does not keep it */
 };
 
@@ -61,7 +61,7 @@ struct test_pipeline {
 };
 
 /* Suites store the numbers of these two enumerations. */
-enum command_kind {
+enum test_command_kind {
     COMMAND_RUN,          /* `pipeline` over `workgroups` */
     COMMAND_DISPATCH,     /* `dispatch`, as it is */
     COMMAND_EXPECT,       /* `count` scalars of `layout` from `offset` in `buffer` compare well with `values` */
@@ -73,7 +73,7 @@ enum command_kind {
     COMMAND_KIND_COUNT,
 };
 
-enum comparator {
+enum test_comparator {
     COMPARE_EQ, /* |found - wanted| <= absolute + relative x |wanted|, or both are NaN */
     COMPARE_NE,
     COMPARE_LT,
@@ -85,15 +85,15 @@ enum comparator {
 };
 
 struct test_command {
-    enum command_kind kind;
+    enum test_command_kind kind;
     uint32_t line;
     uint32_t pipeline, workgroups[3];
     bool timed; /* report this run's time by itself */
     struct v3d_dispatch dispatch;
     uint32_t buffer, other, layout, offset, count, length;
-    enum comparator comparator;
+    enum test_comparator comparator;
     double absolute, relative;
-    struct blob values; /* laid out like the memory that they are compared with */
+    struct test_blob values; /* laid out like the memory that they are compared with */
 };
 
 struct test {
@@ -107,7 +107,7 @@ struct test {
 
     setting_list settings; /* the options that it came with; those of its suite override them */
     uint32_t job_version;  /* the V3D that a job is for; 0 for a script */
-    LIST_OF(struct layout) layouts;
+    LIST_OF(struct scalar_layout) layouts;
     LIST_OF(struct test_buffer) buffers;
     LIST_OF(struct test_module) modules;
     LIST_OF(struct test_kernel) kernels;

@@ -42,7 +42,7 @@ static bool add_command_line(card_files *files, const struct invocation *invocat
     if (uart)
         add_word(&line, "uart", uart);
     for (uint32_t i = 0; i < invocation->settings.count; i++) {
-        const struct setting setting = invocation->settings.items[i];
+        const struct option_setting setting = invocation->settings.items[i];
         if (strpbrk(setting.value, "\"\t\r\n"))
             return error_set(error, ERROR_IO, "--%s: cmdline.txt cannot hold a quote, tab or line break", setting.name);
         add_word(&line, setting.name, setting.value);
@@ -56,7 +56,7 @@ static bool add_command_line(card_files *files, const struct invocation *invocat
 static enum exit_status add_suite(card_files *files, const struct invocation *invocation)
 {
     const test_list tests = load_runnable_tests(&invocation->operands, &invocation->options, invocation->arena);
-    struct blob suite;
+    struct test_blob suite;
     struct error error;
     for (const struct test *test = tests.items; test < tests.items + tests.count; test++) {
         if (test->problem_kind != ERROR_NONE && !error_skips_test(test->problem_kind)) {

@@ -176,7 +176,7 @@ void load_tests(const char *path, struct shader_builder *builder, test_list *tes
 static bool checks_anything(const struct test *test)
 {
     for (uint32_t i = 0; i < test->commands.count; i++) {
-        const enum command_kind kind = test->commands.items[i].kind;
+        const enum test_command_kind kind = test->commands.items[i].kind;
         if (kind == COMMAND_EXPECT || kind == COMMAND_EXPECT_EQUAL || kind == COMMAND_EXPECT_RMSE ||
             kind == COMMAND_PRINT)
             return true;

@@ -22,7 +22,7 @@ static const char *unescape(const char *text, char end, struct arena *arena, con
     return plain;
 }
 
-static void add_result(struct results *results, enum verdict verdict, const char *name)
+static void add_result(struct results *results, enum tap_verdict verdict, const char *name)
 {
     LIST_PUSH(results->arena, &results->list, (struct result){ .verdict = verdict, .name = name, .log = "" });
     results->totals[verdict]++;
@@ -46,10 +46,10 @@ static void read_block_line(struct results *results, const char *line)
     const char *colon = strstr(line, ": "), *rest;
     if (line[0] == ' ' || !colon)
         return;
-    const struct setting figure = { .name = arena_string(results->arena, line, (size_t)(colon - line)),
-                                    .value = colon[2] == '"'
-                                                 ? unescape(colon + 3, '"', results->arena, &rest)
-                                                 : arena_string(results->arena, colon + 2, strlen(colon + 2)) };
+    const struct option_setting figure = { .name = arena_string(results->arena, line, (size_t)(colon - line)),
+                                           .value = colon[2] == '"'
+                                                        ? unescape(colon + 3, '"', results->arena, &rest)
+                                                        : arena_string(results->arena, colon + 2, strlen(colon + 2)) };
     LIST_PUSH(results->arena, &results->list.items[results->list.count - 1].figures, figure);
 }
 
@@ -88,8 +88,8 @@ void results_add_missing(struct results *results, const char *name, const char *
 {
     add_result(results, VERDICT_FAIL, name);
     setting_list *figures = &results->list.items[results->list.count - 1].figures;
-    LIST_PUSH(results->arena, figures, (struct setting){ "test", name });
-    LIST_PUSH(results->arena, figures, (struct setting){ "message", message });
+    LIST_PUSH(results->arena, figures, (struct option_setting){ "test", name });
+    LIST_PUSH(results->arena, figures, (struct option_setting){ "message", message });
 }
 
 const char *result_figure(const struct result *result, const char *key)

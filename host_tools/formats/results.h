@@ -6,7 +6,7 @@
 #include "harness/suite/options.h"
 
 struct result {
-    enum verdict verdict;
+    enum tap_verdict verdict;
     const char *name;
     setting_list figures; /* the outermost keys of its YAML block, with their text unescaped */
     const char *log;      /* the lines about it */

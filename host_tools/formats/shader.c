@@ -37,7 +37,7 @@ bool shader_target_is_known(const char *target)
     return target_named(target) != NULL;
 }
 
-bool shader_take_binary(const void *bytes, size_t size, struct blob *spirv, struct error *error)
+bool shader_take_binary(const void *bytes, size_t size, struct test_blob *spirv, struct error *error)
 {
     if (size > TEST_MAX_MODULE_BYTES)
         return error_set(error, ERROR_TOO_LARGE, "the module has %zu bytes; the limit is %u MiB", size,
@@ -45,7 +45,7 @@ bool shader_take_binary(const void *bytes, size_t size, struct blob *spirv, stru
     if (size % 4 != 0 || size == 0)
         return error_set(error, ERROR_INVALID,
                          "not a SPIR-V module, or one cut short: its %zu bytes are not whole words", size);
-    *spirv = (struct blob){ .bytes = bytes, .size = (uint32_t)size };
+    *spirv = (struct test_blob){ .bytes = bytes, .size = (uint32_t)size };
     return true;
 }
 
@@ -113,7 +113,7 @@ static void move_lines(uint32_t *words, size_t count, uint32_t first_line)
     }
 }
 
-static bool run_tool(const struct shader_builder *builder, const struct shader_source *source, struct blob *spirv,
+static bool run_tool(const struct shader_builder *builder, const struct shader_source *source, struct test_blob *spirv,
                      struct error *error)
 {
     const struct target *target = target_named(source->target);
@@ -156,7 +156,7 @@ static bool same_module(const struct shader_builder *builder, const struct shade
            (!builder->line_information || a->first_line == b->first_line) && !strstr(a->text, "include");
 }
 
-bool shader_build(struct shader_builder *builder, const struct shader_source *source, struct blob *spirv,
+bool shader_build(struct shader_builder *builder, const struct shader_source *source, struct test_blob *spirv,
                   struct error *error)
 {
     for (uint32_t i = 0; i < builder->built.count; i++) {

@@ -19,7 +19,7 @@ struct shader_source {
 
 struct built_shader {
     struct shader_source source;
-    struct blob spirv;
+    struct test_blob spirv;
 };
 
 /* Start one as `{ .arena = arena }`. It builds equal sources once. */
@@ -32,11 +32,11 @@ struct shader_builder {
 bool shader_target_is_known(const char *target);
 
 /* Takes bytes that are aligned to 4 as a module, if their length can be that of one. */
-MUST_USE bool shader_take_binary(const void *bytes, size_t size, struct blob *spirv, struct error *error);
+MUST_USE bool shader_take_binary(const void *bytes, size_t size, struct test_blob *spirv, struct error *error);
 
 /* Fails with ERROR_INVALID and the tool's first complaints, each as "PATH:LINE: cause", or with ERROR_IO if the tool
  * cannot be run. */
-MUST_USE bool shader_build(struct shader_builder *builder, const struct shader_source *source, struct blob *spirv,
+MUST_USE bool shader_build(struct shader_builder *builder, const struct shader_source *source, struct test_blob *spirv,
                            struct error *error);
 
 #endif

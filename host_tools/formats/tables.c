@@ -3,7 +3,7 @@
 /* Adds the first character of `plain`, or the escape of its first byte, and returns the rest. */
 static const char *add_character(struct text *text, const char *plain, bool escaped)
 {
-    const uint32_t length = escaped ? 0 : printable_length(plain);
+    const uint32_t length = escaped ? 0 : tap_printable_length(plain);
     if (length == 0) {
         text_printf(text, "\\x%02x", (uint8_t)*plain);
         return plain + 1;
@@ -31,7 +31,7 @@ void results_as_tsv(const struct results *results, struct text *text)
             continue;
         text_printf(text, "\n");
         tsv_add_cell(text, result->name);
-        text_printf(text, "\t%s", verdict_name(result->verdict));
+        text_printf(text, "\t%s", tap_verdict_name(result->verdict));
         for (size_t i = 0; i < COUNT_OF(columns); i++) {
             text_printf(text, "\t");
             tsv_add_cell(text, result_figure(result, columns[i]));

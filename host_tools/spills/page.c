@@ -64,7 +64,7 @@ static const char script[] =
 void render_escaped(struct text *text, const char *plain)
 {
     for (uint32_t length; *plain; plain += max_u32(length, 1)) {
-        length = printable_length(plain);
+        length = tap_printable_length(plain);
         if (strchr("<>&\t", *plain))
             text_printf(text, "&#%d;", *plain);
         else

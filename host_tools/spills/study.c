@@ -51,10 +51,10 @@ static void rank_variables(struct trial *trial, struct arena *arena)
     trial->spilled = rank(keys, count, arena);
 }
 
-static void take_counts(struct trial *trial, const struct kernel_outcome *ran, struct arena *arena)
+static void take_counts(struct trial *trial, const struct outcome_kernel *ran, struct arena *arena)
 {
     trial->issued = arena_copy(arena, ran->issued, ran->kernel.code_count, sizeof *ran->issued);
-    trial->counts = kernel_spill_counts(ran);
+    trial->counts = outcome_kernel_spill_counts(ran);
     for (uint32_t index = 0; index < ran->kernel.code_count; index++)
         trial->executed += ran->issued[index];
 }
@@ -68,7 +68,7 @@ static void run_trials(const struct test *test, const struct options *options, u
     struct outcome *outcome = ARENA_NEW(arena, struct outcome);
     struct arena *heap = arena_child(arena);
     harness_start(harness, &platform, heap);
-    run_test(harness, test, options, heap, outcome);
+    runner_run_test(harness, test, options, heap, outcome);
     for (uint32_t k = 0; k < test->kernels.count; k++) {
         if (outcome->verdict == VERDICT_PASS)
             take_counts(&studies[k].trials[index], &outcome->kernels.items[k], arena);

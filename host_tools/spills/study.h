@@ -14,7 +14,7 @@ struct trial {
     struct spill_report report;
     const uint64_t *issued; /* by instruction; NULL unless the script ran and passed */
     uint64_t executed;
-    struct spill_counts counts;
+    struct outcome_spills counts;
     uint64_t *accesses; /* by variable: its executed spills and fills */
     index_list live;    /* the variables at the peak, the one with most values first */
     index_list spilled; /* the variables in memory, the dearest first */

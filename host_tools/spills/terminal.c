@@ -16,7 +16,7 @@ static uint32_t add_plain(struct text *text, const char *plain, uint32_t columns
 {
     uint32_t count = 0;
     for (; *plain && count < columns; count++) {
-        const uint32_t length = printable_length(plain);
+        const uint32_t length = tap_printable_length(plain);
         text_append(text, length ? plain : *plain == '\t' ? " " : "?", max_u32(length, 1));
         plain += max_u32(length, 1);
     }

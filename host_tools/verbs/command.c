@@ -111,7 +111,7 @@ static bool read_flags(struct command *command)
         }
         const struct option_description *option = option_named(flag->name);
         setting_list *list = option && option->name == flag->name ? &invocation->settings : &invocation->flags;
-        LIST_PUSH(arena, list, (struct setting){ flag->name, flag->argument ? optarg : "" });
+        LIST_PUSH(arena, list, (struct option_setting){ flag->name, flag->argument ? optarg : "" });
     }
     for (int i = optind; i < command->count; i++)
         LIST_PUSH(arena, &invocation->operands, command->arguments[i]);

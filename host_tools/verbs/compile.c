@@ -30,7 +30,7 @@ static bool compile_and_print(const struct test *test, uint32_t index, struct co
     const bool compiled = test_compile(test, index, &options, arena, kernel, error);
     if (compiled) {
         char line[STATISTICS_LINE_BYTES];
-        format_statistics(test->kernels.items[index].name, kernel, line);
+        report_format_statistics(test->kernels.items[index].name, kernel, line);
         tsv_add_cell(&heading, line);
         printf("%s%s\n", options.dump == DUMP_NOTHING ? "" : "# ", text_string(&heading));
     }

@@ -19,7 +19,7 @@ static enum exit_status pack(const struct invocation *invocation)
             status = worse_status(status, test->problem_kind == ERROR_IO ? STATUS_TROUBLE : STATUS_FAILED);
         }
     }
-    struct blob suite;
+    struct test_blob suite;
     struct error error;
     if (status == STATUS_PASSED &&
         (!suite_pack(tests.items, tests.count, &invocation->settings, invocation->arena, &suite, &error) ||

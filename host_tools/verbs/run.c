@@ -41,7 +41,7 @@ static void take_line(void *context, const char *line)
     listener->failed = listener->failed || !arena_guard(listener->results.arena, note_line, listener, &listener->error);
 }
 
-static bool run_on_host(struct blob suite, struct listener *listener, struct error *error)
+static bool run_on_host(struct test_blob suite, struct listener *listener, struct error *error)
 {
     const struct platform platform = host_platform(take_line, listener);
     struct harness *harness = ARENA_NEW(listener->results.arena, struct harness);
@@ -85,7 +85,7 @@ static void add_missing_tests(const struct invocation *invocation, const test_li
         reported += result_is_test(&results->list.items[i]);
     const string_list *only = &invocation->options.only;
     for (uint32_t i = 0, chosen = 0; i < tests->count; i++)
-        if ((only->count == 0 || string_list_has(only, tests->items[i].name)) && chosen++ >= reported)
+        if ((only->count == 0 || options_list_has(only, tests->items[i].name)) && chosen++ >= reported)
             results_add_missing(results, tests->items[i].name, cause->message);
 }
 
@@ -103,7 +103,7 @@ static enum exit_status write_table(const struct invocation *invocation, const c
 }
 
 static enum exit_status run_suite(const struct invocation *invocation, const struct link_options *link,
-                                  const test_list *tests, struct blob suite)
+                                  const test_list *tests, struct test_blob suite)
 {
     struct listener listener = { .results.arena = invocation->arena };
     struct results *results = &listener.results;
@@ -162,8 +162,8 @@ static enum exit_status run(const struct invocation *invocation)
 
     setting_list settings = invocation->settings;
     if (invocation->operands.count == 0 && invocation->options.only.count == 0)
-        LIST_PUSH(invocation->arena, &settings, (struct setting){ "bring-up", "on" });
-    struct blob suite;
+        LIST_PUSH(invocation->arena, &settings, (struct option_setting){ "bring-up", "on" });
+    struct test_blob suite;
     struct error error;
     if (!suite_pack(tests.items, tests.count, &settings, invocation->arena, &suite, &error))
         return complain_of(&error);

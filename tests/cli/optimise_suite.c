@@ -11,7 +11,7 @@ struct paths {
     struct arena *arena;
 };
 
-static bool optimise_program(struct blob *spirv, struct arena *arena, struct error *error)
+static bool optimise_program(struct test_blob *spirv, struct arena *arena, struct error *error)
 {
     static const char *const arguments[] = { "spirv-opt", "-O", "--scalar-block-layout", "-o", TOOL_OUTPUT_PATH,
                                              "-",         NULL };
@@ -33,7 +33,7 @@ static bool optimise_all(void *context, struct error *error)
         for (uint32_t module = 0; module < tests.items[i].modules.count; module++)
             if (!optimise_program(&tests.items[i].modules.items[module].spirv, paths->arena, error))
                 return error_prefix(error, "%s", tests.items[i].name);
-    struct blob suite;
+    struct test_blob suite;
     return suite_pack(tests.items, tests.count, &(setting_list){ 0 }, paths->arena, &suite, error) &&
            file_write(paths->output, suite.bytes, suite.size, error);
 }

@@ -25,7 +25,7 @@ void fuzz_require(bool holds, const char *what, const struct error *error)
 bool fuzz_check_test(const struct test *test, struct arena *arena, struct error *error)
 {
     const setting_list no_settings = { 0 };
-    struct blob packed;
+    struct test_blob packed;
     struct suite suite;
     struct test again;
     if (!test_check(test, error) || !suite_pack(test, 1, &no_settings, arena, &packed, error))

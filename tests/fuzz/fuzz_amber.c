@@ -12,7 +12,7 @@ bool fuzz_one(struct file_contents *input, struct arena *arena, struct error *er
         return false;
     for (uint32_t i = 0; i < sources.count; i++) {
         if (sources.items[i].text)
-            test.modules.items[i].spirv = (struct blob){ (const uint8_t *)stand_in, sizeof stand_in };
+            test.modules.items[i].spirv = (struct test_blob){ (const uint8_t *)stand_in, sizeof stand_in };
     }
     return fuzz_check_test(&test, arena, error);
 }

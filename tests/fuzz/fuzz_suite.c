@@ -35,7 +35,7 @@ static void mend(struct file_contents *suite)
 
 bool fuzz_one(struct file_contents *input, struct arena *arena, struct error *error)
 {
-    struct setting quick[] = { { "timeout", "0.2" }, { "sweep", "off" }, { "fast", "on" } };
+    struct option_setting quick[] = { { "timeout", "0.2" }, { "sweep", "off" }, { "fast", "on" } };
     const setting_list overrides = { .items = quick, .count = COUNT_OF(quick) };
     const struct platform platform = host_platform(NULL, NULL);
     struct harness *harness = ARENA_NEW(arena, struct harness);

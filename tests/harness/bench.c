@@ -91,21 +91,21 @@ struct test bench_test(struct bench *bench, const char *text)
     return test;
 }
 
-struct blob bench_pack(struct bench *bench, const struct test *tests, uint32_t count, const char *settings)
+struct test_blob bench_pack(struct bench *bench, const struct test *tests, uint32_t count, const char *settings)
 {
     setting_list list = { 0 };
     char *rest = settings ? arena_string(bench->arena, settings, strlen(settings)) : NULL;
     while (rest) {
         char *value = strsep(&rest, " ");
         const char *name = strsep(&value, "=");
-        LIST_PUSH(bench->arena, &list, (struct setting){ name, value ? value : "" });
+        LIST_PUSH(bench->arena, &list, (struct option_setting){ name, value ? value : "" });
     }
-    struct blob suite;
+    struct test_blob suite;
     assert_true(suite_pack(tests, count, &list, bench->arena, &suite, &bench->error));
     return suite;
 }
 
-const char *bench_run_suite(struct bench *bench, struct blob suite)
+const char *bench_run_suite(struct bench *bench, struct test_blob suite)
 {
     bench->report.bytes.count = 0;
     const bool passed = harness_run(&bench->harness, suite.bytes, suite.size, NULL);

@@ -26,10 +26,10 @@ bool bench_parse(struct bench *bench, const char *text, struct test *test);
 struct test bench_test(struct bench *bench, const char *text);
 
 /* `settings` is NULL, or NAME=VALUE words with spaces between them. */
-struct blob bench_pack(struct bench *bench, const struct test *tests, uint32_t count, const char *settings);
+struct test_blob bench_pack(struct bench *bench, const struct test *tests, uint32_t count, const char *settings);
 
 /* Each gives the report. */
-const char *bench_run_suite(struct bench *bench, struct blob suite);
+const char *bench_run_suite(struct bench *bench, struct test_blob suite);
 const char *bench_run(struct bench *bench, const char *text, const char *settings);
 
 uint32_t count_occurrences(const char *text, const char *part);

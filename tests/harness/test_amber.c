@@ -206,7 +206,7 @@ static void line_information_counts_from_the_start_of_the_file(void **state)
     };
     struct bench *bench = *state;
     bench->builder.line_information = true;
-    const struct blob spirv = bench_test(bench, increment_script).modules.items[0].spirv;
+    const struct test_blob spirv = bench_test(bench, increment_script).modules.items[0].spirv;
     const uint32_t *words = (const void *)spirv.bytes;
     uint32_t lines = 0;
     for (uint32_t at = 5; at < spirv.size / 4; at += words[at] >> 16) {

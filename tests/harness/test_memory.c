@@ -8,7 +8,7 @@ static void each_allocation_of_a_run_may_fail(void **state)
 {
     struct bench *bench = *state;
     const struct test tests[] = { bench_test(bench, increment_script), bench_test(bench, increment_script) };
-    const struct blob suite = bench_pack(bench, tests, COUNT_OF(tests), "spec=1=2 dump-buffer=b");
+    const struct test_blob suite = bench_pack(bench, tests, COUNT_OF(tests), "spec=1=2 dump-buffer=b");
     uint32_t failures = 0;
     for (size_t count = 1;; count++) {
         arena_fail_after(bench->heap, count);
@@ -85,7 +85,7 @@ static void a_thousand_tests_leave_the_heap_as_it_was(void **state)
     struct test *tests = ARENA_ARRAY(bench->arena, struct test, 1000);
     for (uint32_t i = 0; i < 1000; i++)
         tests[i] = kinds[i % 2];
-    const struct blob suite = bench_pack(bench, tests, 1000, NULL);
+    const struct test_blob suite = bench_pack(bench, tests, 1000, NULL);
     struct watch watch = { .bench = bench };
     bench->platform.print_line = watch_line;
     bench->platform.context = &watch;

@@ -1,7 +1,7 @@
 /* Options, the choice of tests and the choice of device. A second model stands in for a board's silicon. */
 #include "tests/harness/bench.h"
 
-static struct blob named_jobs(struct bench *bench, const char *settings)
+static struct test_blob named_jobs(struct bench *bench, const char *settings)
 {
     static const char *const names[] = { "a", "b", "c" };
     struct test tests[COUNT_OF(names)];
@@ -30,18 +30,19 @@ static void attach_board(struct bench *bench, enum qpu_version version, enum mod
 /* The model knows the regions of the job, but not those of the ladder's kernels, so this board skips the ladder. */
 static void attach_running_board(struct bench *bench, enum qpu_version version, enum model_defect defect)
 {
-    struct device *device;
+    struct harness_device *device;
     attach_board(bench, version, defect);
-    assert_true(harness_device(&bench->harness, &(struct options){ 0 }, 0, &device, &bench->error));
+    assert_true(harness_choose_device(&bench->harness, &(struct options){ 0 }, 0, &device, &bench->error));
 }
 
 static void options_take_their_values_and_refuse_others(void **state)
 {
-    static const struct setting good[] = { { "spec", "1=-2" },         { "spec", "0x2=1.5" }, { "spec", "3=true" },
-                                           { "spec", "1=4294967295" }, { "timeout", "0.25" }, { "fast", "" },
-                                           { "robust", "on" },         { "robust", "off" },   { "strategy", "0" },
-                                           { "skip", "a,b" },          { "skip", "c" } };
-    static const struct setting bad[] = {
+    static const struct option_setting good[] = {
+        { "spec", "1=-2" },    { "spec", "0x2=1.5" }, { "spec", "3=true" }, { "spec", "1=4294967295" },
+        { "timeout", "0.25" }, { "fast", "" },        { "robust", "on" },   { "robust", "off" },
+        { "strategy", "0" },   { "skip", "a,b" },     { "skip", "c" }
+    };
+    static const struct option_setting bad[] = {
         { "v3d", "4.2" },     { "ra", "" },         { "threads", "3" },         { "max-regs", "0" },
         { "max-regs", "65" }, { "max-regs", "8x" }, { "strategy", "13" },       { "force-spills", "-1" },
         { "spec", "1" },      { "spec", "1=x" },    { "spec", "1=4294967296" }, { "timeout", "0" },

@@ -12,7 +12,7 @@ static const char script[] =
     "REPEAT 2\nRUN TIMED_EXECUTION p 1 2 3\nCOPY a TO b\nEND\n"
     "EXPECT a IDX 16 TOLERANCE 5% EQ 1 1\nEXPECT a RMSE_BUFFER b TOLERANCE 2\n";
 
-static struct blob three_tests(struct bench *bench)
+static struct test_blob three_tests(struct bench *bench)
 {
     const struct test tests[] = { bench_test(bench, script), bench_test(bench, store_job), bench_test(bench, script) };
     return bench_pack(bench, tests, COUNT_OF(tests), "v3d=71 fast");
@@ -42,10 +42,10 @@ static void the_checksum_is_crc_32(void **state)
 static void what_is_read_packs_to_the_same_bytes(void **state)
 {
     struct bench *bench = *state;
-    const struct blob packed = three_tests(bench);
+    const struct test_blob packed = three_tests(bench);
     struct suite suite;
     struct test tests[3];
-    struct blob again;
+    struct test_blob again;
     assert_true(suite_open(&suite, packed.bytes, packed.size + 1000, bench->arena, &bench->error));
     for (uint32_t i = 0; i < COUNT_OF(tests); i++)
         assert_true(suite_read_test(&suite, i, bench->arena, &tests[i], &bench->error));
@@ -59,7 +59,7 @@ static void what_is_read_packs_to_the_same_bytes(void **state)
 static void any_changed_byte_behind_the_options_fails_just_one_test(void **state)
 {
     struct bench *bench = *state;
-    const struct blob packed = three_tests(bench);
+    const struct test_blob packed = three_tests(bench);
     struct suite suite;
     assert_true(suite_open(&suite, packed.bytes, packed.size, bench->arena, &bench->error));
     uint8_t *bytes = arena_copy(bench->arena, packed.bytes, packed.size, 1);
@@ -72,7 +72,7 @@ static void any_changed_byte_behind_the_options_fails_just_one_test(void **state
 
 static void a_suite_that_is_cut_short_keeps_its_first_tests(void **state)
 {
-    const struct blob packed = three_tests(*state);
+    const struct test_blob packed = three_tests(*state);
     int most = -1;
     for (uint32_t size = 0; size < packed.size; size++) {
         const int count = readable_tests(*state, packed.bytes, size);
@@ -87,13 +87,13 @@ static void the_report_goes_on_behind_a_damaged_test(void **state)
     struct bench *bench = *state;
     struct test tests[] = { bench_test(bench, store_job), bench_test(bench, store_job) };
     tests[0].path = "marker";
-    const struct blob packed = bench_pack(bench, tests, COUNT_OF(tests), NULL);
+    const struct test_blob packed = bench_pack(bench, tests, COUNT_OF(tests), NULL);
     *(char *)memmem(packed.bytes, packed.size, "marker", 6) = 'M';
     const char *report = bench_run_suite(bench, packed);
     assert_contains(report, "\nnot ok 1 - t\n");
     assert_contains(report, "reading test 1 of the suite: the suite is damaged: bytes");
     assert_contains(report, "\nok 2 - t\n");
-    assert_contains(bench_run_suite(bench, (struct blob){ packed.bytes, 20 }), "1..1\nnot ok 1 - suite\n");
+    assert_contains(bench_run_suite(bench, (struct test_blob){ packed.bytes, 20 }), "1..1\nnot ok 1 - suite\n");
 }
 
 /* A checksum can be right over wrong contents. */
@@ -110,11 +110,11 @@ static void wrong_contents_fail_cleanly(void **state)
     uint32_t refused = 0;
     for (uint32_t round = 0; round < 1500; round++) {
         byte_list bytes = { 0 };
-        encode_test(&originals[round % COUNT_OF(originals)], bench->arena, &bytes);
+        codec_encode_test(&originals[round % COUNT_OF(originals)], bench->arena, &bytes);
         memcpy(bytes.items + 4 * random_below(&random, bytes.count / 4), &edges[random_below(&random, COUNT_OF(edges))],
                4);
         struct test test;
-        if (decode_test((struct blob){ bytes.items, bytes.count }, bench->arena, &test) &&
+        if (codec_decode_test((struct test_blob){ bytes.items, bytes.count }, bench->arena, &test) &&
             test_check(&test, &bench->error)) {
             test.name = "t";
             LIST_PUSH(bench->arena, &sound, test);

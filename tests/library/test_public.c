@@ -33,7 +33,7 @@ enum {
 };
 
 static struct arena *arena;
-static struct blob spirv;
+static struct test_blob spirv;
 static struct v3d v3d;
 static struct model *model;
 static struct error error;

@@ -10,7 +10,7 @@ struct bench {
     struct text report;
     struct platform platform;
     struct tap tap;
-    struct device device;
+    struct harness_device device;
     struct error error;
 };
 
@@ -32,7 +32,7 @@ static struct bench *open_bench(struct model_config config)
     bench->report.arena = bench->arena = arena;
     bench->platform = (struct platform){ .context = &bench->report, .print_line = keep_line, .now_us = no_time };
     bench->tap.platform = &bench->platform;
-    assert_succeeds(bench, device_open_model(&bench->device, &bench->tap, &config, 0, arena, &bench->error));
+    assert_succeeds(bench, harness_device_open_model(&bench->device, &bench->tap, &config, 0, arena, &bench->error));
     return bench;
 }
 
@@ -105,7 +105,7 @@ static void each_broken_board_fails_at_its_rung(void **state)
 /* Stands between the driver and the model: QPUs start only once L2CACTL has been written. */
 static void write_to_fussy_board(void *context, uint64_t address, uint32_t value)
 {
-    struct device *device = context;
+    struct harness_device *device = context;
     if (address != 0xfec04904 || device->v3d.extra_set_up)
         bus_write32(device->inner, address, value);
     if (address == 0xfec04020)

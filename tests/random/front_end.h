@@ -5,7 +5,7 @@
 #include "harness/suite/test.h"
 
 /* SPIR-V 1.3, in `arena`. Fails with glslang's complaint. */
-MUST_USE bool front_end_build(const char *glsl, bool optimise, struct arena *arena, struct blob *spirv,
+MUST_USE bool front_end_build(const char *glsl, bool optimise, struct arena *arena, struct test_blob *spirv,
                               struct error *error);
 
 #endif

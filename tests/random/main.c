@@ -39,7 +39,7 @@ static void report_failure(const struct run *run, struct trial *trial, struct ar
     struct text script = { .arena = arena }, path = { .arena = arena };
     struct error error;
     /* Builds glslang's tables here, once, for all the children. */
-    struct blob ignored;
+    struct test_blob ignored;
     if (!front_end_build("#version 450\nvoid main() {}", false, arena, &ignored, &error))
         return;
     trial_shrink(trial, arena, report);

@@ -60,7 +60,7 @@ static void write_head(const struct trial *trial, struct text *script)
 {
     text_printf(script, "#!amber\n# Random kernel %llu. Options:", (unsigned long long)trial->seed);
     for (uint32_t i = 0; i < trial->settings.count; i++) {
-        const struct setting *setting = &trial->settings.items[i];
+        const struct option_setting *setting = &trial->settings.items[i];
         text_printf(script, " --%s%s%s", setting->name, *setting->value ? " " : "", setting->value);
     }
     text_printf(script, "\nDEVICE_EXTENSION VK_KHR_storage_buffer_storage_class\n"
@@ -70,7 +70,7 @@ static void write_head(const struct trial *trial, struct text *script)
 }
 
 /* No script can ask for the optimiser, so such a module goes in as its bytes, under its source as a comment. */
-static void write_module(const char *glsl, struct blob spirv, struct text *script)
+static void write_module(const char *glsl, struct test_blob spirv, struct text *script)
 {
     for (const char *end; (end = strchr(glsl, '\n')); glsl = end + 1)
         text_printf(script, "# %.*s\n", (int)(end - glsl), glsl);
@@ -80,7 +80,8 @@ static void write_module(const char *glsl, struct blob spirv, struct text *scrip
     text_printf(script, "\nEND\n");
 }
 
-static void write_script(const struct trial *trial, const char *glsl, const struct blob *module, struct text *script)
+static void write_script(const struct trial *trial, const char *glsl, const struct test_blob *module,
+                         struct text *script)
 {
     write_head(trial, script);
     if (module)
@@ -93,7 +94,7 @@ static void write_script(const struct trial *trial, const char *glsl, const stru
 void trial_write_script(const struct trial *trial, struct text *script)
 {
     struct text glsl = { .arena = script->arena };
-    struct blob spirv;
+    struct test_blob spirv;
     struct error error;
     program_write_glsl(&trial->program, &glsl);
     const bool as_bytes =
@@ -101,7 +102,8 @@ void trial_write_script(const struct trial *trial, struct text *script)
     write_script(trial, text_string(&glsl), as_bytes ? &spirv : NULL, script);
 }
 
-static void run_script(const struct trial *trial, const char *script, struct blob spirv, struct trial_report *report)
+static void run_script(const struct trial *trial, const char *script, struct test_blob spirv,
+                       struct trial_report *report)
 {
     const struct platform platform = host_platform(NULL, NULL);
     struct arena *arena = arena_create(HARNESS_HEAP_BYTES);
@@ -115,7 +117,7 @@ static void run_script(const struct trial *trial, const char *script, struct blo
         test.modules.items[0].spirv = spirv;
         harness_start(harness, &platform, arena);
         if (test_check(&test, &outcome.error))
-            run_test(harness, &test, &options, arena_child(arena), &outcome);
+            runner_run_test(harness, &test, &options, arena_child(arena), &outcome);
     }
     report->finding = outcome.verdict == VERDICT_PASS ? FOUND_NOTHING
                       : outcome.mismatch.count        ? FOUND_WRONG_RESULT
@@ -132,7 +134,7 @@ void trial_run(const struct trial *trial, struct trial_report *report)
 {
     struct arena *arena = arena_create(SIZE_MAX);
     struct text glsl = { .arena = arena }, script = { .arena = arena };
-    struct blob spirv;
+    struct test_blob spirv;
     struct error error;
     *report = (struct trial_report){ .finding = FOUND_BAD_GLSL };
     alarm(HANG_SECONDS);

@@ -3,7 +3,7 @@
 
 struct declaration {
     struct test_buffer buffer;
-    const struct layout *layout;
+    const struct scalar_layout *layout;
     bool sized;
 };
 
@@ -32,7 +32,7 @@ static bool read_size(struct parser *parser, struct declaration *declaration)
            scan_number(scanner, "a height", &height) && reserve(parser, declaration, (uint64_t)width * height);
 }
 
-static bool take_contents(struct parser *parser, struct declaration *declaration, struct blob contents)
+static bool take_contents(struct parser *parser, struct declaration *declaration, struct test_blob contents)
 {
     struct test_buffer *buffer = &declaration->buffer;
     if (!declaration->sized && !reserve(parser, declaration, divide_up(contents.size, declaration->layout->stride)))
@@ -53,7 +53,7 @@ static bool take_values(struct parser *parser, struct declaration *declaration, 
     if (values->count % each != 0)
         return scan_fail(&parser->scanner, ERROR_INVALID, "buffer %s has %u values, and each element takes %u",
                          declaration->buffer.name, values->count, each);
-    return take_contents(parser, declaration, (struct blob){ values->bytes.items, values->bytes.count });
+    return take_contents(parser, declaration, (struct test_blob){ values->bytes.items, values->bytes.count });
 }
 
 static bool read_data(struct parser *parser, struct declaration *declaration)
@@ -79,7 +79,8 @@ static bool read_file(struct parser *parser, struct declaration *declaration)
     if (!read_named_file(parser, &path, &contents))
         return false;
     if (word_is(kind, "BINARY"))
-        return take_contents(parser, declaration, (struct blob){ (uint8_t *)contents.bytes, (uint32_t)contents.size });
+        return take_contents(parser, declaration,
+                             (struct test_blob){ (uint8_t *)contents.bytes, (uint32_t)contents.size });
 
     const struct scanner script = parser->scanner;
     struct values values = { .layout = declaration->layout };
@@ -106,7 +107,7 @@ static struct number unconverted(struct parser *parser, const char *keyword, str
 
 static bool read_fill(struct parser *parser, struct declaration *declaration)
 {
-    const struct layout *layout = declaration->layout;
+    const struct scalar_layout *layout = declaration->layout;
     struct number number;
     if (!parse_number(parser, scan_word(&parser->scanner), &number))
         return false;
@@ -121,7 +122,7 @@ static bool read_fill(struct parser *parser, struct declaration *declaration)
             return false;
         scalar_write(scalar, element, bits);
     }
-    declaration->buffer.initial = (struct blob){ element, layout->stride };
+    declaration->buffer.initial = (struct test_blob){ element, layout->stride };
     declaration->buffer.repeats = true;
     return true;
 }
@@ -129,7 +130,7 @@ static bool read_fill(struct parser *parser, struct declaration *declaration)
 static bool read_series(struct parser *parser, struct declaration *declaration)
 {
     struct scanner *scanner = &parser->scanner;
-    const struct layout *layout = declaration->layout;
+    const struct scalar_layout *layout = declaration->layout;
     const struct scalar first = layout->scalars.items[0];
     struct number value, step;
     if (layout->scalars.count > 1)
@@ -140,13 +141,13 @@ static bool read_series(struct parser *parser, struct declaration *declaration)
     value = unconverted(parser, "SERIES_FROM", value, first);
     step = unconverted(parser, "INC_BY", step, first);
     uint8_t *bytes = arena_zeroed(parser->arena, declaration->buffer.bytes, 1);
-    for (uint32_t i = 0; i < layout_count(layout, declaration->buffer.bytes); i++) {
-        scalar_write(layout_scalar(layout, i), bytes,
+    for (uint32_t i = 0; i < scalar_layout_count(layout, declaration->buffer.bytes); i++) {
+        scalar_write(scalar_in_layout(layout, i), bytes,
                      first.kind == SCALAR_FLOAT ? scalar_float_bits(first.bytes, value.real) : value.integer);
         value.real += step.real;
         value.integer += step.integer;
     }
-    declaration->buffer.initial = (struct blob){ bytes, declaration->buffer.bytes };
+    declaration->buffer.initial = (struct test_blob){ bytes, declaration->buffer.bytes };
     return true;
 }
 

@@ -92,7 +92,7 @@ static bool read_tolerances(struct parser *parser, struct test_command *expect)
     return scan_needed_keyword(&parser->scanner, "EQ");
 }
 
-static bool read_comparator(struct parser *parser, struct test_command *expect, const struct layout *layout)
+static bool read_comparator(struct parser *parser, struct test_command *expect, const struct scalar_layout *layout)
 {
     struct scanner *scanner = &parser->scanner;
     if (scan_keyword(scanner, "TOLERANCE"))
@@ -101,7 +101,7 @@ static bool read_comparator(struct parser *parser, struct test_command *expect, 
     if (starts_number(word) && word_is(peek_word(scanner), "SIZE"))
         return scan_fail(scanner, ERROR_UNSUPPORTED, "an EXPECT of pixels needs images, which qpurig does not support");
     for (expect->comparator = COMPARE_EQ; expect->comparator <= COMPARE_GE; expect->comparator++) {
-        if (!word_is(word, comparator_name(expect->comparator)))
+        if (!word_is(word, expect_comparator_name(expect->comparator)))
             continue;
         const struct scalar first = layout->scalars.items[0];
         if (expect->comparator <= COMPARE_NE && first.kind == SCALAR_FLOAT && first.bytes == 8)
@@ -125,14 +125,15 @@ static bool read_expected_values(struct parser *parser, struct test_command *exp
     do {
         if (!add_value(parser, &values, scan_word(scanner)))
             return false;
-        const uint64_t end = expect->offset + layout_span(values.layout, values.count);
+        const uint64_t end = expect->offset + scalar_layout_span(values.layout, values.count);
         if (end > buffer->bytes)
             return scan_fail(scanner, ERROR_INVALID, "the EXPECT reaches byte %llu, past the end of buffer %s at %u",
                              (unsigned long long)end, buffer->name, buffer->bytes);
     } while (peek_word(scanner).length);
     expect->layout = buffer->layout;
     expect->count = values.count;
-    expect->values = (struct blob){ values.bytes.items, (uint32_t)layout_span(values.layout, values.count) };
+    expect->values =
+        (struct test_blob){ values.bytes.items, (uint32_t)scalar_layout_span(values.layout, values.count) };
     return true;
 }
 

@@ -63,7 +63,7 @@ bool number_bits(struct parser *parser, const struct number *number, struct scal
 
 bool add_value(struct parser *parser, struct values *values, struct word word)
 {
-    const struct layout *layout = values->layout;
+    const struct scalar_layout *layout = values->layout;
     if (values->count % layout->scalars.count == 0) {
         if (layout->stride > TEST_MAX_MEMORY_BYTES - values->bytes.count)
             return scan_fail(&parser->scanner, ERROR_TOO_LARGE, "the values take more than the limit of %u MiB",
@@ -72,7 +72,7 @@ bool add_value(struct parser *parser, struct values *values, struct word word)
         memset(values->bytes.items + values->bytes.count, 0, layout->stride);
         values->bytes.count += layout->stride;
     }
-    const struct scalar scalar = layout_scalar(layout, values->count++);
+    const struct scalar scalar = scalar_in_layout(layout, values->count++);
     struct number number;
     uint64_t bits = 0;
     if (!parse_number(parser, word, &number) || !number_bits(parser, &number, scalar, &bits))

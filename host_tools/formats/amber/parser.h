@@ -26,7 +26,7 @@ enum standard {
 
 /* A type as it lies in memory. The layout's stride is that of an array of them. */
 struct shape {
-    struct layout layout;
+    struct scalar_layout layout;
     uint32_t size;
     uint32_t alignment; /* 0 if the type cannot be laid out by this standard */
 };
@@ -114,7 +114,7 @@ MUST_USE bool number_bits(struct parser *parser, const struct number *number, st
 
 /* Scalars in a layout, one after the other. */
 struct values {
-    const struct layout *layout;
+    const struct scalar_layout *layout;
     LIST_OF(uint8_t) bytes; /* whole elements */
     uint32_t count;
 };

@@ -42,7 +42,7 @@ bool read_device_feature(struct parser *parser)
 {
     if (!scan_keyword(&parser->scanner, "robustBufferAccess"))
         return read_requirement(parser, "feature", features);
-    LIST_PUSH(parser->arena, &parser->test->settings, (struct setting){ "robust", "on" });
+    LIST_PUSH(parser->arena, &parser->test->settings, (struct option_setting){ "robust", "on" });
     return true;
 }
 
@@ -73,7 +73,7 @@ bool read_set(struct parser *parser)
     if (milliseconds > OPTIONS_DEFAULT_TIMEOUT_MS) {
         struct text seconds = { .arena = parser->arena };
         text_printf(&seconds, "%u", divide_up(min_u32(milliseconds, OPTIONS_MAX_TIMEOUT_MS), 1000));
-        LIST_PUSH(parser->arena, &parser->test->settings, (struct setting){ "timeout", text_string(&seconds) });
+        LIST_PUSH(parser->arena, &parser->test->settings, (struct option_setting){ "timeout", text_string(&seconds) });
     }
     return true;
 }

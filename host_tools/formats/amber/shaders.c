@@ -83,7 +83,7 @@ static bool read_text(struct parser *parser, struct shader_source *source)
 }
 
 /* Bytes in the order of a file, each with or without 0x. */
-static bool decode_hexadecimal(struct parser *parser, const struct shader_source *source, struct blob *spirv)
+static bool decode_hexadecimal(struct parser *parser, const struct shader_source *source, struct test_blob *spirv)
 {
     struct scanner scanner = {
         .path = source->path, .next = source->text, .line = source->first_line, .error = parser->scanner.error
@@ -102,7 +102,7 @@ static bool decode_hexadecimal(struct parser *parser, const struct shader_source
            error_prefix(scanner.error, "%s:%u", scanner.path, scanner.line);
 }
 
-static bool read_binary(struct parser *parser, struct blob *spirv)
+static bool read_binary(struct parser *parser, struct test_blob *spirv)
 {
     const char *path;
     struct file_contents contents;

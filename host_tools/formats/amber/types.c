@@ -153,12 +153,12 @@ static struct shape shape_of(const struct type *type, enum standard standard, st
     return shape;
 }
 
-static uint32_t used_bytes(const struct layout *layout)
+static uint32_t used_bytes(const struct scalar_layout *layout)
 {
-    return (uint32_t)layout_span(layout, layout->scalars.count);
+    return (uint32_t)scalar_layout_span(layout, layout->scalars.count);
 }
 
-static bool same_layout(const struct layout *a, const struct layout *b)
+static bool same_layout(const struct scalar_layout *a, const struct scalar_layout *b)
 {
     if (a->stride != b->stride || a->scalars.count != b->scalars.count)
         return false;

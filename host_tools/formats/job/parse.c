@@ -100,7 +100,7 @@ static bool store(struct job_parser *parser, uint32_t address, const void *bytes
     return true;
 }
 
-static bool read_words(struct job_parser *parser, struct blob *blob)
+static bool read_words(struct job_parser *parser, struct test_blob *blob)
 {
     index_list words = { 0 };
     LIST_RESERVE(parser->arena, &words, 8);
@@ -111,14 +111,14 @@ static bool read_words(struct job_parser *parser, struct blob *blob)
             return scan_fail_wanting(&parser->scanner, "a word of 8 hexadecimal digits", word);
         LIST_PUSH(parser->arena, &words, (uint32_t)value);
     } while (peek_word(&parser->scanner).length);
-    *blob = (struct blob){ .bytes = (const uint8_t *)words.items, .size = 4 * words.count };
+    *blob = (struct test_blob){ .bytes = (const uint8_t *)words.items, .size = 4 * words.count };
     return true;
 }
 
 static bool read_data(struct job_parser *parser)
 {
     uint32_t address = 0;
-    struct blob words = { 0 };
+    struct test_blob words = { 0 };
     return scan_number(&parser->scanner, "an address", &address) && read_words(parser, &words) &&
            store(parser, address, words.bytes, words.size);
 }
@@ -252,7 +252,7 @@ static bool read_heading(struct scanner *scanner, const char *keyword, uint32_t 
 
 static void add_word_layout(struct test *test, enum scalar_kind kind, struct arena *arena)
 {
-    struct layout layout = { .stride = 4 };
+    struct scalar_layout layout = { .stride = 4 };
     LIST_PUSH(arena, &layout.scalars, (struct scalar){ .kind = kind, .bytes = 4 });
     LIST_PUSH(arena, &test->layouts, layout);
 }

@@ -145,7 +145,8 @@ static bool flush_expectations(struct job_writer *writer)
     return true;
 }
 
-static bool expect_bytes(struct job_writer *writer, uint32_t index, uint32_t offset, struct blob bytes, uint32_t line)
+static bool expect_bytes(struct job_writer *writer, uint32_t index, uint32_t offset, struct test_blob bytes,
+                         uint32_t line)
 {
     struct job_buffer *buffer = &writer->buffers[index];
     if (!buffer->lines) {
@@ -168,13 +169,13 @@ static bool write_expect(struct job_writer *writer, const struct test_command *c
 {
     struct text manner = { .arena = writer->arena };
     if (command->comparator != COMPARE_EQ) {
-        text_printf(&manner, "an EXPECT with %s", comparator_name(command->comparator));
+        text_printf(&manner, "an EXPECT with %s", expect_comparator_name(command->comparator));
         return refuse(writer, command->line, text_string(&manner));
     }
     text_printf(&manner, "f32 %.15g %.15g", command->absolute, command->relative);
     struct expect_line open = { 0 };
     for (uint32_t i = 0; i < command->count; i++) {
-        const struct scalar scalar = layout_scalar(&writer->test->layouts.items[command->layout], i);
+        const struct scalar scalar = scalar_in_layout(&writer->test->layouts.items[command->layout], i);
         const uint64_t bits = scalar_read(scalar, command->values.bytes);
         const double value = scalar_value(scalar, bits);
         const uint32_t offset = command->offset + scalar.offset;
@@ -188,7 +189,8 @@ static bool write_expect(struct job_writer *writer, const struct test_command *c
         } else if (command->absolute + command->relative * fabs(value) >= 1) {
             return refuse(writer, command->line, "an EXPECT of integers with a TOLERANCE");
         } else if (!expect_bytes(writer, command->buffer, offset,
-                                 (struct blob){ command->values.bytes + scalar.offset, scalar.bytes }, command->line)) {
+                                 (struct test_blob){ command->values.bytes + scalar.offset, scalar.bytes },
+                                 command->line)) {
             return false;
         }
     }
@@ -201,7 +203,7 @@ static bool write_expect_equal(struct job_writer *writer, const struct test_comm
     const uint32_t known = other_is_known ? command->other : command->buffer;
     if (writer->buffers[known].written)
         return refuse(writer, command->line, "an EXPECT with EQ_BUFFER between two buffers that kernels may write");
-    const struct blob bytes = { writer->mapped[known].data, writer->test->buffers.items[known].bytes };
+    const struct test_blob bytes = { writer->mapped[known].data, writer->test->buffers.items[known].bytes };
     return expect_bytes(writer, other_is_known ? command->buffer : command->other, 0, bytes, command->line);
 }
 

@@ -116,7 +116,7 @@ int main(int count, char **arguments)
     const struct bus bus = { .read32 = read32, .write32 = write32, .now_us = now_us, .delay_us = delay_us };
     struct uart uart;
     uart_open(&uart, &bus, &boards[0], &boards[0].uarts[0]);
-    const struct bench bench = {
+    const struct console_bench bench = {
         .board = &boards[0],
         .name = "a simulated board",
         .command_line = arguments[2],
