@@ -34,13 +34,25 @@ struct arena_accounts {
     size_t failure_countdown;
     struct arena_chunk *spare; /* chunks of CHUNK_BYTES, kept so that short-lived children cost no malloc */
     jmp_buf *escape;
+    const char *broken_invariant; /* why control is leaving through `escape`; NULL when memory ran out */
 };
 
-static _Noreturn void run_out(const struct arena_accounts *accounts)
+static _Noreturn void leave_through_guard(struct arena_accounts *accounts, const char *broken_invariant)
 {
     if (!accounts->escape)
         abort();
+    accounts->broken_invariant = broken_invariant;
     longjmp(*accounts->escape, 1);
+}
+
+static _Noreturn void run_out(struct arena_accounts *accounts)
+{
+    leave_through_guard(accounts, NULL);
+}
+
+void arena_invariant_broken(const struct arena *arena, const char *invariant)
+{
+    leave_through_guard(arena->accounts, invariant);
 }
 
 static char *add_chunk(struct arena *arena, size_t size)
@@ -132,6 +144,8 @@ bool arena_guard(struct arena *arena, bool (*body)(void *context, struct error *
     jmp_buf escape;
     if (setjmp(escape)) {
         accounts->escape = outer;
+        if (accounts->broken_invariant)
+            return error_set(error, ERROR_INTERNAL, "internal error at %s", accounts->broken_invariant);
         return error_set(error, ERROR_NO_MEMORY, "out of memory with %llu KiB in use; the limit is %llu KiB",
                          (unsigned long long)accounts->bytes / 1024, (unsigned long long)accounts->limit / 1024);
     }

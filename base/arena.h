@@ -32,6 +32,19 @@ void arena_destroy(struct arena *arena);
 MUST_USE bool arena_guard(struct arena *arena, bool (*body)(void *context, struct error *error), void *context,
                           struct error *error);
 
+/* States what the code relies on and no input can break. If it is false all the same, control leaves through the
+ * innermost guard of `arena`'s tree, which returns ERROR_INTERNAL with the file, the line and the condition. The check
+ * is in every build, since a wrong result on a board costs more than a comparison. */
+#define INVARIANT(arena, condition)                                                                                    \
+    ((condition) ? (void)0 : arena_invariant_broken((arena), INVARIANT_PLACE(__LINE__) "expected " #condition))
+
+/* The same for a place that control cannot reach. `what` is a string literal. */
+#define UNREACHABLE(arena, what) arena_invariant_broken((arena), INVARIANT_PLACE(__LINE__) what)
+
+#define INVARIANT_PLACE(line) __FILE_NAME__ ":" INVARIANT_QUOTE(line) ": "
+#define INVARIANT_QUOTE(line) #line
+_Noreturn void arena_invariant_broken(const struct arena *arena, const char *invariant) __attribute__((cold));
+
 /* The bytes that the whole tree holds now, and the most that it has held since `arena_reset_peak`. */
 size_t arena_bytes(const struct arena *arena);
 size_t arena_peak_bytes(const struct arena *arena);

@@ -26,6 +26,29 @@ static void exhaustion_is_an_error_and_the_tree_stays_usable(void **state)
     arena_destroy(root);
 }
 
+static bool expect_an_empty_arena(void *arena, struct error *error)
+{
+    (void)error;
+    INVARIANT(arena, arena_bytes(arena) == 0);
+    return true;
+}
+
+static void a_broken_invariant_is_an_internal_error(void **state)
+{
+    (void)state;
+    struct arena *root = arena_create(512 * 1024);
+    struct error error;
+    assert_true(arena_guard(root, expect_an_empty_arena, root, &error));
+    assert_non_null(ARENA_NEW(root, int));
+    assert_false(arena_guard(root, expect_an_empty_arena, root, &error));
+    assert_int_equal(error.kind, ERROR_INTERNAL);
+    assert_contains(error.message, "internal error at test_base.c:");
+    assert_contains(error.message, ": expected arena_bytes(arena) == 0");
+    assert_false(arena_guard(root, take_a_mebibyte, root, &error));
+    assert_int_equal(error.kind, ERROR_NO_MEMORY);
+    arena_destroy(root);
+}
+
 static void a_planned_failure_happens_once(void **state)
 {
     (void)state;
@@ -79,6 +102,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exhaustion_is_an_error_and_the_tree_stays_usable),
+        cmocka_unit_test(a_broken_invariant_is_an_internal_error),
         cmocka_unit_test(a_planned_failure_happens_once),
         cmocka_unit_test(a_list_may_push_its_own_item_while_it_grows),
         cmocka_unit_test(a_bitset_is_walked_in_order),
