@@ -1,12 +1,13 @@
 /* The model's bus, regions and objections. */
 #include "model/core/machine.h"
+#include "model/observe/observer.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
 /* The streaming rates are those of docs/hardware/qpu-rules.md. That of a Pi 5 is known only for a copy, and is
  * divided between reads and writes as on a Pi 4. The first row of a version is its default. */
-static const struct stepping steppings[] = {
+static const struct model_stepping steppings[] = {
     { .version = QPU_V42,
       .qpus = 8,
       .hub_identity = { 0x000e1124, 0x100, 0x0e00 },
@@ -56,13 +57,13 @@ const char *model_defect_name(enum model_defect defect)
     return defect_names[defect];
 }
 
-bool model_tolerates(const struct model *model, enum certainty certainty)
+bool model_tolerates(const struct model *model, enum model_certainty certainty)
 {
     return certainty == RULE_SUSPECTED || (certainty == RULE_FORGIVEN && model->strictness != MODEL_OWN_CODE) ||
            (certainty == RULE_OPEN && model->strictness == MODEL_EXPERIMENT);
 }
 
-bool model_object(struct model *model, enum certainty certainty, const char *format, ...)
+bool model_object(struct model *model, enum model_certainty certainty, const char *format, ...)
 {
     const bool tolerated = model_tolerates(model, certainty);
     struct error *record = tolerated ? &model->warning : &model->objection;
@@ -88,7 +89,7 @@ uint8_t *model_ram(const struct model *model, uint64_t physical, uint32_t bytes)
 }
 
 /* Finds the block and offset of a V3D register. */
-static bool locate(const struct v3d_chip *chip, uint64_t address, enum gpu_block *block, uint32_t *offset)
+static bool locate(const struct v3d_chip *chip, uint64_t address, enum model_gpu_block *block, uint32_t *offset)
 {
     *block = address - chip->hub < chip->hub_bytes ? GPU_HUB : GPU_CORE;
     *offset = (uint32_t)(address - (*block == GPU_HUB ? chip->hub : chip->core));
@@ -99,7 +100,7 @@ static bool gpu_answers(struct model *model, uint64_t address)
 {
     if (model->config.defect == MODEL_DEADBEEF || model->config.defect == MODEL_NO_GPU)
         return false;
-    const char *obstacle = board_obstacle(model);
+    const char *obstacle = model_board_obstacle(model);
     return !obstacle || model_object(model, RULE_FIRM, "power: the V3D register at 0x%llx is touched while %s",
                                      (unsigned long long)address, obstacle);
 }
@@ -107,17 +108,17 @@ static bool gpu_answers(struct model *model, uint64_t address)
 static uint32_t read_register(void *context, uint64_t address)
 {
     struct model *model = context;
-    enum gpu_block block;
+    enum model_gpu_block block;
     uint32_t offset, value = 0;
     if (address % 4 != 0)
         model_object(model, RULE_FIRM, "bus: a read at the unaligned address 0x%llx", (unsigned long long)address);
     else if (locate(model->chip, address, &block, &offset))
-        value = gpu_answers(model, address)            ? gpu_read(model, block, offset)
+        value = gpu_answers(model, address)            ? model_gpu_read(model, block, offset)
                 : model->config.defect == MODEL_NO_GPU ? 0
                                                        : 0xdeadbeef;
     else if (address - model->chip->mailbox < MAILBOX_REGISTER_BYTES)
-        value = firmware_read(model, (uint32_t)(address - model->chip->mailbox));
-    else if (!board_read(model, address, &value))
+        value = model_firmware_read(model, (uint32_t)(address - model->chip->mailbox));
+    else if (!model_board_read(model, address, &value))
         model_object(model, RULE_FIRM, "bus: a read at 0x%llx, where there is no register",
                      (unsigned long long)address);
     return value;
@@ -126,14 +127,14 @@ static uint32_t read_register(void *context, uint64_t address)
 static void write_register(void *context, uint64_t address, uint32_t value)
 {
     struct model *model = context;
-    enum gpu_block block;
+    enum model_gpu_block block;
     uint32_t offset;
     if (locate(model->chip, address, &block, &offset)) {
         if (gpu_answers(model, address))
-            gpu_write(model, block, offset, value);
+            model_gpu_write(model, block, offset, value);
     } else if (address - model->chip->mailbox < MAILBOX_REGISTER_BYTES) {
-        firmware_write(model, (uint32_t)(address - model->chip->mailbox), value);
-    } else if (!board_write(model, address, value)) {
+        model_firmware_write(model, (uint32_t)(address - model->chip->mailbox), value);
+    } else if (!model_board_write(model, address, value)) {
         model_object(model, RULE_FIRM, "bus: a write at 0x%llx, where there is no register",
                      (unsigned long long)address);
     }
@@ -151,7 +152,7 @@ static void delay_us(void *context, uint32_t microseconds)
 
 static void barrier(void *context)
 {
-    caches_note_barrier(context);
+    model_caches_note_barrier(context);
 }
 
 static bool take_objection(void *context, struct error *error)
@@ -175,11 +176,11 @@ static bool allocate(void *context, struct error *error)
     (void)error;
     struct creation *creation = context;
     creation->model = ARENA_NEW(creation->arena, struct model);
-    creation->model->threads = ARENA_UNINITIALISED(creation->arena, struct thread, THREAD_SLOTS * creation->qpus);
+    creation->model->threads = ARENA_UNINITIALISED(creation->arena, struct model_thread, THREAD_SLOTS * creation->qpus);
     return true;
 }
 
-static const struct stepping *find_stepping(const struct model_config *config)
+static const struct model_stepping *find_stepping(const struct model_config *config)
 {
     for (size_t i = 0; i < COUNT_OF(steppings); i++)
         if (steppings[i].version == config->version && (config->qpus == 0 || config->qpus == steppings[i].qpus))
@@ -189,7 +190,7 @@ static const struct stepping *find_stepping(const struct model_config *config)
 
 bool model_create(struct arena *arena, const struct model_config *config, struct model **created, struct error *error)
 {
-    const struct stepping *stepping = find_stepping(config);
+    const struct model_stepping *stepping = find_stepping(config);
     if (!stepping)
         return error_set(error, ERROR_INVALID, "no V3D %u has %u QPUs", (uint32_t)config->version, config->qpus);
     struct creation creation = { .arena = arena, .qpus = stepping->qpus };
@@ -209,7 +210,7 @@ bool model_create(struct arena *arena, const struct model_config *config, struct
                                .barrier = barrier,
                                .check = take_objection,
                                .ram = config->ram };
-    board_hand_over(model);
+    model_board_hand_over(model);
     return true;
 }
 
@@ -228,7 +229,7 @@ static void change_regions(struct model *model)
 {
     if (model->gpu.job == JOB_RUNNING)
         model->gpu.job = JOB_STUCK;
-    caches_note_cpu_access(model);
+    model_caches_note_cpu_access(model);
 }
 
 bool model_describe(struct model *model, uint32_t address, uint32_t bytes, enum model_region_kind kind,
@@ -240,7 +241,7 @@ bool model_describe(struct model *model, uint32_t address, uint32_t bytes, enum 
     const uint32_t first = address >> MMU_PAGE_SHIFT, pages = max_u32(divide_up(bytes, V3D_PAGE_BYTES), 1);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < model->region_count; i++) {
-        const struct region *old = &model->regions[i];
+        const struct model_region *old = &model->regions[i];
         const uint32_t old_first = old->address >> MMU_PAGE_SHIFT;
         if (old_first >= first + pages || first >= old_first + old->pages)
             model->regions[kept++] = *old;
@@ -248,8 +249,8 @@ bool model_describe(struct model *model, uint32_t address, uint32_t bytes, enum 
     model->region_count = kept;
     if (kept == MODEL_MAX_REGIONS)
         return error_set(error, ERROR_TOO_LARGE, "more than %u regions of GPU memory", kept);
-    struct region *region = &model->regions[model->region_count++];
-    *region = (struct region){ .address = address, .bytes = bytes, .pages = pages, .kind = kind };
+    struct model_region *region = &model->regions[model->region_count++];
+    *region = (struct model_region){ .address = address, .bytes = bytes, .pages = pages, .kind = kind };
     snprintf(region->name, sizeof region->name, "%s", name);
     return true;
 }
@@ -260,9 +261,21 @@ void model_forget_regions(struct model *model)
     model->region_count = 0;
 }
 
+void model_add_observer(struct model *model, struct model_observer *observer)
+{
+    observer->next = model->observers;
+    model->observers = observer;
+}
+
+void model_forget_observers(struct model *model)
+{
+    model->observers = NULL;
+}
+
 struct model_counts model_counts(const struct model *model)
 {
     struct model_counts counts = model->counts;
     counts.first_warning = counts.warnings ? model->warning.message : NULL;
+    counts.run_us = (counts.cycles * 1000000 + model->board.clock_hertz / 2) / max_u32(model->board.clock_hertz, 1);
     return counts;
 }

@@ -10,6 +10,7 @@
 #include "qpu/version.h"
 
 struct model;
+struct model_observer;
 
 /* The bus's clock is virtual: while a job runs, a microsecond passes for this many instructions. So a deadline is a
  * budget of work, the same on every machine. */
@@ -41,7 +42,8 @@ struct model_config {
     uint32_t qpus;      /* 4.2 has 8. On 7.1, 12 is the D0 stepping and the default, and 16 the C1 */
     uint32_t seed;      /* unless 0, memory latencies vary at random, and with them the order of threads */
     enum model_defect defect;
-    bool other_guesses; /* answer the open questions about the hardware differently */
+    bool other_guesses;     /* answer the open questions about the hardware differently */
+    bool unlabelled_memory; /* a mapped page that is in no region counts as MODEL_REGION_UNLABELLED */
 };
 
 /* A board as its firmware hands it over. The model lives in `arena`, and takes more from it while a job runs: about
@@ -63,11 +65,13 @@ enum model_region_kind {
     MODEL_REGION_CODE,
     MODEL_REGION_READ_ONLY, /* uniforms, push constants, tables */
     MODEL_REGION_BUFFER,
-    MODEL_REGION_SCRATCH, /* undefined at the start of each thread */
-    MODEL_REGION_SHARED,  /* undefined at the start of each supergroup */
+    MODEL_REGION_SCRATCH,    /* undefined at the start of each thread */
+    MODEL_REGION_SHARED,     /* undefined at the start of each supergroup */
+    MODEL_REGION_UNLABELLED, /* code or data; may be read and written, and is defined throughout */
 };
 
-/* Says what a mapped region is for, and forgets any region that it overlaps. Jobs may touch only described regions.
+/* Says what a mapped region is for, and forgets any region that it overlaps. Jobs may touch only described regions,
+ * unless the model was made with `unlabelled_memory`.
  * `address` is that of a page. Between `bytes` and the end of the page, loads are undefined and stores an error.
  * The start of `name` is copied, for messages. Fails past 1024 regions. */
 MUST_USE bool model_describe(struct model *model, uint32_t address, uint32_t bytes, enum model_region_kind kind,
@@ -75,21 +79,28 @@ MUST_USE bool model_describe(struct model *model, uint32_t address, uint32_t byt
 
 void model_forget_regions(struct model *model);
 
+/* Tells `observer` (observe/observer.h) of all that later jobs do, until `model_forget_observers`. It stays the
+ * caller's. */
+void model_add_observer(struct model *model, struct model_observer *observer);
+void model_forget_observers(struct model *model);
+
 struct model_counts {
     uint64_t executed;      /* instructions issued by all threads, nops and delay slots included */
     uint64_t scratch_words; /* 16-lane words moved to or from scratch regions */
     uint64_t tmu_lookups;
     uint64_t cycles; /* an estimate, from the cost model */
+    uint64_t run_us; /* those cycles at the board's clock; the bus's own clock measures work, not time */
 
     uint64_t guesses; /* how often a value rests on a guess about the hardware */
     uint64_t warnings;
     const char *first_warning; /* or NULL */
 
-    const uint32_t *issued; /* how often each instruction was issued, counted from the dispatch's code address */
+    const uint32_t
+        *issued; /* how often each instruction was issued, counted from the code address of the job's first program */
     uint32_t issued_count;
 };
 
-/* The counts of the latest dispatch, finished or not. The pointers in them last until the next. */
+/* The counts of the latest job, finished or not. The pointers in them last until the next. */
 struct model_counts model_counts(const struct model *model);
 
 #endif

@@ -1,4 +1,4 @@
-/* The model's state outside a dispatch, and what its files share. */
+/* The model's state outside a job, and what its files share. */
 #ifndef MODEL_STATE_H
 #define MODEL_STATE_H
 
@@ -14,7 +14,7 @@ enum {
 };
 
 /* One stepping of one chip, as its registers and the cost model describe it. */
-struct stepping {
+struct model_stepping {
     enum qpu_version version;
     uint32_t qpus;
     uint32_t hub_identity[3], core_identity[2], mmu_debug_info; /* the IDENT words from 1 */
@@ -26,14 +26,14 @@ struct stepping {
 };
 
 /* Firmware, clock, reset and bridges. Times are those of the bus. */
-struct board {
+struct model_board {
     uint32_t letter; /* the mailbox's answer, or 0 */
     bool clock_on;
     uint32_t clock_hertz;
     uint32_t grafx;
     uint64_t clock_changed_at; /* or when the reset began, if that is later */
     bool reset_saw_clock, ever_reset;
-    struct bridge {
+    struct model_bridge {
         bool stop_requested;
         uint64_t obeys_at;
     } bridges[2];
@@ -41,7 +41,7 @@ struct board {
     uint64_t state_machine_idle_at;
 };
 
-enum cache {
+enum model_cache {
     CACHE_L2T = 1 << 0,
     CACHE_INSTRUCTIONS = 1 << 1,
     CACHE_UNIFORMS = 1 << 2,
@@ -50,62 +50,63 @@ enum cache {
 };
 
 /* One of the two caches of page table entries. */
-struct translations {
+struct model_translations {
     bool flushed; /* since the reset; until then it holds anything */
     uint64_t idle_at;
-    struct translation {
+    struct model_translation {
         uint32_t page, entry; /* page 0 is never mapped, and marks a free place */
     } held[MODEL_TLB_ENTRIES];
 };
 
-enum job_state {
+enum model_job_state {
     JOB_NONE,
     JOB_RUNNING,
     JOB_STUCK, /* until a reset */
 };
 
-enum gpu_block {
+enum model_gpu_block {
     GPU_HUB,
     GPU_CORE,
     GPU_BLOCKS,
 };
 
 /* The registers of hub and core. A reset zeroes them. */
-struct gpu {
+struct model_gpu {
     uint32_t interrupts[GPU_BLOCKS], masked[GPU_BLOCKS];
     uint32_t bus_control;
 
     uint32_t mmu_control, mmu_cache_control, table_page, fault_page, fault_id, fault_address;
-    struct translations mmu_cache, tlb;
+    struct model_translations mmu_cache, tlb;
 
     uint32_t cache_first, cache_last, cache_operation;
     uint64_t cache_idle_at;
-    uint32_t fresh, dirty; /* enum cache: invalidated since the CPU last wrote; holding stores */
+    uint32_t fresh, dirty; /* enum model_cache: invalidated since the CPU last wrote; holding stores */
     bool results_unfenced; /* a job's end is acknowledged, and no barrier has followed */
 
     uint32_t queued[MODEL_LAST_CFG + 1], current[MODEL_LAST_CFG + 1];
     uint32_t queued_since_start; /* a bit for each word */
     uint32_t current_ids[2];
     uint32_t completed;
-    enum job_state job;
+    enum model_job_state job;
 
     uint32_t counters_enabled, counters[V3D_COUNTER_SLOTS];
     uint8_t counter_events[V3D_COUNTER_SLOTS];
 };
 
-struct region {
+struct model_region {
     uint32_t address, bytes, pages;
     enum model_region_kind kind;
     char name[32];
 };
 
-struct run;
-struct thread;
+struct model_launcher;
+struct model_run;
+struct model_thread;
 
 struct model {
     struct model_config config;
     const struct v3d_chip *chip;
-    const struct stepping *stepping;
+    const struct model_stepping *stepping;
     struct bus bus;
     enum model_strictness strictness;
     uint64_t now_us;
@@ -115,21 +116,22 @@ struct model {
     struct error warning;   /* the first of the latest dispatch */
     struct model_counts counts;
 
-    struct board board;
-    struct gpu gpu;
+    struct model_board board;
+    struct model_gpu gpu;
     bool ram_unfenced; /* the CPU has written regions, and no barrier has followed */
 
-    struct region regions[MODEL_MAX_REGIONS];
+    struct model_region regions[MODEL_MAX_REGIONS];
     uint32_t region_count;
 
     struct arena *arena;
-    struct arena *run_arena; /* a child, which lasts from one dispatch to the next */
-    struct run *run;
-    struct thread *threads; /* four for each QPU */
+    struct arena *run_arena;          /* a child, which lasts from one job to the next */
+    struct model_observer *observers; /* a chain */
+    struct model_run *run;            /* the latest, or NULL */
+    struct model_thread *threads;     /* four for each QPU */
 };
 
 /* How sure it is that breaking a rule goes wrong on silicon. */
-enum certainty {
+enum model_certainty {
     RULE_SUSPECTED, /* the program may be right, so this only ever warns */
     RULE_FORGIVEN,  /* class W* */
     RULE_OPEN,      /* marked [?], or among the open questions */
@@ -139,41 +141,44 @@ enum certainty {
 /* model.c */
 
 /* Whether the strictness lets a rule of this certainty be broken. */
-bool model_tolerates(const struct model *model, enum certainty certainty);
+bool model_tolerates(const struct model *model, enum model_certainty certainty);
 
 /* Records a warning and returns true, or records an objection, stops any job and returns false. */
-bool model_object(struct model *model, enum certainty certainty, const char *format, ...) PRINTF_LIKE(3, 4);
+bool model_object(struct model *model, enum model_certainty certainty, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Where the CPU sees `bytes` at a physical address, or NULL outside the RAM window. */
 uint8_t *model_ram(const struct model *model, uint64_t physical, uint32_t bytes);
 
 /* firmware.c: the mailbox. Offsets are from its base. */
-uint32_t firmware_read(struct model *model, uint32_t offset);
-void firmware_write(struct model *model, uint32_t offset, uint32_t value);
+uint32_t model_firmware_read(struct model *model, uint32_t offset);
+void model_firmware_write(struct model *model, uint32_t offset, uint32_t value);
 
 /* board.c. The accesses return false at an address that is not the board's. */
-void board_hand_over(struct model *model);
-void board_switch_clock(struct model *model, bool on);
-bool board_read(struct model *model, uint64_t address, uint32_t *value);
-bool board_write(struct model *model, uint64_t address, uint32_t value);
+void model_board_hand_over(struct model *model);
+void model_board_switch_clock(struct model *model, bool on);
+bool model_board_read(struct model *model, uint64_t address, uint32_t *value);
+bool model_board_write(struct model *model, uint64_t address, uint32_t value);
 
 /* Why the registers of V3D cannot be reached now, or NULL. */
-const char *board_obstacle(const struct model *model);
+const char *model_board_obstacle(const struct model *model);
 
 /* gpu.c */
-uint32_t gpu_read(struct model *model, enum gpu_block block, uint32_t offset);
-void gpu_write(struct model *model, enum gpu_block block, uint32_t offset, uint32_t value);
+uint32_t model_gpu_read(struct model *model, enum model_gpu_block block, uint32_t offset);
+void model_gpu_write(struct model *model, enum model_gpu_block block, uint32_t offset, uint32_t value);
 
 /* caches.c: the protocol of the caches, the MMU's included. */
-void caches_operate_l2t(struct model *model, uint32_t operation);
-void caches_invalidate_slices(struct model *model, uint32_t bits);
-void caches_flush_translations(struct model *model, struct translations *translations);
-void caches_note_barrier(struct model *model);
-void caches_note_cpu_access(struct model *model);
-bool caches_ready_for_job(struct model *model);
+void model_caches_operate_l2t(struct model *model, uint32_t operation);
+void model_caches_invalidate_slices(struct model *model, uint32_t bits);
+void model_caches_flush_translations(struct model *model, struct model_translations *translations);
+void model_caches_note_barrier(struct model *model);
+void model_caches_note_cpu_access(struct model *model);
+bool model_caches_ready_for_job(struct model *model);
 
-/* dispatcher.c: starts the job in `gpu.current`; runs it for a while, and ends it if it is done. */
-void dispatcher_start(struct model *model);
-void dispatcher_advance(struct model *model);
+/* run.c: starts a job, whose registers are written; runs it for a while, and ends it if it is done. */
+void model_run_start(struct model *model, const struct model_launcher *launcher);
+void model_run_advance(struct model *model);
+
+/* One for each kind of job. */
+extern const struct model_launcher model_compute_launcher;
 
 #endif

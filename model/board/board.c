@@ -8,16 +8,16 @@ enum {
     PI5_TEE_CS = 0x50,
 };
 
-void board_hand_over(struct model *model)
+void model_board_hand_over(struct model *model)
 {
     const bool running = model->chip->clocked_at_boot;
-    model->board = (struct board){ .clock_on = running,
-                                   .clock_hertz = model->stepping->boot_hertz,
-                                   .grafx = running ? PI5_GRAFX : 0,
-                                   .bridges = { { .stop_requested = true }, { .stop_requested = true } } };
+    model->board = (struct model_board){ .clock_on = running,
+                                         .clock_hertz = model->stepping->boot_hertz,
+                                         .grafx = running ? PI5_GRAFX : 0,
+                                         .bridges = { { .stop_requested = true }, { .stop_requested = true } } };
 }
 
-static bool in_reset(const struct board *board)
+static bool in_reset(const struct model_board *board)
 {
     return !(board->grafx & GRAFX_OUT_OF_RESET);
 }
@@ -25,19 +25,19 @@ static bool in_reset(const struct board *board)
 /* Call before the clock or the reset changes. */
 static void account_for_clock(struct model *model)
 {
-    struct board *board = &model->board;
+    struct model_board *board = &model->board;
     if (in_reset(board) && board->clock_on && model->now_us > board->clock_changed_at)
         board->reset_saw_clock = true;
     board->clock_changed_at = model->now_us;
 }
 
-void board_switch_clock(struct model *model, bool on)
+void model_board_switch_clock(struct model *model, bool on)
 {
     account_for_clock(model);
     model->board.clock_on = on;
 }
 
-static bool bridge_is_stopped(const struct model *model, const struct bridge *bridge)
+static bool bridge_is_stopped(const struct model *model, const struct model_bridge *bridge)
 {
     return model->now_us >= bridge->obeys_at ? bridge->stop_requested : !bridge->stop_requested;
 }
@@ -48,9 +48,9 @@ static uint32_t stopped_bridges(const struct model *model)
            bridge_is_stopped(model, &model->board.bridges[1]);
 }
 
-const char *board_obstacle(const struct model *model)
+const char *model_board_obstacle(const struct model *model)
 {
-    const struct board *board = &model->board;
+    const struct model_board *board = &model->board;
     if (!board->clock_on)
         return "its clock is off";
     if (in_reset(board))
@@ -73,7 +73,7 @@ static bool has_password(struct model *model, uint64_t address, uint32_t value)
 
 static void write_grafx(struct model *model, uint32_t value)
 {
-    struct board *board = &model->board;
+    struct model_board *board = &model->board;
     const bool was_held = in_reset(board);
     account_for_clock(model);
     board->grafx = value & PM_VALUE_BITS;
@@ -89,7 +89,7 @@ static void write_grafx(struct model *model, uint32_t value)
     }
 }
 
-static void write_bridge(struct model *model, struct bridge *bridge, uint32_t value)
+static void write_bridge(struct model *model, struct model_bridge *bridge, uint32_t value)
 {
     const bool stop = value & ASB_REQUEST_STOP;
     if (stop == bridge->stop_requested)
@@ -102,7 +102,7 @@ static void write_bridge(struct model *model, struct bridge *bridge, uint32_t va
 
 static void request_reset(struct model *model)
 {
-    struct board *board = &model->board;
+    struct model_board *board = &model->board;
     board->state_machine_ran = board->power_off_cleared;
     board->state_machine_idle_at =
         model->config.defect == MODEL_BRIDGE_SILENT ? UINT64_MAX : model->now_us + STATE_MACHINE_DELAY_US;
@@ -114,17 +114,17 @@ static bool is_register(uint64_t block, uint32_t offset, uint64_t address)
     return block != 0 && address == block + offset;
 }
 
-static struct bridge *find_bridge(struct model *model, uint64_t address)
+static struct model_bridge *find_bridge(struct model *model, uint64_t address)
 {
     if (is_register(model->chip->bridges, ASB_SLAVE, address))
         return &model->board.bridges[0];
     return is_register(model->chip->bridges, ASB_MASTER, address) ? &model->board.bridges[1] : NULL;
 }
 
-bool board_read(struct model *model, uint64_t address, uint32_t *value)
+bool model_board_read(struct model *model, uint64_t address, uint32_t *value)
 {
     const struct v3d_chip *chip = model->chip;
-    const struct bridge *bridge = find_bridge(model, address);
+    const struct model_bridge *bridge = find_bridge(model, address);
     if (address == chip->grafx)
         *value = model->board.grafx;
     else if (bridge)
@@ -142,10 +142,10 @@ bool board_read(struct model *model, uint64_t address, uint32_t *value)
     return true;
 }
 
-bool board_write(struct model *model, uint64_t address, uint32_t value)
+bool model_board_write(struct model *model, uint64_t address, uint32_t value)
 {
     const struct v3d_chip *chip = model->chip;
-    struct bridge *bridge = find_bridge(model, address);
+    struct model_bridge *bridge = find_bridge(model, address);
     if (address == chip->grafx) {
         if (has_password(model, address, value))
             write_grafx(model, value);

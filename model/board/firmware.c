@@ -11,7 +11,7 @@ enum {
 /* Acts on a tag, and gives the number of words in its answer: 0 for one that it does not know. */
 static uint32_t answer(struct model *model, uint32_t tag, uint32_t values[2])
 {
-    struct board *board = &model->board;
+    struct model_board *board = &model->board;
     const bool is_v3d = values[0] == MAILBOX_CLOCK_V3D, obeys = model->config.defect != MODEL_MAILBOX_IDLE;
     switch (tag) {
     case MAILBOX_FIRMWARE_REVISION:
@@ -29,7 +29,7 @@ static uint32_t answer(struct model *model, uint32_t tag, uint32_t values[2])
         return 2;
     case MAILBOX_SET_CLOCK_STATE:
         if (is_v3d && obeys)
-            board_switch_clock(model, values[1] & 1);
+            model_board_switch_clock(model, values[1] & 1);
         return 2;
     case MAILBOX_GET_CLOCK_STATE:
         values[1] = is_v3d ? board->clock_on : 2;
@@ -72,7 +72,7 @@ static bool serve(struct model *model, uint32_t physical)
     return true;
 }
 
-uint32_t firmware_read(struct model *model, uint32_t offset)
+uint32_t model_firmware_read(struct model *model, uint32_t offset)
 {
     const uint32_t letter = model->board.letter;
     if (offset == MAILBOX_READ_STATUS)
@@ -85,7 +85,7 @@ uint32_t firmware_read(struct model *model, uint32_t offset)
     return letter;
 }
 
-void firmware_write(struct model *model, uint32_t offset, uint32_t value)
+void model_firmware_write(struct model *model, uint32_t offset, uint32_t value)
 {
     const uint32_t alias_bits = 0xc0000000, alias = model->chip->mailbox_alias;
     if (offset != MAILBOX_WRITE || (value & CHANNEL_BITS) != MAILBOX_PROPERTY_CHANNEL || (value & alias_bits) != alias)

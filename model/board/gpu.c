@@ -6,7 +6,7 @@ enum {
     ERR_STAT_IDLE = 0x1000,
 };
 
-static uint64_t address_of(const struct model *model, enum gpu_block block, uint32_t offset)
+static uint64_t address_of(const struct model *model, enum model_gpu_block block, uint32_t offset)
 {
     return (block == GPU_HUB ? model->chip->hub : model->chip->core) + offset;
 }
@@ -20,7 +20,7 @@ static bool in_array(uint32_t offset, uint32_t first, uint32_t count, uint32_t *
 
 static uint32_t read_hub(const struct model *model, uint32_t offset)
 {
-    const struct gpu *gpu = &model->gpu;
+    const struct model_gpu *gpu = &model->gpu;
     switch (offset) {
     case HUB_AXICFG:
         return AXICFG_LONGEST_BURST;
@@ -53,7 +53,7 @@ static uint32_t read_hub(const struct model *model, uint32_t offset)
 
 static uint32_t read_core(const struct model *model, uint32_t offset)
 {
-    const struct gpu *gpu = &model->gpu;
+    const struct model_gpu *gpu = &model->gpu;
     const struct v3d_chip *chip = model->chip;
     uint32_t index;
     if (in_array(offset, chip->queued_words, chip->dispatch_words, &index))
@@ -87,11 +87,11 @@ static uint32_t read_core(const struct model *model, uint32_t offset)
     }
 }
 
-uint32_t gpu_read(struct model *model, enum gpu_block block, uint32_t offset)
+uint32_t model_gpu_read(struct model *model, enum model_gpu_block block, uint32_t offset)
 {
     /* A job advances only while it is watched, so a driver that does not wait for the end cannot be lucky. */
     if (block == GPU_CORE && (offset == V3D_INT_STS || offset == CORE_CSD_STATUS))
-        dispatcher_advance(model);
+        model_run_advance(model);
     if (offset == V3D_INT_STS)
         return model->gpu.interrupts[block];
     if (offset == V3D_INT_MSK_STS)
@@ -103,7 +103,7 @@ uint32_t gpu_read(struct model *model, enum gpu_block block, uint32_t offset)
 
 static bool write_hub(struct model *model, uint32_t offset, uint32_t value)
 {
-    struct gpu *gpu = &model->gpu;
+    struct model_gpu *gpu = &model->gpu;
     const uint32_t status = MMU_STATUS_WRITE | MMU_STATUS_INVALID | MMU_STATUS_CAP;
     switch (offset) {
     case HUB_AXICFG:
@@ -111,13 +111,13 @@ static bool write_hub(struct model *model, uint32_t offset, uint32_t value)
     case HUB_MMUC_CONTROL:
         gpu->mmu_cache_control = value & MMUC_ENABLE;
         if (value & MMUC_FLUSH)
-            caches_flush_translations(model, &gpu->mmu_cache);
+            model_caches_flush_translations(model, &gpu->mmu_cache);
         return true;
     case HUB_MMU_CTL:
         gpu->mmu_control =
             (value & ~(status | MMU_TLB_CLEAR | MMU_TLB_CLEARING)) | (gpu->mmu_control & status & ~value);
         if (value & MMU_TLB_CLEAR)
-            caches_flush_translations(model, &gpu->tlb);
+            model_caches_flush_translations(model, &gpu->tlb);
         return true;
     case HUB_MMU_PT_PA_BASE:
         gpu->table_page = value;
@@ -133,7 +133,7 @@ static bool write_hub(struct model *model, uint32_t offset, uint32_t value)
 
 static void start_job(struct model *model)
 {
-    struct gpu *gpu = &model->gpu;
+    struct model_gpu *gpu = &model->gpu;
     const uint32_t missing = ((1u << model->chip->dispatch_words) - 1) & ~gpu->queued_since_start;
     const bool busy = gpu->job != JOB_NONE;
     gpu->queued_since_start = 0;
@@ -152,13 +152,13 @@ static void start_job(struct model *model)
         model_object(model, RULE_FIRM, "dispatch: a job starts while GMP_CFG stops the bus");
     else if (model->chip->state_machine && !model->board.state_machine_ran)
         model_object(model, RULE_FIRM, "power: no QPU starts before TEE_CS has cleared the power-off and REE_CS reset");
-    else if (caches_ready_for_job(model) && model->config.defect != MODEL_QPUS_DEAD)
-        dispatcher_start(model);
+    else if (model_caches_ready_for_job(model) && model->config.defect != MODEL_QPUS_DEAD)
+        model_run_start(model, &model_compute_launcher);
 }
 
 static bool write_core(struct model *model, uint32_t offset, uint32_t value)
 {
-    struct gpu *gpu = &model->gpu;
+    struct model_gpu *gpu = &model->gpu;
     uint32_t index;
     if (in_array(offset, model->chip->queued_words, model->chip->dispatch_words, &index)) {
         gpu->queued[index] = value;
@@ -173,10 +173,10 @@ static bool write_core(struct model *model, uint32_t offset, uint32_t value)
     }
     switch (offset) {
     case CORE_SLCACTL:
-        caches_invalidate_slices(model, value);
+        model_caches_invalidate_slices(model, value);
         return true;
     case CORE_L2TCACTL:
-        caches_operate_l2t(model, value);
+        model_caches_operate_l2t(model, value);
         return true;
     case CORE_L2TFLSTA:
         gpu->cache_first = value;
@@ -199,9 +199,9 @@ static bool write_core(struct model *model, uint32_t offset, uint32_t value)
     }
 }
 
-void gpu_write(struct model *model, enum gpu_block block, uint32_t offset, uint32_t value)
+void model_gpu_write(struct model *model, enum model_gpu_block block, uint32_t offset, uint32_t value)
 {
-    struct gpu *gpu = &model->gpu;
+    struct model_gpu *gpu = &model->gpu;
     const uint64_t address = address_of(model, block, offset);
     if (offset == V3D_INT_SET) {
         gpu->interrupts[block] |= value;

@@ -8,8 +8,8 @@ static uint32_t within_quad(uint32_t lane, uint32_t offset)
 }
 
 /* Permutes by counts or indices that come from `b`, each lane looking at lane `lane & holder_bits`. */
-static void permute_by(const struct thread *thread, enum qpu_op op, const struct value *a, const struct value *b,
-                       struct value *result)
+static void permute_by(const struct model_thread *thread, enum qpu_op op, const struct model_value *a,
+                       const struct model_value *b, struct model_value *result)
 {
     const uint32_t holder_bits = op == QPU_OP_ROT ? 0 : op == QPU_OP_ROTQ ? 12 : 15;
     uint32_t sources[QPU_LANES];
@@ -17,17 +17,17 @@ static void permute_by(const struct thread *thread, enum qpu_op op, const struct
         const uint32_t by = b->bits[lane & holder_bits];
         sources[lane] = op == QPU_OP_ROTQ ? within_quad(lane, by) : (op == QPU_OP_ROT ? lane + by : by) % QPU_LANES;
     }
-    value_permute(result, a, sources);
+    model_value_permute(result, a, sources);
     EACH_LANE(lane) {
         const uint32_t holder = lane & holder_bits;
-        if (value_undefined(b)[holder])
-            value_spoil(result, 1u << lane, UINT32_MAX, b->origins[holder]);
+        if (model_value_undefined(b)[holder])
+            model_value_spoil(result, 1u << lane, UINT32_MAX, b->origins[holder]);
         else if (op == QPU_OP_SHUFFLE && b->bits[lane] >= QPU_LANES)
-            value_spoil(result, 1u << lane, UINT32_MAX, origin_of(CAUSE_UNKNOWN_RESULT, 0, thread->pc));
+            model_value_spoil(result, 1u << lane, UINT32_MAX, origin_of(CAUSE_UNKNOWN_RESULT, 0, thread->pc));
     }
 }
 
-static void differentiate(enum qpu_op op, const struct value *a, struct value *result)
+static void differentiate(enum qpu_op op, const struct model_value *a, struct model_value *result)
 {
     const uint32_t step = op == QPU_OP_FDX ? 1 : 2;
     uint32_t near_lanes[QPU_LANES], far_lanes[QPU_LANES];
@@ -35,42 +35,44 @@ static void differentiate(enum qpu_op op, const struct value *a, struct value *r
         near_lanes[lane] = lane & ~step;
         far_lanes[lane] = lane | step;
     }
-    struct value near, far;
-    value_permute(&near, a, near_lanes);
-    value_permute(&far, a, far_lanes);
-    lane_op_apply(&lane_ops[QPU_OP_FSUB], &far, &near, result);
+    struct model_value near, far;
+    model_value_permute(&near, a, near_lanes);
+    model_value_permute(&far, a, far_lanes);
+    model_lane_op_apply(&model_lane_ops[QPU_OP_FSUB], &far, &near, result);
 }
 
 /* The lanes that take part in a vote. It is unknown whether the padding lanes of a live quad do. */
-static struct flag voters(const struct run *run, const struct thread *thread, const struct qpu_alu *alu)
+static struct model_flag voters(const struct model_run *run, const struct model_thread *thread,
+                                const struct qpu_alu *alu)
 {
-    const struct flag condition = flags_condition(thread, alu->condition);
+    const struct model_flag condition = model_flags_condition(thread, alu->condition);
     const uint32_t beside_live = whole_quads(thread->live) & ~thread->live;
     const uint32_t doubtful_live = condition.undefined & thread->live;
-    return (struct flag){ .set = condition.set & (thread->live | (run->other_guesses ? beside_live : 0)),
-                          .undefined = doubtful_live | (beside_live & (condition.set | condition.undefined)),
-                          .origin = doubtful_live ? condition.origin : origin_of(CAUSE_UNKNOWN_RESULT, 0, thread->pc) };
+    return (struct model_flag){ .set = condition.set & (thread->live | (run->other_guesses ? beside_live : 0)),
+                                .undefined = doubtful_live | (beside_live & (condition.set | condition.undefined)),
+                                .origin =
+                                    doubtful_live ? condition.origin : origin_of(CAUSE_UNKNOWN_RESULT, 0, thread->pc) };
 }
 
-static void ballot(const struct flag *voting, const struct value *a, struct value *result)
+static void ballot(const struct model_flag *voting, const struct model_value *a, struct model_value *result)
 {
-    const uint32_t yes = lanes_with(a->bits, UINT32_MAX), unsure = value_undefined_lanes(a, UINT32_MAX);
-    value_splat(result, yes & voting->set);
+    const uint32_t yes = model_lanes_with(a->bits, UINT32_MAX), unsure = model_value_undefined_lanes(a, UINT32_MAX);
+    model_value_splat(result, yes & voting->set);
     if (unsure & voting->set & ~voting->undefined)
-        value_spoil(result, ALL_LANES, unsure & voting->set,
-                    a->origins[lowest_bit(unsure & voting->set & ~voting->undefined)]);
-    value_spoil(result, ALL_LANES, voting->undefined & (yes | unsure), voting->origin);
+        model_value_spoil(result, ALL_LANES, unsure & voting->set,
+                          a->origins[lowest_bit(unsure & voting->set & ~voting->undefined)]);
+    model_value_spoil(result, ALL_LANES, voting->undefined & (yes | unsure), voting->origin);
 }
 
-static void broadcast_first(const struct flag *voting, const struct value *a, struct value *result)
+static void broadcast_first(const struct model_flag *voting, const struct model_value *a, struct model_value *result)
 {
     const uint32_t first = lowest_bit(voting->set | 1u << (QPU_LANES - 1));
     uint32_t sources[QPU_LANES];
     EACH_LANE(lane)
         sources[lane] = first;
-    value_permute(result, a, sources);
+    model_value_permute(result, a, sources);
     if (!voting->set || voting->undefined & ((2u << first) - 1))
-        value_spoil(result, ALL_LANES, UINT32_MAX, voting->origin);
+        model_value_spoil(result, ALL_LANES, UINT32_MAX, voting->origin);
 }
 
 static bool are_equal(enum qpu_op op, uint32_t a, uint32_t b)
@@ -78,38 +80,39 @@ static bool are_equal(enum qpu_op op, uint32_t a, uint32_t b)
     return op == QPU_OP_ALLEQ ? a == b : bits_to_float(a) == bits_to_float(b);
 }
 
-static void all_equal(enum qpu_op op, const struct flag *voting, const struct value *a, struct value *result)
+static void all_equal(enum qpu_op op, const struct model_flag *voting, const struct model_value *a,
+                      struct model_value *result)
 {
     const uint32_t first = lowest_bit(voting->set | 1u << (QPU_LANES - 1));
-    const uint32_t sure = voting->set & ~voting->undefined, unsure = value_undefined_lanes(a, UINT32_MAX);
+    const uint32_t sure = voting->set & ~voting->undefined, unsure = model_value_undefined_lanes(a, UINT32_MAX);
     uint32_t different = 0;
     EACH_LANE(lane)
-        different |= are_equal(op, a->bits[lane], a->bits[first]) ? 0 : lane_bits[lane];
-    value_splat(result, (different & voting->set) == 0);
+        different |= are_equal(op, a->bits[lane], a->bits[first]) ? 0 : model_lane_bits[lane];
+    model_value_splat(result, (different & voting->set) == 0);
     if (unsure & sure)
-        value_spoil(result, ALL_LANES, 1, a->origins[lowest_bit(unsure & sure)]);
-    else if ((voting->undefined & lane_bits[first]) ||
+        model_value_spoil(result, ALL_LANES, 1, a->origins[lowest_bit(unsure & sure)]);
+    else if ((voting->undefined & model_lane_bits[first]) ||
              (!(different & sure) && voting->undefined & (different | unsure)))
-        value_spoil(result, ALL_LANES, 1, voting->origin);
+        model_value_spoil(result, ALL_LANES, 1, voting->origin);
 }
 
 /* All that is known of the other lanes' result is that it is not 1. */
-static void find_first(const struct thread *thread, enum qpu_condition condition, struct value *result)
+static void find_first(const struct model_thread *thread, enum qpu_condition condition, struct model_value *result)
 {
-    const struct flag flag = flags_condition(thread, condition);
+    const struct model_flag flag = model_flags_condition(thread, condition);
     const uint32_t first = flag.set & -flag.set, sure = flag.set & ~flag.undefined, first_sure = sure & -sure;
     const uint32_t up_to_sure = (2 * first_sure - 1) & ALL_LANES, rivals = flag.undefined & up_to_sure;
     EACH_LANE(lane)
         result->bits[lane] = (first >> lane) & 1;
     result->state = VALUE_DEFINED;
-    value_spoil(result, rivals ? rivals | first_sure : 0, UINT32_MAX, flag.origin);
-    value_spoil(result, ALL_LANES & ~first, ~1u, origin_of(CAUSE_UNKNOWN_RESULT, 0, thread->pc));
+    model_value_spoil(result, rivals ? rivals | first_sure : 0, UINT32_MAX, flag.origin);
+    model_value_spoil(result, ALL_LANES & ~first, ~1u, origin_of(CAUSE_UNKNOWN_RESULT, 0, thread->pc));
 }
 
-void cross_lane_evaluate(struct run *run, struct thread *thread, const struct qpu_alu *alu, const struct value *a,
-                         const struct value *b, struct value *result)
+void model_cross_lane_evaluate(struct model_run *run, struct model_thread *thread, const struct qpu_alu *alu,
+                               const struct model_value *a, const struct model_value *b, struct model_value *result)
 {
-    const struct flag voting = voters(run, thread, alu);
+    const struct model_flag voting = voters(run, thread, alu);
     switch (alu->op) {
     case QPU_OP_FDX:
     case QPU_OP_FDY:
@@ -134,20 +137,21 @@ void cross_lane_evaluate(struct run *run, struct thread *thread, const struct qp
     }
 }
 
-static uint32_t rotation_count(struct run *run, struct thread *thread, const struct step *step)
+static uint32_t rotation_count(struct model_run *run, struct model_thread *thread, const struct model_step *step)
 {
     if (step->instruction.rotation >= QPU_LANES)
-        thread_object(run, thread, RULE_OPEN, "R1", "the count of the rotation is untried");
+        model_thread_object(run, thread, RULE_OPEN, "R1", "the count of the rotation is untried");
     if (step->instruction.rotation)
         return step->instruction.rotation;
-    const struct value *count = thread_read(run, thread, QPU_REGISTER_R5);
-    if (thread_needs_defined(run, thread, "the count of a rotation", count, ALL_LANES, QPU_LANES - 1) &&
-        !value_is_same_in_all_lanes(count))
-        thread_object(run, thread, RULE_OPEN, "R15", "the count of a rotation differs between quads");
+    const struct model_value *count = model_thread_read(run, thread, QPU_REGISTER_R5);
+    if (model_thread_needs_defined(run, thread, "the count of a rotation", count, ALL_LANES, QPU_LANES - 1) &&
+        !model_value_is_same_in_all_lanes(count))
+        model_thread_object(run, thread, RULE_OPEN, "R15", "the count of a rotation differs between quads");
     return count->bits[0];
 }
 
-void cross_lane_rotate(struct run *run, struct thread *thread, const struct step *step, struct value *result)
+void model_cross_lane_rotate(struct model_run *run, struct model_thread *thread, const struct model_step *step,
+                             struct model_value *result)
 {
     const struct qpu_alu *alu = &step->instruction.alus[QPU_MUL_ALU];
     uint32_t accumulators = step->instruction.rotation ? 0 : 1u << (QPU_REGISTER_R5 - QPU_REGISTER_R0), from_rf = 0;
@@ -158,15 +162,16 @@ void cross_lane_rotate(struct run *run, struct thread *thread, const struct step
             from_rf++;
     }
     if (thread->previous && thread->previous->accumulators_written & accumulators)
-        thread_object(run, thread, RULE_OPEN, "R15", "a rotation directly follows a write to its accumulator");
+        model_thread_object(run, thread, RULE_OPEN, "R15", "a rotation directly follows a write to its accumulator");
     if (from_rf != 0 && from_rf != qpu_ops[alu->op].inputs)
-        thread_object(run, thread, RULE_OPEN, "R15", "a rotation has inputs from both an accumulator and the file");
+        model_thread_object(run, thread, RULE_OPEN, "R15",
+                            "a rotation has inputs from both an accumulator and the file");
 
     const uint32_t count = rotation_count(run, thread, step);
     uint32_t sources[QPU_LANES];
     EACH_LANE(lane)
         sources[lane] = from_rf ? within_quad(lane, -count) : (lane - count) % QPU_LANES;
-    struct value unrotated;
-    value_copy(&unrotated, result);
-    value_permute(result, &unrotated, sources);
+    struct model_value unrotated;
+    model_value_copy(&unrotated, result);
+    model_value_permute(result, &unrotated, sources);
 }

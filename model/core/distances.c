@@ -64,7 +64,7 @@ static uint32_t forbidden_by(const struct distance_rule *rule, enum qpu_version 
     return forbidden;
 }
 
-uint32_t distances_forbidden(enum qpu_version version, uint32_t traits)
+uint32_t model_distances_forbidden(enum qpu_version version, uint32_t traits)
 {
     uint32_t forbidden = 0;
     for (size_t i = 0; i < COUNT_OF(rules); i++)
@@ -72,15 +72,16 @@ uint32_t distances_forbidden(enum qpu_version version, uint32_t traits)
     return forbidden;
 }
 
-void distances_object(const struct run *run, const struct thread *thread, const struct step *step)
+void model_distances_object(const struct model_run *run, const struct model_thread *thread,
+                            const struct model_step *step)
 {
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         const uint32_t found = thread->history & forbidden_by(&rules[i], run->version, step->traits);
         if (!found)
             continue;
         const uint32_t earlier = thread->earlier_pcs[(thread->age - lowest_bit(found) / 8) % 4];
-        if (!thread_object(run, thread, rules[i].forgiven ? RULE_FORGIVEN : RULE_FIRM, rules[i].rule, "%s [%u]",
-                           rules[i].text, earlier))
+        if (!model_thread_object(run, thread, rules[i].forgiven ? RULE_FORGIVEN : RULE_FIRM, rules[i].rule, "%s [%u]",
+                                 rules[i].text, earlier))
             return;
     }
 }

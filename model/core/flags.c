@@ -2,31 +2,31 @@
 #include "model/core/floats.h"
 #include "model/core/machine.h"
 
-struct flag flags_condition(const struct thread *thread, enum qpu_condition condition)
+struct model_flag model_flags_condition(const struct model_thread *thread, enum qpu_condition condition)
 {
     if (condition == QPU_ALWAYS)
-        return (struct flag){ .set = ALL_LANES };
-    struct flag flag = condition == QPU_IF_A || condition == QPU_IF_NOT_A ? thread->a : thread->b;
+        return (struct model_flag){ .set = ALL_LANES };
+    struct model_flag flag = condition == QPU_IF_A || condition == QPU_IF_NOT_A ? thread->a : thread->b;
     if (condition >= QPU_IF_NOT_A)
         flag.set ^= ALL_LANES;
     return flag;
 }
 
-static enum flag_kind kind_written(enum qpu_flag_write write)
+static enum model_flag_kind kind_written(enum qpu_flag_write write)
 {
-    return (enum flag_kind)(1 << (write <= QPU_PUSH_C ? write - QPU_PUSH_Z : (write - QPU_AND_Z) / 4));
+    return (enum model_flag_kind)(1 << (write <= QPU_PUSH_C ? write - QPU_PUSH_Z : (write - QPU_AND_Z) / 4));
 }
 
 static uint32_t lanes_above(const uint32_t *a, const uint32_t *b, uint32_t bias)
 {
     uint32_t lanes = 0;
     EACH_LANE(lane)
-        lanes |= lane_bits[lane] & -(uint32_t)((a[lane] ^ bias) > (b[lane] ^ bias));
+        lanes |= model_lane_bits[lane] & -(uint32_t)((a[lane] ^ bias) > (b[lane] ^ bias));
     return lanes;
 }
 
 /* On the bits, which is quicker than floats in an emulator. */
-static uint32_t compare_floats(enum flag_kind kind, const uint32_t *a, const uint32_t *b)
+static uint32_t compare_floats(enum model_flag_kind kind, const uint32_t *a, const uint32_t *b)
 {
     const uint32_t if_less = kind == FLAG_Z ? 0 : UINT32_MAX, if_equal = kind == FLAG_N ? 0 : UINT32_MAX;
     uint32_t lanes = 0;
@@ -34,7 +34,7 @@ static uint32_t compare_floats(enum flag_kind kind, const uint32_t *a, const uin
         const int32_t left = float_order(a[lane]) - ((int32_t)a[lane] >> 31); /* now -0 equals +0 */
         const int32_t right = float_order(b[lane]) - ((int32_t)b[lane] >> 31);
         const uint32_t holds = (-(uint32_t)(left < right) & if_less) | (-(uint32_t)(left == right) & if_equal);
-        lanes |= lane_bits[lane] & holds & (((uint32_t)is_nan(a[lane]) | (uint32_t)is_nan(b[lane])) - 1);
+        lanes |= model_lane_bits[lane] & holds & (((uint32_t)is_nan(a[lane]) | (uint32_t)is_nan(b[lane])) - 1);
     }
     return lanes;
 }
@@ -58,44 +58,45 @@ static uint32_t carries(enum qpu_op op, const uint32_t *a, const uint32_t *b, co
 }
 
 /* One defined bit that is set decides that a value is not zero. */
-static uint32_t lanes_of_undefined_zero(const struct value *value)
+static uint32_t lanes_of_undefined_zero(const struct model_value *value)
 {
     if (value->state == VALUE_DEFINED)
         return 0;
     uint32_t proof[QPU_LANES];
     EACH_LANE(lane)
         proof[lane] = value->bits[lane] & ~value->undefined[lane];
-    return lanes_with(value->undefined, UINT32_MAX) & ~lanes_with(proof, UINT32_MAX);
+    return model_lanes_with(value->undefined, UINT32_MAX) & ~model_lanes_with(proof, UINT32_MAX);
 }
 
-struct flag flags_of_result(const struct run *run, const struct thread *thread, const struct qpu_alu *alu,
-                            const struct value *a, const struct value *b, const struct value *result)
+struct model_flag model_flags_of_result(const struct model_run *run, const struct model_thread *thread,
+                                        const struct qpu_alu *alu, const struct model_value *a,
+                                        const struct model_value *b, const struct model_value *result)
 {
-    const enum flag_kind kind = kind_written(alu->flags);
+    const enum model_flag_kind kind = kind_written(alu->flags);
     const bool is_float = qpu_ops[alu->op].properties & QPU_OP_WRITES_FLOAT;
-    const struct value *culprit = result;
-    struct flag flag = { 0 };
+    const struct model_value *culprit = result;
+    struct model_flag flag = { 0 };
     if (alu->op == QPU_OP_FCMP) {
         flag.set = compare_floats(kind, a->bits, b->bits);
-        flag.undefined = value_undefined_lanes(result, UINT32_MAX);
+        flag.undefined = model_value_undefined_lanes(result, UINT32_MAX);
     } else if (kind == FLAG_C) {
         flag.set = carries(alu->op, a->bits, b->bits, result->bits);
-        flag.undefined = value_undefined_lanes(a, UINT32_MAX) | value_undefined_lanes(b, UINT32_MAX);
+        flag.undefined = model_value_undefined_lanes(a, UINT32_MAX) | model_value_undefined_lanes(b, UINT32_MAX);
         culprit = a->state == VALUE_DEFINED ? b : result->state == VALUE_DEFINED ? a : result;
     } else if (is_float) {
-        flag.set = compare_floats(kind, result->bits, no_bits);
-        flag.undefined = value_undefined_lanes(result, UINT32_MAX);
+        flag.set = compare_floats(kind, result->bits, model_no_bits);
+        flag.undefined = model_value_undefined_lanes(result, UINT32_MAX);
     } else if (kind == FLAG_Z) {
-        flag.set = ALL_LANES & ~lanes_with(result->bits, UINT32_MAX);
+        flag.set = ALL_LANES & ~model_lanes_with(result->bits, UINT32_MAX);
         flag.undefined = lanes_of_undefined_zero(result);
     } else {
-        flag.set = lanes_with(result->bits, FLOAT_SIGN);
-        flag.undefined = value_undefined_lanes(result, FLOAT_SIGN);
+        flag.set = model_lanes_with(result->bits, FLOAT_SIGN);
+        flag.undefined = model_value_undefined_lanes(result, FLOAT_SIGN);
     }
-    if (!(lane_ops[alu->op].known_flags & kind))
-        return (struct flag){ .set = run->other_guesses && kind == FLAG_C ? flag.set ^ ALL_LANES : flag.set,
-                              .undefined = ALL_LANES,
-                              .origin = origin_of(CAUSE_UNKNOWN_FLAG, 0, thread->pc) };
+    if (!(model_lane_ops[alu->op].known_flags & kind))
+        return (struct model_flag){ .set = run->other_guesses && kind == FLAG_C ? flag.set ^ ALL_LANES : flag.set,
+                                    .undefined = ALL_LANES,
+                                    .origin = origin_of(CAUSE_UNKNOWN_FLAG, 0, thread->pc) };
     if (flag.undefined) {
         const uint32_t live = flag.undefined & thread->live;
         flag.origin = culprit->origins[lowest_bit(live ? live : flag.undefined)];
@@ -103,7 +104,8 @@ struct flag flags_of_result(const struct run *run, const struct thread *thread, 
     return flag;
 }
 
-void flags_write(const struct run *run, struct thread *thread, enum qpu_flag_write write, struct flag flag)
+void model_flags_write(const struct model_run *run, struct model_thread *thread, enum qpu_flag_write write,
+                       struct model_flag flag)
 {
     if (write <= QPU_PUSH_C) {
         thread->b = thread->a;
@@ -112,13 +114,13 @@ void flags_write(const struct run *run, struct thread *thread, enum qpu_flag_wri
     }
     /* In the order of the codes: A and X, A and not X, not A and X, not A and not X. */
     const uint32_t form = (uint32_t)(write - QPU_AND_Z) % 4;
-    const struct flag old = thread->a;
+    const struct model_flag old = thread->a;
     const uint32_t left = form & 2 ? old.set ^ ALL_LANES : old.set, right = form & 1 ? flag.set ^ ALL_LANES : flag.set;
     const uint32_t undefined = (old.undefined | flag.undefined) & (left | old.undefined) & (right | flag.undefined);
-    thread->a = (struct flag){ .set = left & right,
-                               .undefined = undefined,
-                               .origin = undefined & old.undefined & thread->live ? old.origin : flag.origin };
-    thread->b = (struct flag){ .set = run->other_guesses ? old.set : thread->b.set,
-                               .undefined = ALL_LANES,
-                               .origin = origin_of(CAUSE_UNKNOWN_FLAG, 0, thread->pc) };
+    thread->a = (struct model_flag){ .set = left & right,
+                                     .undefined = undefined,
+                                     .origin = undefined & old.undefined & thread->live ? old.origin : flag.origin };
+    thread->b = (struct model_flag){ .set = run->other_guesses ? old.set : thread->b.set,
+                                     .undefined = ALL_LANES,
+                                     .origin = origin_of(CAUSE_UNKNOWN_FLAG, 0, thread->pc) };
 }

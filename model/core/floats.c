@@ -15,7 +15,7 @@ static uint32_t shift_rounded(uint32_t value, uint32_t shift)
     return (value + (1u << (shift - 1)) - 1 + ((value >> shift) & 1)) >> shift;
 }
 
-uint32_t half_widen(uint32_t half)
+uint32_t model_half_widen(uint32_t half)
 {
     const uint32_t sign = (half & HALF_SIGN) << 16, magnitude = half & (HALF_SIGN - 1);
     if (magnitude >= HALF_INFINITY)
@@ -25,7 +25,7 @@ uint32_t half_widen(uint32_t half)
     return sign | ((magnitude << 13) + EXPONENT_GAP);
 }
 
-uint32_t half_narrow(uint32_t bits)
+uint32_t model_half_narrow(uint32_t bits)
 {
     const uint32_t sign = (bits >> 16) & HALF_SIGN, magnitude = bits & ~FLOAT_SIGN, exponent = magnitude >> 23;
     if (is_nan(bits))
@@ -37,7 +37,7 @@ uint32_t half_narrow(uint32_t bits)
     return sign | shift_rounded((magnitude & 0x7fffff) | 0x800000, 126 - exponent);
 }
 
-uint32_t half_to_unsigned(uint32_t half, uint32_t fraction_bits)
+uint32_t model_half_to_unsigned(uint32_t half, uint32_t fraction_bits)
 {
     const uint32_t magnitude = half & (HALF_SIGN - 1), infinity = 31u << fraction_bits;
     if (magnitude > HALF_INFINITY)
@@ -47,7 +47,7 @@ uint32_t half_to_unsigned(uint32_t half, uint32_t fraction_bits)
     return magnitude == HALF_INFINITY ? infinity : min_u32(shift_rounded(magnitude, 10 - fraction_bits), infinity - 1);
 }
 
-uint32_t float_to_signed(float value)
+uint32_t model_float_to_signed(float value)
 {
     if (value >= 0x1p31f)
         return INT32_MAX;
@@ -56,7 +56,7 @@ uint32_t float_to_signed(float value)
     return isnan(value) ? 0 : FLOAT_SIGN;
 }
 
-uint32_t float_to_unsigned(float value)
+uint32_t model_float_to_unsigned(float value)
 {
     if (value >= 0x1p32f)
         return UINT32_MAX;
@@ -66,15 +66,15 @@ uint32_t float_to_unsigned(float value)
 static uint32_t normalise(uint32_t bits, uint32_t lowest, uint32_t scale)
 {
     const float clamped = is_nan(bits) ? 0 : bits_to_float(float_min(float_max(bits, lowest), FLOAT_ONE));
-    return float_to_signed(rintf(clamped * (float)scale));
+    return model_float_to_signed(rintf(clamped * (float)scale));
 }
 
-uint32_t float_to_unorm(uint32_t bits, uint32_t width)
+uint32_t model_float_to_unorm(uint32_t bits, uint32_t width)
 {
     return normalise(bits, 0, (1u << width) - 1);
 }
 
-uint32_t float_to_snorm(uint32_t bits, uint32_t width)
+uint32_t model_float_to_snorm(uint32_t bits, uint32_t width)
 {
     return normalise(bits, FLOAT_SIGN | FLOAT_ONE, (1u << (width - 1)) - 1) & ((1u << width) - 1);
 }
@@ -88,12 +88,12 @@ static double polynomial(const double *coefficients, size_t count, double x)
     return sum;
 }
 
-uint32_t sfu_rsqrt(uint32_t bits)
+uint32_t model_sfu_rsqrt(uint32_t bits)
 {
     return float_result((float)(1 / sqrt((double)bits_to_float(bits))));
 }
 
-uint32_t sfu_exp2(uint32_t bits)
+uint32_t model_sfu_exp2(uint32_t bits)
 {
     static const double series[] = { 1. / 3628800, 1. / 362880, 1. / 40320, 1. / 5040, 1. / 720, 1. / 120,
                                      1. / 24,      1. / 6,      1. / 2,     1,         1 };
@@ -108,7 +108,7 @@ uint32_t sfu_exp2(uint32_t bits)
     return float_to_bits((float)(polynomial(series, COUNT_OF(series), ((double)x - whole) * LN_2) * scale));
 }
 
-uint32_t sfu_log2(uint32_t bits)
+uint32_t model_sfu_log2(uint32_t bits)
 {
     static const double series[] = { 1. / 15, 1. / 13, 1. / 11, 1. / 9, 1. / 7, 1. / 5, 1. / 3, 1 };
     if ((bits & ~FLOAT_SIGN) == 0)
@@ -125,7 +125,7 @@ uint32_t sfu_log2(uint32_t bits)
     return float_to_bits((float)(exponent + 2 / LN_2 * ratio * polynomial(series, COUNT_OF(series), ratio * ratio)));
 }
 
-uint32_t sfu_sin_pi(uint32_t bits)
+uint32_t model_sfu_sin_pi(uint32_t bits)
 {
     static const double series[] = { -1. / 1307674368000, 1. / 6227020800, -1. / 39916800, 1. / 362880,
                                      -1. / 5040,          1. / 120,        -1. / 6,        1 };

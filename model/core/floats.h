@@ -44,24 +44,24 @@ static inline uint32_t float_max(uint32_t a, uint32_t b)
 }
 
 /* Between binary32 and the binary16 in the low half of a word. Narrowing rounds to nearest-even. */
-uint32_t half_widen(uint32_t half);
-uint32_t half_narrow(uint32_t bits);
+uint32_t model_half_widen(uint32_t half);
+uint32_t model_half_narrow(uint32_t bits);
 
 /* A binary16 as an unsigned float with that many bits of fraction. */
-uint32_t half_to_unsigned(uint32_t half, uint32_t fraction_bits);
+uint32_t model_half_to_unsigned(uint32_t half, uint32_t fraction_bits);
 
 /* Toward zero, saturating; 0 for a NaN. */
-uint32_t float_to_signed(float value);
-uint32_t float_to_unsigned(float value);
+uint32_t model_float_to_signed(float value);
+uint32_t model_float_to_unsigned(float value);
 
 /* Normalised integers of `width` bits. */
-uint32_t float_to_unorm(uint32_t bits, uint32_t width);
-uint32_t float_to_snorm(uint32_t bits, uint32_t width);
+uint32_t model_float_to_unorm(uint32_t bits, uint32_t width);
+uint32_t model_float_to_snorm(uint32_t bits, uint32_t width);
 
 /* Worked out in double precision and then rounded. */
-uint32_t sfu_rsqrt(uint32_t bits);
-uint32_t sfu_exp2(uint32_t bits);
-uint32_t sfu_log2(uint32_t bits);
-uint32_t sfu_sin_pi(uint32_t bits);
+uint32_t model_sfu_rsqrt(uint32_t bits);
+uint32_t model_sfu_exp2(uint32_t bits);
+uint32_t model_sfu_log2(uint32_t bits);
+uint32_t model_sfu_sin_pi(uint32_t bits);
 
 #endif

@@ -19,7 +19,7 @@ static uint32_t other_result(enum qpu_op op, uint32_t a, uint32_t result, bool g
     default:
         break;
     }
-    if (!(qpu_ops[op].properties & QPU_OP_WRITES_FLOAT) || lane_ops[op].spread != SPREAD_WHOLE)
+    if (!(qpu_ops[op].properties & QPU_OP_WRITES_FLOAT) || model_lane_ops[op].spread != SPREAD_WHOLE)
         return result;
     if (is_nan(result))
         return OTHER_NAN;
@@ -28,11 +28,12 @@ static uint32_t other_result(enum qpu_op op, uint32_t a, uint32_t result, bool g
     return is_denormal(result) ? result & FLOAT_SIGN : result - 1;
 }
 
-void guess_otherwise(enum qpu_op op, const struct value *a, const struct value *b, struct value *result)
+void model_guess_otherwise(enum qpu_op op, const struct model_value *a, const struct model_value *b,
+                           struct model_value *result)
 {
     uint32_t guessed[QPU_LANES] = { 0 };
-    if (lane_ops[op].guessed)
-        lane_ops[op].guessed(guessed, a->bits, b->bits);
+    if (model_lane_ops[op].guessed)
+        model_lane_ops[op].guessed(guessed, a->bits, b->bits);
     EACH_LANE(lane)
         result->bits[lane] = other_result(op, a->bits[lane], result->bits[lane], guessed[lane]);
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Defines a lane_function from an expression in the inputs `a` and `b`. */
+/* Defines a model_lane_function from an expression in the inputs `a` and `b`. */
 #define LANEWISE(name, expression)                                                                                     \
     static void name(uint32_t *restrict result, const uint32_t *restrict first, const uint32_t *restrict second)       \
     {                                                                                                                  \
@@ -36,8 +36,8 @@ static uint32_t multiply(uint32_t a, uint32_t b)
 
 static uint32_t on_halves(uint32_t (*op)(uint32_t, uint32_t), uint32_t a, uint32_t b)
 {
-    return join(half_narrow(op(half_widen(a), half_widen(b))),
-                half_narrow(op(half_widen(a >> 16), half_widen(b >> 16))));
+    return join(model_half_narrow(op(model_half_widen(a), model_half_widen(b))),
+                model_half_narrow(op(model_half_widen(a >> 16), model_half_widen(b >> 16))));
 }
 
 static uint32_t all_if(uint32_t any)
@@ -80,40 +80,40 @@ LANEWISE(round_even, float_result(rintf(bits_to_float(a))))
 LANEWISE(round_inward, float_result(truncf(bits_to_float(a))))
 LANEWISE(round_downward, float_result(floorf(bits_to_float(a))))
 LANEWISE(round_upward, float_result(ceilf(bits_to_float(a))))
-LANEWISE(to_nearest_signed, float_to_signed(rintf(bits_to_float(a))))
-LANEWISE(to_signed, float_to_signed(bits_to_float(a)))
-LANEWISE(to_unsigned, float_to_unsigned(bits_to_float(a)))
+LANEWISE(to_nearest_signed, model_float_to_signed(rintf(bits_to_float(a))))
+LANEWISE(to_signed, model_float_to_signed(bits_to_float(a)))
+LANEWISE(to_unsigned, model_float_to_unsigned(bits_to_float(a)))
 LANEWISE(from_signed, float_to_bits((float)(int32_t)a))
 LANEWISE(from_unsigned, float_to_bits((float)a))
 
-LANEWISE(pack_floats, join(half_narrow(a), half_narrow(b)))
+LANEWISE(pack_floats, join(model_half_narrow(a), model_half_narrow(b)))
 LANEWISE(lesser_halves, on_halves(float_min, a, b))
 LANEWISE(greater_halves, on_halves(float_max, a, b))
 LANEWISE(multiply_halves, on_halves(multiply, a, b))
 LANEWISE(pack_16, join(a, b))
 LANEWISE(pack_8, (a & 0xff) | (a >> 8 & 0xff00) | (b & 0xff) << 16 | (b >> 16) << 24)
 LANEWISE(pack_10, (a & 0x3ff) | (a >> 16 & 0x3ff) << 10 | (b & 0x3ff) << 20 | (b >> 16) << 30)
-LANEWISE(pack_11, half_to_unsigned(a, 6) | half_to_unsigned(a >> 16, 6) << 11 | half_to_unsigned(b, 5) << 22)
-LANEWISE(unorm_16, float_to_unorm(a, 16))
-LANEWISE(snorm_16, float_to_snorm(a, 16))
-LANEWISE(unorm_8, join(float_to_unorm(half_widen(a), 8), float_to_unorm(half_widen(a >> 16), 8)))
-LANEWISE(snorm_8, join(float_to_snorm(half_widen(a), 8), float_to_snorm(half_widen(a >> 16), 8)))
-LANEWISE(unorm_10_10, join(float_to_unorm(half_widen(a), 10), float_to_unorm(half_widen(a >> 16), 10)))
-LANEWISE(unorm_10_2, join(float_to_unorm(half_widen(a), 10), float_to_unorm(half_widen(a >> 16), 2)))
+LANEWISE(pack_11, model_half_to_unsigned(a, 6) | model_half_to_unsigned(a >> 16, 6) << 11 | model_half_to_unsigned(b, 5) << 22)
+LANEWISE(unorm_16, model_float_to_unorm(a, 16))
+LANEWISE(snorm_16, model_float_to_snorm(a, 16))
+LANEWISE(unorm_8, join(model_float_to_unorm(model_half_widen(a), 8), model_float_to_unorm(model_half_widen(a >> 16), 8)))
+LANEWISE(snorm_8, join(model_float_to_snorm(model_half_widen(a), 8), model_float_to_snorm(model_half_widen(a >> 16), 8)))
+LANEWISE(unorm_10_10, join(model_float_to_unorm(model_half_widen(a), 10), model_float_to_unorm(model_half_widen(a >> 16), 10)))
+LANEWISE(unorm_10_2, join(model_float_to_unorm(model_half_widen(a), 10), model_float_to_unorm(model_half_widen(a >> 16), 2)))
 
 LANEWISE(reciprocal, float_result(1 / bits_to_float(a)))
-LANEWISE(reciprocal_root, sfu_rsqrt(a))
-LANEWISE(exponential, sfu_exp2(a))
-LANEWISE(logarithm, sfu_log2(a))
-LANEWISE(sine, sfu_sin_pi(a))
+LANEWISE(reciprocal_root, model_sfu_rsqrt(a))
+LANEWISE(exponential, model_sfu_exp2(a))
+LANEWISE(logarithm, model_sfu_log2(a))
+LANEWISE(sine, model_sfu_sin_pi(a))
 
 LANEWISE(absolute, a & ~FLOAT_SIGN)
-LANEWISE(widen_low, half_widen(a))
-LANEWISE(widen_high, half_widen(a >> 16))
+LANEWISE(widen_low, model_half_widen(a))
+LANEWISE(widen_high, model_half_widen(a >> 16))
 LANEWISE(saturate, float_min(float_max(a, 0), FLOAT_ONE))
 LANEWISE(saturate_signed, float_min(float_max(a, FLOAT_SIGN | FLOAT_ONE), FLOAT_ONE))
 LANEWISE(at_least_zero, float_max(a, 0))
-LANEWISE(narrow_twice, half_narrow(a) * 0x10001)
+LANEWISE(narrow_twice, model_half_narrow(a) * 0x10001)
 LANEWISE(low_twice, join(a, a))
 LANEWISE(high_twice, join(a >> 16, a >> 16))
 LANEWISE(swap_halves, join(a >> 16, a))
@@ -143,7 +143,7 @@ enum {
     ZNC = ZN | FLAG_C,
 };
 
-const struct lane_op lane_ops[QPU_OP_COUNT] = {
+const struct model_lane_op model_lane_ops[QPU_OP_COUNT] = {
     [QPU_OP_MOV] = { .compute = move, .spread = SPREAD_MOVED, .known_flags = ZN },
     [QPU_OP_ADD] = { .compute = add, .spread = SPREAD_UPWARD, .known_flags = ZNC },
     [QPU_OP_SUB] = { .compute = subtract, .spread = SPREAD_UPWARD, .known_flags = ZNC },
@@ -212,7 +212,7 @@ const struct lane_op lane_ops[QPU_OP_COUNT] = {
     [QPU_OP_RSQRT2] = { .compute = reciprocal_root, .guessed = not_positive },
 };
 
-const struct lane_op lane_unpacks[QPU_UNPACK_COUNT] = {
+const struct model_lane_op model_lane_unpacks[QPU_UNPACK_COUNT] = {
     [QPU_UNPACK_ABS] = { .compute = absolute, .spread = SPREAD_MOVED },
     [QPU_UNPACK_L] = { .compute = widen_low, .spread = SPREAD_FROM_LOW },
     [QPU_UNPACK_H] = { .compute = widen_high, .spread = SPREAD_FROM_HIGH },
@@ -229,20 +229,21 @@ const struct lane_op lane_unpacks[QPU_UNPACK_COUNT] = {
     [QPU_UNPACK_IH] = { .compute = signed_high, .spread = SPREAD_MOVED },
 };
 
-const struct lane_op lane_pack = { .compute = narrow_twice };
+const struct model_lane_op model_lane_pack = { .compute = narrow_twice };
 
 /* The spreads that depend on the inputs' undefined bits alone. */
-static lane_function *const plain_spreads[] = {
+static model_lane_function *const plain_spreads[] = {
     [SPREAD_WHOLE] = any_bit,           [SPREAD_IN_PLACE] = bits_or,         [SPREAD_UPWARD] = upward,
     [SPREAD_TOP_BYTE] = any_bit_to_top, [SPREAD_HALVES] = any_bit_by_halves, [SPREAD_FROM_LOW] = any_low_bit,
     [SPREAD_FROM_HIGH] = any_high_bit,  [SPREAD_PAIR] = any_bit_by_inputs,
 };
 
-void lane_op_spread(const struct lane_op *op, const struct value *a, const struct value *b, struct value *result)
+void model_lane_op_spread(const struct model_lane_op *op, const struct model_value *a, const struct model_value *b,
+                          struct model_value *result)
 {
-    const uint32_t *in_a = value_undefined(a), *in_b = value_undefined(b);
-    const uint32_t *from_a = a->state == VALUE_DEFINED ? no_bits : a->origins;
-    const uint32_t *from_b = b->state == VALUE_DEFINED ? no_bits : b->origins;
+    const uint32_t *in_a = model_value_undefined(a), *in_b = model_value_undefined(b);
+    const uint32_t *from_a = a->state == VALUE_DEFINED ? model_no_bits : a->origins;
+    const uint32_t *from_b = b->state == VALUE_DEFINED ? model_no_bits : b->origins;
     uint32_t undefined[QPU_LANES], origins[QPU_LANES];
     switch (op->spread) {
     case SPREAD_MOVED:
@@ -275,5 +276,5 @@ void lane_op_spread(const struct lane_op *op, const struct value *a, const struc
         origins[i] = from_b[i] ^ ((from_a[i] ^ from_b[i]) & all_if(in_a[i]));
     memcpy(result->undefined, undefined, sizeof undefined);
     memcpy(result->origins, origins, sizeof origins);
-    value_close(result);
+    model_value_close(result);
 }

@@ -5,10 +5,11 @@
 #include "model/core/value.h"
 #include "qpu/instruction.h"
 
-typedef void lane_function(uint32_t *restrict result, const uint32_t *restrict first, const uint32_t *restrict second);
+typedef void model_lane_function(uint32_t *restrict result, const uint32_t *restrict first,
+                                 const uint32_t *restrict second);
 
 /* Which bits of a result an undefined bit of an input makes undefined. */
-enum spread {
+enum model_spread {
     SPREAD_WHOLE,
     SPREAD_MOVED, /* the op only moves and drops bits */
     SPREAD_IN_PLACE,
@@ -24,34 +25,35 @@ enum spread {
     SPREAD_PAIR, /* the first input into the low half, the second into the high */
 };
 
-enum flag_kind {
+enum model_flag_kind {
     FLAG_Z = 1 << 0,
     FLAG_N = 1 << 1,
     FLAG_C = 1 << 2,
 };
 
-struct lane_op {
-    lane_function *compute; /* NULL if the op needs more than its own lane's inputs */
-    enum spread spread;
-    uint32_t known_flags;   /* enum flag_kind: those that the hardware pages prove */
-    uint32_t unknown_bits;  /* of the result */
-    lane_function *guessed; /* if not NULL: non-zero in the lanes whose result is a guess */
+struct model_lane_op {
+    model_lane_function *compute; /* NULL if the op needs more than its own lane's inputs */
+    enum model_spread spread;
+    uint32_t known_flags;         /* enum model_flag_kind: those that the hardware pages prove */
+    uint32_t unknown_bits;        /* of the result */
+    model_lane_function *guessed; /* if not NULL: non-zero in the lanes whose result is a guess */
 };
 
-extern const struct lane_op lane_ops[QPU_OP_COUNT];
-extern const struct lane_op lane_unpacks[QPU_UNPACK_COUNT];
-extern const struct lane_op lane_pack; /* the binary16 in both halves */
+extern const struct model_lane_op model_lane_ops[QPU_OP_COUNT];
+extern const struct model_lane_op model_lane_unpacks[QPU_UNPACK_COUNT];
+extern const struct model_lane_op model_lane_pack; /* the binary16 in both halves */
 
-void lane_op_spread(const struct lane_op *op, const struct value *a, const struct value *b, struct value *result);
+void model_lane_op_spread(const struct model_lane_op *op, const struct model_value *a, const struct model_value *b,
+                          struct model_value *result);
 
 /* `result` is neither input. */
-static inline void lane_op_apply(const struct lane_op *op, const struct value *a, const struct value *b,
-                                 struct value *result)
+static inline void model_lane_op_apply(const struct model_lane_op *op, const struct model_value *a,
+                                       const struct model_value *b, struct model_value *result)
 {
     op->compute(result->bits, a->bits, b->bits);
     result->state = VALUE_DEFINED;
     if (a->state != VALUE_DEFINED || b->state != VALUE_DEFINED)
-        lane_op_spread(op, a, b, result);
+        model_lane_op_spread(op, a, b, result);
 }
 
 #endif

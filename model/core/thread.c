@@ -1,67 +1,73 @@
-/* Issues a thread's instructions up to its next switch (docs/hardware/qpu-semantics.md, sections 1 and 9). */
+/* Issues a thread's instructions up to its next switch (docs/hardware/qpu-semantics.md, sections 1 and 9).
+ *
+ * Branches and switches take effect late, so each starts a countdown. With a thrsw at index 7, `switch_in` is 3, and
+ * reaches 0 after index 9: the section ends there, and the thread will go on at 10. */
 #include "model/core/machine.h"
+#include "model/observe/observer.h"
 
-#define SIGNALS_THAT_LOAD                                                                                              \
-    (QPU_SIGNAL_LDTMU | QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFRF | QPU_SIGNAL_LDUNIFA | QPU_SIGNAL_LDUNIFARF)
+#define SIGNALS_THAT_LOAD (QPU_SIGNALS_WITH_DESTINATION | QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFA)
+#define SIGNALS_OF_STAGES (QPU_SIGNAL_LDVARY | QPU_SIGNAL_LDTLB | QPU_SIGNAL_LDTLBU)
 
 struct loaded {
-    struct value popped, uniform;
+    struct model_value popped, uniform;
 };
 
-static void load_signals(struct run *run, struct thread *thread, uint32_t signals, struct loaded *loaded)
+static void load_signals(struct model_run *run, struct model_thread *thread, uint32_t signals, struct loaded *loaded)
 {
     if (signals & QPU_SIGNAL_LDTMU)
-        tmu_pop(run, thread, &loaded->popped);
+        model_tmu_pop(run, thread, &loaded->popped);
+    else if (signals & SIGNALS_OF_STAGES)
+        thread->program->key.stage->load(run, thread, signals, &loaded->popped);
     if (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFRF))
-        value_splat(&loaded->uniform, stream_take_uniform(run, thread));
+        model_value_splat(&loaded->uniform, model_stream_take_uniform(run, thread));
     else if (signals & (QPU_SIGNAL_LDUNIFA | QPU_SIGNAL_LDUNIFARF))
-        stream_take_unifa(run, thread, &loaded->uniform);
+        model_stream_take_unifa(run, thread, &loaded->uniform);
 }
 
-static void write_signals(struct run *run, struct thread *thread, const struct qpu_instruction *instruction,
+static void write_signals(struct model_run *run, struct model_thread *thread, const struct qpu_instruction *instruction,
                           const struct loaded *loaded)
 {
     const uint32_t signals = instruction->signals;
     thread->tmu.pop_comes_late = false;
     if (signals & QPU_SIGNALS_WITH_DESTINATION)
-        write_destination(run, thread, instruction->signal_destination, QPU_ALWAYS,
-                          signals & QPU_SIGNAL_LDTMU ? &loaded->popped : &loaded->uniform);
+        model_write_destination(run, thread, instruction->signal_destination, QPU_ALWAYS,
+                                signals & (QPU_SIGNAL_LDTMU | SIGNALS_OF_STAGES) ? &loaded->popped : &loaded->uniform);
     if (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFA)) {
         const uint32_t target = qpu_implicit_writes[qpu_version_index(run->version)].uniform;
-        value_copy(&thread->registers[target], &loaded->uniform);
+        model_value_copy(&thread->registers[target], &loaded->uniform);
         thread->rf0_fragile =
             target == QPU_REGISTER_RF0 && signals & QPU_SIGNAL_LDTMU && !instruction->signal_destination.magic;
     }
 }
 
-static inline void evaluate(struct run *run, struct thread *thread, const struct step *step, enum qpu_unit unit,
-                            struct value *result, struct flag *flag)
+static inline void evaluate(struct model_run *run, struct model_thread *thread, const struct model_step *step,
+                            enum qpu_unit unit, struct model_value *result, struct model_flag *flag)
 {
     if (step->plain_ops[unit])
-        lane_op_apply(step->plain_ops[unit], thread_read(run, thread, step->sources[unit][0]),
-                      thread_read(run, thread, step->sources[unit][1]), result);
+        model_lane_op_apply(step->plain_ops[unit], model_thread_read(run, thread, step->sources[unit][0]),
+                            model_thread_read(run, thread, step->sources[unit][1]), result);
     else
-        alu_evaluate(run, thread, step, unit, result, flag);
+        model_alu_evaluate(run, thread, step, unit, result, flag);
 }
 
-static inline void write_result(struct run *run, struct thread *thread, const struct step *step, enum qpu_unit unit,
-                                const struct value *result)
+static inline void write_result(struct model_run *run, struct model_thread *thread, const struct model_step *step,
+                                enum qpu_unit unit, const struct model_value *result)
 {
     const struct qpu_alu *alu = &step->instruction.alus[unit];
     if (step->plain_targets[unit] != QPU_NO_REGISTER)
-        value_copy(&thread->registers[step->plain_targets[unit]], result);
+        model_value_copy(&thread->registers[step->plain_targets[unit]], result);
     else
-        write_destination(run, thread, alu->destination, alu->condition, result);
+        model_write_destination(run, thread, alu->destination, alu->condition, result);
 }
 
 /* All reads come before all writes. */
-static inline void issue_alus(struct run *run, struct thread *thread, const struct step *step)
+static inline void issue_alus(struct model_run *run, struct model_thread *thread, const struct model_step *step)
 {
     const struct qpu_alu *add = &step->instruction.alus[QPU_ADD_ALU], *mul = &step->instruction.alus[QPU_MUL_ALU];
     const uint32_t loads = step->instruction.signals & SIGNALS_THAT_LOAD;
-    struct value sum, product;
+    struct model_value sum, product;
     struct loaded loaded;
-    struct flag flag;
+    struct model_flag flag;
     if (add->op != QPU_OP_NOP)
         evaluate(run, thread, step, QPU_ADD_ALU, &sum, &flag);
     if (mul->op != QPU_OP_NOP)
@@ -76,11 +82,11 @@ static inline void issue_alus(struct run *run, struct thread *thread, const stru
     if (loads)
         write_signals(run, thread, &step->instruction, &loaded);
     if (add->flags | mul->flags)
-        flags_write(run, thread, add->flags | mul->flags, flag);
+        model_flags_write(run, thread, add->flags | mul->flags, flag);
 }
 
 /* Gives the traits that only a run can know. */
-static uint32_t note_thrsw(struct thread *thread)
+static uint32_t note_thrsw(struct model_thread *thread)
 {
     if (thread->switch_in) {
         thread->entering_last_section = true;
@@ -92,58 +98,60 @@ static uint32_t note_thrsw(struct thread *thread)
 }
 
 /* The model cannot know which values are live. But one that is overwritten before any use was probably meant to be. */
-static void watch_implicit_register(const struct run *run, struct thread *thread, uint32_t traits)
+static void watch_implicit_register(const struct model_run *run, struct model_thread *thread, uint32_t traits)
 {
     if (thread->unused_fill &&
         (traits & (TRAIT_OVERWRITES_IMPLICIT | TRAIT_USES_IMPLICIT)) == TRAIT_OVERWRITES_IMPLICIT)
-        thread_object(run, thread, RULE_SUSPECTED, "R11", "an implicit write destroys the unused result of [%u]",
-                      thread->unused_fill - 1);
+        model_thread_object(run, thread, RULE_SUSPECTED, "R11", "an implicit write destroys the unused result of [%u]",
+                            thread->unused_fill - 1);
     thread->unused_fill = traits & TRAIT_FILLS_IMPLICIT ? thread->pc + 1 : 0;
 }
 
-static void check_section(const struct run *run, const struct thread *thread)
+static void check_section(const struct model_run *run, const struct model_thread *thread)
 {
     if (thread->top_state == TOP_PENDING)
-        thread_object(run, thread, RULE_OPEN, "R16", "a switch falls between a multop and its umul24, after");
+        model_thread_object(run, thread, RULE_OPEN, "R16", "a switch falls between a multop and its umul24, after");
     if (thread->tmu.data_count)
-        thread_object(run, thread, RULE_OPEN, "R30", "a switch falls between tmud and its launch, after");
+        model_thread_object(run, thread, RULE_OPEN, "R30", "a switch falls between tmud and its launch, after");
     if (!thread->ending && !thread->entering_last_section && !thread->section_has_waited)
-        thread_object(run, thread, RULE_FORGIVEN, "R29", "a switch has no lookup or barrier to wait for, after");
+        model_thread_object(run, thread, RULE_FORGIVEN, "R29", "a switch has no lookup or barrier to wait for, after");
 }
 
-static void check_end(const struct run *run, const struct thread *thread)
+static void check_end(const struct model_run *run, const struct model_thread *thread)
 {
     if (thread->barrier_pending)
-        thread_object(run, thread, RULE_FIRM, "R45", "the thread ends where it should wait at a barrier");
+        model_thread_object(run, thread, RULE_FIRM, "R45", "the thread ends where it should wait at a barrier");
     if (thread->tmu.result_count)
-        thread_object(run, thread, RULE_FIRM, "R38", "the thread ends with %u result words not popped",
-                      thread->tmu.result_count);
+        model_thread_object(run, thread, RULE_FIRM, "R38", "the thread ends with %u result words not popped",
+                            thread->tmu.result_count);
     if (thread->tmu.config != UINT32_MAX)
-        thread_object(run, thread, RULE_OPEN, "R38", "the thread ends with 0x%08x in the TMU config register",
-                      thread->tmu.config);
+        model_thread_object(run, thread, RULE_OPEN, "R38", "the thread ends with 0x%08x in the TMU config register",
+                            thread->tmu.config);
     if (thread->tmu.store_unwaited)
-        thread_object(run, thread, RULE_FORGIVEN, "R38", "the thread ends with no tmuwt since its last store");
+        model_thread_object(run, thread, RULE_FORGIVEN, "R38", "the thread ends with no tmuwt since its last store");
 }
 
-static void lose_state(const struct run *run, struct thread *thread, const struct qpu_instruction *last)
+static void lose_state(const struct model_run *run, struct model_thread *thread, const struct qpu_instruction *last)
 {
     for (uint32_t number = QPU_REGISTER_R0; number < QPU_REGISTER_COUNT; number++)
-        value_blank(&thread->registers[number], origin_of(CAUSE_ACCUMULATOR_LOST, number, thread->pc));
+        model_value_blank(&thread->registers[number], origin_of(CAUSE_ACCUMULATOR_LOST, number, thread->pc));
     if (thread->rf0_fragile && last->signals & QPU_SIGNALS_WITH_DESTINATION && !last->signal_destination.magic)
-        value_blank(&thread->registers[QPU_REGISTER_RF0], origin_of(CAUSE_RF0_LOST, QPU_REGISTER_RF0, thread->pc));
+        model_value_blank(&thread->registers[QPU_REGISTER_RF0],
+                          origin_of(CAUSE_RF0_LOST, QPU_REGISTER_RF0, thread->pc));
     if (thread->link.state != VALUE_BLANK) {
         if (run->other_guesses)
-            value_splat(&thread->link, 0);
-        value_spoil(&thread->link, ALL_LANES, UINT32_MAX, origin_of(CAUSE_UNKNOWN_RESULT, 0, thread->pc));
+            model_value_splat(&thread->link, 0);
+        model_value_spoil(&thread->link, ALL_LANES, UINT32_MAX, origin_of(CAUSE_UNKNOWN_RESULT, 0, thread->pc));
     }
     if (thread->top_state == TOP_PENDING && !run->other_guesses)
         thread->top_state = TOP_ZERO;
 }
 
 /* The thread goes on when its first outstanding lookup is done. */
-static enum thread_outcome end_section(const struct run *run, struct thread *thread, const struct step *last)
+static enum model_thread_outcome end_section(const struct model_run *run, struct model_thread *thread,
+                                             const struct model_step *last)
 {
-    struct tmu *tmu = &thread->tmu;
+    struct model_tmu *tmu = &thread->tmu;
     check_section(run, thread);
     if (thread->ending) {
         check_end(run, thread);
@@ -156,31 +164,38 @@ static enum thread_outcome end_section(const struct run *run, struct thread *thr
     return THREAD_SWITCHED;
 }
 
-enum thread_outcome thread_run(struct run *run, struct thread *thread)
+enum model_thread_outcome model_thread_run(struct model_run *run, struct model_thread *thread)
 {
-    struct qpu *qpu = thread->qpu;
-    enum thread_outcome outcome = THREAD_PAUSED;
+    struct model_qpu *qpu = thread->qpu;
+    const struct model_program *program = thread->program;
+    enum model_thread_outcome outcome = THREAD_PAUSED;
     uint32_t executed = 0;
-    while (outcome == THREAD_PAUSED && qpu->clock < run->horizon && run_goes_on(run)) {
-        const struct step *step = run->steps[thread->pc];
-        if (!step && !(step = program_decode(run, thread)))
+    while (outcome == THREAD_PAUSED && qpu->clock < run->core.horizon && model_run_goes_on(run)) {
+        const struct model_step *step = program->steps[thread->pc];
+        if (!step && !(step = model_program_decode(run, thread)))
             break;
         executed++;
-        run->issued[thread->pc]++;
+        program->issued[thread->pc]++;
         thread->earlier_pcs[++thread->age % 4] = thread->pc;
         thread->history = thread->history << 8 | (step->traits & TRAITS_REMEMBERED);
         if (step->traits & TRAIT_THRSW)
             thread->history |= note_thrsw(thread);
         if (thread->history & step->forbidden)
-            distances_object(run, thread, step);
+            model_distances_object(run, thread, step);
         if (step->traits & TRAITS_ON_IMPLICIT)
             watch_implicit_register(run, thread, step->traits);
         qpu->clock += thread->previous && thread->previous->rf_late & step->rf_read ? 2 : 1; /* R14 */
 
+        if (step->traits & TRAIT_FOR_STAGE)
+            program->key.stage->issue(run, thread, step);
         if (step->instruction.is_branch)
-            branch_issue(run, thread, &step->instruction.branch);
+            model_branch_issue(run, thread, &step->instruction.branch);
         else
             issue_alus(run, thread, step);
+        if (thread->follow_ups & 1)
+            program->key.stage->follow_up(run, thread, step);
+        thread->follow_ups >>= 1;
+        MODEL_NOTIFY(run, instruction_done, thread, step);
 
         if (thread->switch_in && --thread->switch_in == 0)
             outcome = end_section(run, thread, step);

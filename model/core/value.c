@@ -1,10 +1,10 @@
 #include "model/core/value.h"
 
-const uint32_t lane_bits[QPU_LANES] = { 0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
-                                        0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000 };
-const uint32_t no_bits[QPU_LANES] = { 0 };
+const uint32_t model_lane_bits[QPU_LANES] = { 0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
+                                              0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000 };
+const uint32_t model_no_bits[QPU_LANES] = { 0 };
 
-void value_fill_blank(struct value *value)
+void model_value_fill_blank(struct model_value *value)
 {
     const uint32_t origin = value->origins[0];
     EACH_LANE(lane) {
@@ -15,10 +15,10 @@ void value_fill_blank(struct value *value)
     value->state = VALUE_PARTIAL;
 }
 
-void value_open(struct value *value)
+void model_value_open(struct model_value *value)
 {
     if (value->state == VALUE_BLANK) {
-        value_fill_blank(value);
+        model_value_fill_blank(value);
     } else if (value->state == VALUE_DEFINED) {
         memset(value->undefined, 0, sizeof value->undefined);
         memset(value->origins, 0, sizeof value->origins);
@@ -26,7 +26,7 @@ void value_open(struct value *value)
     }
 }
 
-void value_close(struct value *value)
+void model_value_close(struct model_value *value)
 {
     uint32_t any = 0;
     EACH_LANE(lane)
@@ -34,11 +34,11 @@ void value_close(struct value *value)
     value->state = any ? VALUE_PARTIAL : VALUE_DEFINED;
 }
 
-void value_spoil(struct value *value, uint32_t lanes, uint32_t bits, uint32_t origin)
+void model_value_spoil(struct model_value *value, uint32_t lanes, uint32_t bits, uint32_t origin)
 {
     if (!lanes || !bits)
         return;
-    value_open(value);
+    model_value_open(value);
     for (; lanes; lanes &= lanes - 1) {
         const uint32_t lane = lowest_bit(lanes);
         if (!value->undefined[lane])
@@ -47,28 +47,29 @@ void value_spoil(struct value *value, uint32_t lanes, uint32_t bits, uint32_t or
     }
 }
 
-uint32_t lanes_with(const uint32_t words[QPU_LANES], uint32_t bits)
+uint32_t model_lanes_with(const uint32_t words[QPU_LANES], uint32_t bits)
 {
     uint32_t lanes = 0;
     EACH_LANE(lane)
-        lanes |= lane_bits[lane] & -(uint32_t)((words[lane] & bits) != 0);
+        lanes |= model_lane_bits[lane] & -(uint32_t)((words[lane] & bits) != 0);
     return lanes;
 }
 
 static void blend(uint32_t *restrict to, const uint32_t *restrict from, uint32_t lanes, uint32_t bits)
 {
     EACH_LANE(lane)
-        to[lane] ^= (to[lane] ^ from[lane]) & bits & -(uint32_t)((lanes & lane_bits[lane]) != 0);
+        to[lane] ^= (to[lane] ^ from[lane]) & bits & -(uint32_t)((lanes & model_lane_bits[lane]) != 0);
 }
 
-void value_merge(struct value *to, const struct value *from, const struct flag *condition, uint32_t bits)
+void model_value_merge(struct model_value *to, const struct model_value *from, const struct model_flag *condition,
+                       uint32_t bits)
 {
     if (to->state == VALUE_DEFINED && from->state == VALUE_DEFINED && !condition->undefined) {
         blend(to->bits, from->bits, condition->set, bits);
         return;
     }
-    value_open(to);
-    const uint32_t *undefined = value_undefined(from);
+    model_value_open(to);
+    const uint32_t *undefined = model_value_undefined(from);
     for (uint32_t rest = condition->undefined; rest; rest &= rest - 1) {
         const uint32_t lane = lowest_bit(rest);
         if (!to->undefined[lane])
@@ -79,11 +80,11 @@ void value_merge(struct value *to, const struct value *from, const struct flag *
     blend(to->bits, from->bits, condition->set, bits);
     blend(to->undefined, undefined, written, bits);
     if (from->state != VALUE_DEFINED)
-        blend(to->origins, from->origins, written & lanes_with(undefined, bits), UINT32_MAX);
-    value_close(to);
+        blend(to->origins, from->origins, written & model_lanes_with(undefined, bits), UINT32_MAX);
+    model_value_close(to);
 }
 
-void value_permute(struct value *to, const struct value *from, const uint32_t sources[QPU_LANES])
+void model_value_permute(struct model_value *to, const struct model_value *from, const uint32_t sources[QPU_LANES])
 {
     EACH_LANE(lane)
         to->bits[lane] = from->bits[sources[lane]];
@@ -94,10 +95,10 @@ void value_permute(struct value *to, const struct value *from, const uint32_t so
         to->undefined[lane] = from->undefined[sources[lane]];
         to->origins[lane] = from->origins[sources[lane]];
     }
-    value_close(to);
+    model_value_close(to);
 }
 
-bool value_is_same_in_all_lanes(const struct value *value)
+bool model_value_is_same_in_all_lanes(const struct model_value *value)
 {
     uint32_t differences = 0;
     EACH_LANE(lane)

@@ -11,7 +11,7 @@
 #define EACH_LANE(lane) for (uint32_t lane = 0; lane < QPU_LANES; lane++) /* NOLINT(bugprone-macro-parentheses) */
 #define ALL_LANES 0xffffu
 
-enum cause {
+enum model_cause {
     CAUSE_NEVER_WRITTEN,
     CAUSE_FLAG_NEVER_WRITTEN,
     CAUSE_PADDING,
@@ -32,14 +32,14 @@ enum {
 };
 
 /* An origin is a cause, a register and the index of an instruction, in one word. */
-static inline uint32_t origin_of(enum cause cause, uint32_t register_number, uint32_t instruction)
+static inline uint32_t origin_of(enum model_cause cause, uint32_t register_number, uint32_t instruction)
 {
     return (uint32_t)cause << 28 | register_number << 21 | instruction;
 }
 
-static inline enum cause origin_cause(uint32_t origin)
+static inline enum model_cause origin_cause(uint32_t origin)
 {
-    return (enum cause)(origin >> 28);
+    return (enum model_cause)(origin >> 28);
 }
 
 static inline uint32_t origin_register(uint32_t origin)
@@ -52,48 +52,49 @@ static inline uint32_t origin_instruction(uint32_t origin)
     return origin % ORIGIN_INSTRUCTIONS;
 }
 
-enum value_state {
+enum model_value_state {
     VALUE_DEFINED, /* only `bits` counts */
     VALUE_PARTIAL,
-    VALUE_BLANK, /* in a register only: all undefined, from `origins[0]`; `value_fill_blank` comes before any use */
+    VALUE_BLANK, /* in a register only: all undefined, from `origins[0]`; `model_value_fill_blank` comes before any use
+                  */
 };
 
-struct value {
+struct model_value {
     uint32_t bits[QPU_LANES];
-    uint32_t state; /* enum value_state */
+    uint32_t state; /* enum model_value_state */
     uint32_t undefined[QPU_LANES];
     uint32_t origins[QPU_LANES]; /* of the lanes with an undefined bit */
 };
 
 /* One bit for each lane. */
-struct flag {
+struct model_flag {
     uint32_t set, undefined;
     uint32_t origin;
 };
 
 /* 1 << lane: with a table, loops over a mask of lanes vectorise. */
-extern const uint32_t lane_bits[QPU_LANES];
-extern const uint32_t no_bits[QPU_LANES];
+extern const uint32_t model_lane_bits[QPU_LANES];
+extern const uint32_t model_no_bits[QPU_LANES];
 
-static inline const uint32_t *value_undefined(const struct value *value)
+static inline const uint32_t *model_value_undefined(const struct model_value *value)
 {
-    return value->state == VALUE_DEFINED ? no_bits : value->undefined;
+    return value->state == VALUE_DEFINED ? model_no_bits : value->undefined;
 }
 
-static inline void value_blank(struct value *value, uint32_t origin)
+static inline void model_value_blank(struct model_value *value, uint32_t origin)
 {
     value->state = VALUE_BLANK;
     value->origins[0] = origin;
 }
 
-static inline void value_splat(struct value *value, uint32_t bits)
+static inline void model_value_splat(struct model_value *value, uint32_t bits)
 {
     EACH_LANE(lane)
         value->bits[lane] = bits;
     value->state = VALUE_DEFINED;
 }
 
-static inline void value_copy(struct value *to, const struct value *from)
+static inline void model_value_copy(struct model_value *to, const struct model_value *from)
 {
     if (from->state == VALUE_DEFINED) {
         memcpy(to->bits, from->bits, sizeof to->bits);
@@ -103,30 +104,31 @@ static inline void value_copy(struct value *to, const struct value *from)
     }
 }
 
-void value_fill_blank(struct value *value);
+void model_value_fill_blank(struct model_value *value);
 
 /* Makes `undefined` and `origins` valid, so that they can be changed; and returns to VALUE_DEFINED if it can. */
-void value_open(struct value *value);
-void value_close(struct value *value);
+void model_value_open(struct model_value *value);
+void model_value_close(struct model_value *value);
 
 /* Makes `bits` undefined in `lanes`. */
-void value_spoil(struct value *value, uint32_t lanes, uint32_t bits, uint32_t origin);
+void model_value_spoil(struct model_value *value, uint32_t lanes, uint32_t bits, uint32_t origin);
 
 /* The lanes in which any of `bits` is set. */
-uint32_t lanes_with(const uint32_t words[QPU_LANES], uint32_t bits);
+uint32_t model_lanes_with(const uint32_t words[QPU_LANES], uint32_t bits);
 
-static inline uint32_t value_undefined_lanes(const struct value *value, uint32_t bits)
+static inline uint32_t model_value_undefined_lanes(const struct model_value *value, uint32_t bits)
 {
-    return value->state == VALUE_DEFINED ? 0 : lanes_with(value->undefined, bits);
+    return value->state == VALUE_DEFINED ? 0 : model_lanes_with(value->undefined, bits);
 }
 
 /* Writes `bits` of `from` in the lanes where `condition` is set. Where it is undefined, so is all that might change. */
-void value_merge(struct value *to, const struct value *from, const struct flag *condition, uint32_t bits);
+void model_value_merge(struct model_value *to, const struct model_value *from, const struct model_flag *condition,
+                       uint32_t bits);
 
 /* Lane i of `to` gets lane `sources[i]` of `from`, which is another value. */
-void value_permute(struct value *to, const struct value *from, const uint32_t sources[QPU_LANES]);
+void model_value_permute(struct model_value *to, const struct model_value *from, const uint32_t sources[QPU_LANES]);
 
-bool value_is_same_in_all_lanes(const struct value *value);
+bool model_value_is_same_in_all_lanes(const struct model_value *value);
 
 /* All lanes of each quad that has one of `lanes`. */
 static inline uint32_t whole_quads(uint32_t lanes)

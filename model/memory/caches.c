@@ -9,7 +9,7 @@ enum {
 };
 
 static const struct {
-    enum cache cache;
+    enum model_cache cache;
     uint32_t slice_bits;
     const char *name;
 } input_caches[] = {
@@ -19,14 +19,14 @@ static const struct {
     { .cache = CACHE_TMU, .slice_bits = SLICES_TMU, .name = "the TMU caches (SLCACTL)" },
 };
 
-static void forget(uint32_t *caches, enum cache cache)
+static void forget(uint32_t *caches, enum model_cache cache)
 {
     *caches &= ~(uint32_t)cache;
 }
 
-void caches_operate_l2t(struct model *model, uint32_t operation)
+void model_caches_operate_l2t(struct model *model, uint32_t operation)
 {
-    struct gpu *gpu = &model->gpu;
+    struct model_gpu *gpu = &model->gpu;
     if (model->now_us < gpu->cache_idle_at) {
         model_object(model, RULE_FIRM, "cache: L2TCACTL is written while it is busy (erratum GFXH-1897)");
         return;
@@ -49,7 +49,7 @@ void caches_operate_l2t(struct model *model, uint32_t operation)
         forget(&gpu->dirty, CACHE_COMBINER);
 }
 
-void caches_invalidate_slices(struct model *model, uint32_t bits)
+void model_caches_invalidate_slices(struct model *model, uint32_t bits)
 {
     if (!(model->gpu.fresh & CACHE_L2T))
         return; /* they would fill again from the stale cache behind them */
@@ -58,7 +58,7 @@ void caches_invalidate_slices(struct model *model, uint32_t bits)
             model->gpu.fresh |= input_caches[i].cache;
 }
 
-void caches_flush_translations(struct model *model, struct translations *translations)
+void model_caches_flush_translations(struct model *model, struct model_translations *translations)
 {
     if (translations == &model->gpu.tlb && model->now_us < model->gpu.mmu_cache.idle_at)
         model_object(model, RULE_FIRM, "MMU: the TLB is cleared while the MMU's cache is still being flushed");
@@ -67,9 +67,9 @@ void caches_flush_translations(struct model *model, struct translations *transla
     translations->idle_at = model->config.defect == MODEL_MMU_STUCK ? UINT64_MAX : model->now_us + OPERATION_US;
 }
 
-void caches_note_barrier(struct model *model)
+void model_caches_note_barrier(struct model *model)
 {
-    struct gpu *gpu = &model->gpu;
+    struct model_gpu *gpu = &model->gpu;
     model->ram_unfenced = false;
     if (!gpu->results_unfenced)
         return;
@@ -80,7 +80,7 @@ void caches_note_barrier(struct model *model)
         model_object(model, RULE_FIRM, "cache: the CPU reads results before the L2T cache has written them back");
 }
 
-void caches_note_cpu_access(struct model *model)
+void model_caches_note_cpu_access(struct model *model)
 {
     if (model->gpu.results_unfenced)
         model_object(model, RULE_FIRM, "cache: the CPU used memory after a job with no barrier between them");
@@ -91,7 +91,7 @@ void caches_note_cpu_access(struct model *model)
 
 static const char *mmu_obstacle(const struct model *model)
 {
-    const struct gpu *gpu = &model->gpu;
+    const struct model_gpu *gpu = &model->gpu;
     if (!(gpu->mmu_control & MMU_ENABLE))
         return "the MMU off (MMU_CTL)";
     if ((gpu->mmu_control & MMU_REPORT_FAULTS) != MMU_REPORT_FAULTS)
@@ -110,7 +110,7 @@ static const char *mmu_obstacle(const struct model *model)
     return NULL;
 }
 
-bool caches_ready_for_job(struct model *model)
+bool model_caches_ready_for_job(struct model *model)
 {
     const char *obstacle = mmu_obstacle(model);
     if (obstacle)

@@ -2,6 +2,12 @@
 #include "model/core/machine.h"
 
 #include "base/bitset.h"
+#include "model/observe/observer.h"
+
+/* Stands for every page that nobody has described. It starts at 0, so a message's "byte N of" gives the address. */
+static const struct model_region unlabelled = {
+    .bytes = UINT32_MAX, .pages = MMU_PAGES, .kind = MODEL_REGION_UNLABELLED, .name = "GPU memory"
+};
 
 static uint32_t table_entry(const struct model *model, uint32_t page)
 {
@@ -28,30 +34,30 @@ static void raise_fault(struct model *model, uint32_t address, uint32_t interrup
 }
 
 /* False if the cache holds an older entry for the page. */
-static bool remember(struct translations *translations, uint32_t page, uint32_t entry)
+static bool remember(struct model_translations *translations, uint32_t page, uint32_t entry)
 {
-    struct translation *held = &translations->held[page % MODEL_TLB_ENTRIES];
+    struct model_translation *held = &translations->held[page % MODEL_TLB_ENTRIES];
     if (held->page == page && held->entry != entry)
         return false;
-    *held = (struct translation){ .page = page, .entry = entry };
+    *held = (struct model_translation){ .page = page, .entry = entry };
     return true;
 }
 
-bool memory_is_mapped(struct run *run, const struct thread *thread, uint32_t address, const char *use)
+bool model_memory_is_mapped(struct model_run *run, const struct model_thread *thread, uint32_t address, const char *use)
 {
     struct model *model = run->model;
     const uint32_t page = address >> MMU_PAGE_SHIFT, entry = table_entry(model, page);
     const bool in_tlb = remember(&model->gpu.tlb, page, entry), in_cache = remember(&model->gpu.mmu_cache, page, entry);
     if (!in_tlb || !in_cache)
-        return thread_object(run, thread, RULE_FIRM, "MMU", "%s holds an old entry for 0x%x, which %s uses",
-                             in_tlb ? "the MMU's cache" : "the TLB", address, use);
+        return model_thread_object(run, thread, RULE_FIRM, "MMU", "%s holds an old entry for 0x%x, which %s uses",
+                                   in_tlb ? "the MMU's cache" : "the TLB", address, use);
     if (entry & MMU_ENTRY_VALID)
         return true;
     raise_fault(model, address, HUB_INT_MMU_INVALID, MMU_STATUS_INVALID);
-    return thread_object(run, thread, RULE_FIRM, "address", "%s uses the unmapped address 0x%x", use, address);
+    return model_thread_object(run, thread, RULE_FIRM, "address", "%s uses the unmapped address 0x%x", use, address);
 }
 
-static const struct region *find_region(const struct model *model, uint32_t address)
+static const struct model_region *find_region(const struct model *model, uint32_t address)
 {
     for (uint32_t i = 0; i < model->region_count; i++)
         if ((address - model->regions[i].address) >> MMU_PAGE_SHIFT < model->regions[i].pages)
@@ -60,29 +66,32 @@ static const struct region *find_region(const struct model *model, uint32_t addr
 }
 
 /* A region whose size is a multiple of the page size has its spare bytes in a page of their own. */
-static const struct region *find_region_or_spare(const struct model *model, uint32_t address)
+static const struct model_region *find_region_or_spare(const struct model *model, uint32_t address)
 {
-    const struct region *region = find_region(model, address);
+    const struct model_region *region = find_region(model, address);
     if (region)
         return region;
     region = find_region(model, address - V3D_PAGE_BYTES);
     return region && region->bytes + 4 > region->pages * V3D_PAGE_BYTES ? region : NULL;
 }
 
-struct page *memory_open_page(struct run *run, const struct thread *thread, uint32_t address, const char *use)
+static struct model_page *open_page(struct model_run *run, const struct model_thread *thread, uint32_t address,
+                                    const char *use)
 {
     struct model *model = run->model;
-    if (!memory_is_mapped(run, thread, address, use))
+    if (!model_memory_is_mapped(run, thread, address, use))
         return NULL;
     const uint32_t number = address >> MMU_PAGE_SHIFT, entry = table_entry(model, number);
-    const struct region *region = find_region_or_spare(model, address);
+    const struct model_region *region = find_region_or_spare(model, address);
+    if (!region && model->config.unlabelled_memory)
+        region = &unlabelled;
     uint8_t *bytes = entry_bytes(model, entry);
     if (!bytes || !region) {
-        thread_object(run, thread, RULE_FIRM, "address", "%s uses 0x%x, which is mapped but %s", use, address,
-                      bytes ? "in no region" : "not to uncached RAM");
+        model_thread_object(run, thread, RULE_FIRM, "address", "%s uses 0x%x, which is mapped but %s", use, address,
+                            bytes ? "in no region" : "not to uncached RAM");
         return NULL;
     }
-    struct page *page = ARENA_NEW(model->run_arena, struct page);
+    struct model_page *page = ARENA_NEW(run->arena, struct model_page);
     const uint32_t before = (number << MMU_PAGE_SHIFT) - region->address;
     page->number = number;
     page->limit = before < region->bytes ? min_u32(region->bytes - before, V3D_PAGE_BYTES) : 0;
@@ -90,38 +99,48 @@ struct page *memory_open_page(struct run *run, const struct thread *thread, uint
     page->writeable = entry & MMU_ENTRY_WRITEABLE;
     page->region = region;
     if (region->kind == MODEL_REGION_SCRATCH || region->kind == MODEL_REGION_SHARED)
-        page->shadow = ARENA_NEW(model->run_arena, struct shadow);
-    struct page ***pages = &run->directory[number / DIRECTORY_PAGES];
+        page->shadow = ARENA_NEW(run->arena, struct model_shadow);
+    struct model_page ***pages = &run->memory.directory[number / DIRECTORY_PAGES];
     if (!*pages)
-        *pages = ARENA_ARRAY(model->run_arena, struct page *, DIRECTORY_PAGES);
+        *pages = ARENA_ARRAY(run->arena, struct model_page *, DIRECTORY_PAGES);
+    MODEL_NOTIFY(run, page_opened, page);
     return (*pages)[number % DIRECTORY_PAGES] = page;
 }
 
-bool memory_may_store(struct run *run, const struct thread *thread, const struct page *page, uint32_t address,
-                      uint32_t bytes)
+struct model_page *model_memory_page(struct model_run *run, const struct model_thread *thread, uint32_t address,
+                                     const char *use)
 {
-    const struct region *region = page->region;
+    const uint32_t number = address >> MMU_PAGE_SHIFT;
+    struct model_page **pages = run->memory.directory[number / DIRECTORY_PAGES];
+    struct model_page *page = pages ? pages[number % DIRECTORY_PAGES] : NULL;
+    return page ? page : open_page(run, thread, address, use);
+}
+
+bool model_memory_may_store(struct model_run *run, const struct model_thread *thread, const struct model_page *page,
+                            uint32_t address, uint32_t bytes)
+{
+    const struct model_region *region = page->region;
     const uint32_t offset = address % V3D_PAGE_BYTES;
     if (!page->writeable) {
         raise_fault(run->model, address, HUB_INT_MMU_WRITE, MMU_STATUS_WRITE);
-        return thread_object(run, thread, RULE_FIRM, "address", "a store uses the read-only address 0x%x", address);
+        return model_thread_object(run, thread, RULE_FIRM, "address", "a store uses the read-only address 0x%x",
+                                   address);
     }
     if (region->kind == MODEL_REGION_CODE || region->kind == MODEL_REGION_READ_ONLY)
-        return thread_object(run, thread, RULE_FIRM, "R47", "a store changes %s, at 0x%x", region->name, address);
+        return model_thread_object(run, thread, RULE_FIRM, "R47", "a store changes %s, at 0x%x", region->name, address);
     if (offset + bytes > page->limit)
-        return thread_object(run, thread, RULE_FIRM, "address", "a store goes to byte %u of %s, which has %u",
-                             address - region->address, region->name, region->bytes);
+        return model_thread_object(run, thread, RULE_FIRM, "address", "a store goes to byte %u of %s, which has %u",
+                                   address - region->address, region->name, region->bytes);
     return !bitset_has(page->streamed, offset / 4) ||
-           thread_object(run, thread, RULE_FIRM, "R47",
-                         "a store changes byte %u of %s, which a uniform stream has read", address - region->address,
-                         region->name);
+           model_thread_object(run, thread, RULE_FIRM, "R47",
+                               "a store changes byte %u of %s, which a uniform stream has read",
+                               address - region->address, region->name);
 }
 
-uint64_t memory_peek_instruction(const struct run *run, uint32_t index)
+uint64_t model_memory_peek_instruction(const struct model *model, uint32_t address)
 {
-    const uint32_t address = run->code_address + 8 * index;
-    const uint32_t entry = table_entry(run->model, address >> MMU_PAGE_SHIFT);
-    const uint8_t *bytes = entry & MMU_ENTRY_VALID ? entry_bytes(run->model, entry) : NULL;
+    const uint32_t entry = table_entry(model, address >> MMU_PAGE_SHIFT);
+    const uint8_t *bytes = entry & MMU_ENTRY_VALID ? entry_bytes(model, entry) : NULL;
     uint64_t word = 0;
     if (bytes)
         memcpy(&word, bytes + address % V3D_PAGE_BYTES, sizeof word);

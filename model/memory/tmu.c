@@ -1,7 +1,15 @@
-/* Memory through the TMU (docs/hardware/qpu-semantics.md, section 7; rules R32 and R39 to R47). */
+/* Memory through the TMU (docs/hardware/qpu-semantics.md, section 7; rules R32 and R39 to R47).
+ *
+ *     mov tmud, rf5      queues a word of data for each lane
+ *     mov tmua, rf6      launches: a store, as data is queued; with none, it would be a load
+ *     ldtmu.rf7          pops the oldest word that a load or an atomic has returned
+ *
+ * The model does the whole access at the launch, and keeps only the results waiting, each with the time at which it
+ * is due. Time therefore changes the order of threads and the estimate of cycles, and never a thread's own view. */
 #include "model/core/machine.h"
 
 #include "base/bitset.h"
+#include "model/observe/observer.h"
 
 enum {
     LATENCY_SLOTS = 65,
@@ -45,14 +53,14 @@ static const struct access_type {
 };
 
 struct lookup {
-    struct run *run;
-    struct thread *thread;
+    struct model_run *run;
+    struct model_thread *thread;
     enum tmu_op op;
     struct access_type type;
     uint32_t element_bits;
     uint32_t lanes; /* those that act */
     uint32_t addresses[QPU_LANES];
-    struct page *page; /* the last that it used */
+    struct model_page *page; /* the last that it used */
     bool touches_scratch;
 };
 
@@ -61,9 +69,9 @@ struct cell {
     uint32_t bits, undefined, origin;
 };
 
-static uint32_t queue_share(const struct run *run)
+static uint32_t queue_share(const struct model_thread *thread)
 {
-    return TMU_QUEUE_SHARES / run->threads;
+    return TMU_QUEUE_SHARES / thread->program->key.threads;
 }
 
 static uint32_t word_address(const struct lookup *lookup, uint32_t lane, uint32_t word)
@@ -72,34 +80,30 @@ static uint32_t word_address(const struct lookup *lookup, uint32_t lane, uint32_
     return lookup->run->model->stepping->vectors_wrap ? (first & ~15u) | (straight & 15) : straight;
 }
 
-static inline struct page *find_page(struct lookup *lookup, uint32_t address, const char *use)
+static inline struct model_page *find_page(struct lookup *lookup, uint32_t address, const char *use)
 {
     if (!lookup->page || lookup->page->number != address >> MMU_PAGE_SHIFT) {
-        lookup->page = memory_page(lookup->run, lookup->thread, address, use);
+        lookup->page = model_memory_page(lookup->run, lookup->thread, address, use);
         if (lookup->page && lookup->page->region->kind == MODEL_REGION_SCRATCH)
             lookup->touches_scratch = true;
     }
     return lookup->page;
 }
 
-/* Mesa lets a workgroup write into its neighbour's shared memory, so for foreign code all workgroups are one owner
- * until the slots are used again. */
-static uint32_t owner(const struct lookup *lookup, const struct page *page, uint32_t lane)
+/* Scratch memory belongs to a thread, and shared memory to a workgroup. */
+static uint32_t owner(const struct lookup *lookup, const struct model_page *page, uint32_t lane)
 {
-    if (page->region->kind == MODEL_REGION_SCRATCH)
-        return lookup->thread->batch + 1;
-    const struct run *run = lookup->run;
-    return (lookup->thread->workgroups[lane] >> (run->model->strictness == MODEL_OWN_CODE ? 0 : run->slot_bits)) + 1;
+    return page->region->kind == MODEL_REGION_SCRATCH ? lookup->thread->batch + 1 : lookup->thread->owners[lane];
 }
 
-static inline struct cell read_cell(const struct lookup *lookup, const struct page *page, uint32_t address,
+static inline struct cell read_cell(const struct lookup *lookup, const struct model_page *page, uint32_t address,
                                     uint32_t lane)
 {
     const uint32_t offset = address % V3D_PAGE_BYTES & ~3u, shift = 8 * (address % 4), pc = lookup->thread->pc;
-    struct cell cell = { .undefined = page_bits_past_limit(page, offset),
+    struct cell cell = { .undefined = model_page_bits_past_limit(page, offset),
                          .origin = origin_of(CAUSE_PAST_REGION, 0, pc) };
     memcpy(&cell.bits, page->bytes + offset, sizeof cell.bits);
-    const struct shadow *shadow = page->shadow;
+    const struct model_shadow *shadow = page->shadow;
     if (shadow && offset < page->limit) {
         const bool owned = shadow->owners[offset / 4] == owner(lookup, page, lane);
         cell.undefined |= owned ? shadow->undefined[offset / 4] : UINT32_MAX;
@@ -118,7 +122,7 @@ static bool stores_are_lost(const struct lookup *lookup)
            (lookup->run->other_guesses && lookup->thread->last_section);
 }
 
-static inline void write_cell(const struct lookup *lookup, struct page *page, uint32_t address, uint32_t lane,
+static inline void write_cell(const struct lookup *lookup, struct model_page *page, uint32_t address, uint32_t lane,
                               struct cell cell)
 {
     const uint32_t index = address % V3D_PAGE_BYTES / 4, shift = 8 * (address % 4);
@@ -129,7 +133,7 @@ static inline void write_cell(const struct lookup *lookup, struct page *page, ui
     if (!stores_are_lost(lookup))
         memcpy(page->bytes + 4 * index, &word, sizeof word);
     bitset_add(page->stored, index);
-    struct shadow *shadow = page->shadow;
+    struct model_shadow *shadow = page->shadow;
     if (!shadow)
         return;
     const uint32_t writer = owner(lookup, page, lane);
@@ -143,49 +147,49 @@ static inline void write_cell(const struct lookup *lookup, struct page *page, ui
         shadow->origins[index] = cell.origin;
 }
 
-static struct cell lane_cell(const struct lookup *lookup, const struct value *value, uint32_t lane)
+static struct cell lane_cell(const struct lookup *lookup, const struct model_value *value, uint32_t lane)
 {
-    const uint32_t undefined = value_undefined(value)[lane] & lookup->element_bits;
+    const uint32_t undefined = model_value_undefined(value)[lane] & lookup->element_bits;
     return (struct cell){ .bits = value->bits[lane],
                           .undefined = undefined,
                           .origin = undefined ? value->origins[lane] : 0 };
 }
 
-static inline void set_lane(struct value *value, uint32_t lane, struct cell cell)
+static inline void set_lane(struct model_value *value, uint32_t lane, struct cell cell)
 {
     value->bits[lane] = cell.bits;
     if (cell.undefined)
-        value_spoil(value, 1u << lane, cell.undefined, cell.origin);
+        model_value_spoil(value, 1u << lane, cell.undefined, cell.origin);
 }
 
 /* The next place in the result queue, with its idle lanes undefined. */
-static struct value *add_result(const struct lookup *lookup, uint64_t done_at)
+static struct model_value *add_result(const struct lookup *lookup, uint64_t done_at)
 {
-    struct thread *thread = lookup->thread;
+    struct model_thread *thread = lookup->thread;
     const uint32_t place = (thread->tmu.first_result + thread->tmu.result_count++) % TMU_MOST_RESULTS;
-    struct value *result = &thread->results[place];
+    struct model_value *result = &thread->results[place];
     thread->tmu.done_at[place] = done_at;
-    value_splat(result, 0);
-    value_spoil(result, ALL_LANES & ~lookup->lanes, UINT32_MAX, origin_of(CAUSE_IDLE_LANE, 0, thread->pc));
+    model_value_splat(result, 0);
+    model_value_spoil(result, ALL_LANES & ~lookup->lanes, UINT32_MAX, origin_of(CAUSE_IDLE_LANE, 0, thread->pc));
     return result;
 }
 
-static void extend_narrow(const struct lookup *lookup, struct value *result)
+static void extend_narrow(const struct lookup *lookup, struct model_value *result)
 {
     const uint32_t kept = lookup->element_bits;
     const uint32_t sign = lookup->type.is_signed != lookup->run->other_guesses ? kept / 2 + 1 : 0;
     EACH_LANE(lane)
         result->bits[lane] = ((result->bits[lane] & kept) ^ sign) - sign;
-    value_spoil(result, lookup->lanes, ~kept, origin_of(CAUSE_NARROW_LOAD, 0, lookup->thread->pc));
+    model_value_spoil(result, lookup->lanes, ~kept, origin_of(CAUSE_NARROW_LOAD, 0, lookup->thread->pc));
 }
 
 static void load(struct lookup *lookup, uint64_t done_at)
 {
     for (uint32_t word = 0; word < lookup->type.words; word++) {
-        struct value *result = add_result(lookup, done_at);
+        struct model_value *result = add_result(lookup, done_at);
         for (uint32_t rest = lookup->lanes; rest; rest &= rest - 1) {
             const uint32_t lane = lowest_bit(rest), address = word_address(lookup, lane, word);
-            const struct page *page = find_page(lookup, address, "a load");
+            const struct model_page *page = find_page(lookup, address, "a load");
             if (!page)
                 return;
             set_lane(result, lane, read_cell(lookup, page, address, lane));
@@ -196,25 +200,25 @@ static void load(struct lookup *lookup, uint64_t done_at)
 }
 
 /* The page, if `cell` may be stored at the address. */
-static struct page *page_to_store(struct lookup *lookup, uint32_t address, uint32_t lane, struct cell cell)
+static struct model_page *page_to_store(struct lookup *lookup, uint32_t address, uint32_t lane, struct cell cell)
 {
-    struct page *page = find_page(lookup, address, "a store");
-    if (!page || !memory_may_store(lookup->run, lookup->thread, page, address, lookup->type.bytes))
+    struct model_page *page = find_page(lookup, address, "a store");
+    if (!page || !model_memory_may_store(lookup->run, lookup->thread, page, address, lookup->type.bytes))
         return NULL;
     if (cell.undefined && page->region->kind != MODEL_REGION_SCRATCH &&
-        !thread_object_to_undefined(lookup->run, lookup->thread, "stored data", lane, cell.origin))
+        !model_thread_object_to_undefined(lookup->run, lookup->thread, "stored data", lane, cell.origin))
         return NULL;
     return page;
 }
 
 static void store(struct lookup *lookup)
 {
-    const struct thread *thread = lookup->thread;
+    const struct model_thread *thread = lookup->thread;
     for (uint32_t word = 0; word < min_u32(lookup->type.words, thread->tmu.data_count); word++) {
         for (uint32_t rest = lookup->lanes; rest; rest &= rest - 1) {
             const uint32_t lane = lowest_bit(rest), address = word_address(lookup, lane, word);
             const struct cell cell = lane_cell(lookup, &thread->data[word], lane);
-            struct page *page = page_to_store(lookup, address, lane, cell);
+            struct model_page *page = page_to_store(lookup, address, lane, cell);
             if (!page)
                 return;
             write_cell(lookup, page, address, lane, cell);
@@ -264,17 +268,17 @@ static uint32_t undefined_after(enum tmu_op op, bool has_data, uint32_t before, 
 static void atomic(struct lookup *lookup, uint64_t done_at)
 {
     struct model *model = lookup->run->model;
-    const struct thread *thread = lookup->thread;
+    const struct model_thread *thread = lookup->thread;
     const uint32_t count = thread->tmu.data_count, order = model->config.seed ? random_below(&model->random, 16) : 0;
-    struct value *result = add_result(lookup, done_at);
+    struct model_value *result = add_result(lookup, done_at);
     EACH_LANE(turn) {
         const uint32_t lane = turn ^ order, address = lookup->addresses[lane];
-        if (!(lookup->lanes & lane_bits[lane]))
+        if (!(lookup->lanes & model_lane_bits[lane]))
             continue;
         const struct cell none = { 0 }, first = count ? lane_cell(lookup, &thread->data[0], lane) : none;
         const struct cell last = count ? lane_cell(lookup, &thread->data[count - 1], lane) : none;
         const struct cell doubtful = first.undefined ? first : last;
-        struct page *page = page_to_store(lookup, address, lane, doubtful);
+        struct model_page *page = page_to_store(lookup, address, lane, doubtful);
         if (!page)
             return;
         const struct cell old = read_cell(lookup, page, address, lane);
@@ -288,70 +292,75 @@ static void atomic(struct lookup *lookup, uint64_t done_at)
     }
 }
 
-void tmu_write_data(struct run *run, struct thread *thread, const struct value *value, const struct flag *condition)
+void model_tmu_write_data(struct model_run *run, struct model_thread *thread, const struct model_value *value,
+                          const struct model_flag *condition)
 {
     if (thread->tmu.data_count == TMU_MOST_DATA) {
-        thread_object(run, thread, RULE_FIRM, "R43", "a lookup has more than four tmud writes");
+        model_thread_object(run, thread, RULE_FIRM, "R43", "a lookup has more than four tmud writes");
         return;
     }
-    struct value *data = &thread->data[thread->tmu.data_count++];
-    value_copy(data, value);
-    value_spoil(data, condition->undefined, UINT32_MAX, condition->origin);
-    value_spoil(data, ALL_LANES & ~condition->set, UINT32_MAX, origin_of(CAUSE_IDLE_LANE, 0, thread->pc));
+    struct model_value *data = &thread->data[thread->tmu.data_count++];
+    model_value_copy(data, value);
+    model_value_spoil(data, condition->undefined, UINT32_MAX, condition->origin);
+    model_value_spoil(data, ALL_LANES & ~condition->set, UINT32_MAX, origin_of(CAUSE_IDLE_LANE, 0, thread->pc));
 }
 
 /* Checks the op, the type and the data against each other. False if the lookup is to do nothing. */
 static bool check_form(struct lookup *lookup, uint32_t type)
 {
-    const struct run *run = lookup->run;
-    const struct thread *thread = lookup->thread;
+    const struct model_run *run = lookup->run;
+    const struct model_thread *thread = lookup->thread;
     const uint32_t count = thread->tmu.data_count, op = lookup->op;
-    if (count + 1 > queue_share(run))
-        return thread_object(run, thread, RULE_FIRM, "R42", "a lookup has %u register writes, and %u threads allow %u",
-                             count + 1, run->threads, queue_share(run));
+    if (count + 1 > queue_share(thread))
+        return model_thread_object(run, thread, RULE_FIRM, "R42",
+                                   "a lookup has %u register writes, and %u threads allow %u", count + 1,
+                                   thread->program->key.threads, queue_share(thread));
     if (op == TMU_PLAIN) {
-        if (lookup->type.is_signed && !thread_object(run, thread, RULE_OPEN, "R43", "the type %u is untried", type))
+        if (lookup->type.is_signed &&
+            !model_thread_object(run, thread, RULE_OPEN, "R43", "the type %u is untried", type))
             return false;
         return count == 0 || count == lookup->type.words ||
-               thread_object(run, thread, RULE_OPEN, "R43", "a store of %u words has %u tmud writes",
-                             lookup->type.words, count);
+               model_thread_object(run, thread, RULE_OPEN, "R43", "a store of %u words has %u tmud writes",
+                                   lookup->type.words, count);
     }
     if (op > TMU_XOR)
-        return thread_object(run, thread, RULE_FIRM, "R43", "the TMU op %u is undefined", op);
+        return model_thread_object(run, thread, RULE_FIRM, "R43", "the TMU op %u is undefined", op);
     if (count == 0 && op != TMU_AND && op != TMU_OR &&
-        (!thread_object(run, thread, RULE_OPEN, "R43", "the TMU op %u is untried without data", op) || op != TMU_XOR))
+        (!model_thread_object(run, thread, RULE_OPEN, "R43", "the TMU op %u is untried without data", op) ||
+         op != TMU_XOR))
         return false;
     const bool compares = op == TMU_COMPARE_EXCHANGE;
     lookup->type = access_types[TYPE_WORD];
     return (type == (compares ? TYPE_VECTOR_2 : TYPE_WORD) && (compares ? count == 2 : count <= 1)) ||
-           thread_object(run, thread, RULE_OPEN, "R43", "the atomic op %u has the type %u and %u tmud writes", op, type,
-                         count);
+           model_thread_object(run, thread, RULE_OPEN, "R43", "the atomic op %u has the type %u and %u tmud writes", op,
+                               type, count);
 }
 
-static bool check_place(const struct run *run, const struct thread *thread, uint32_t results)
+static bool check_place(const struct model_run *run, const struct model_thread *thread, uint32_t results)
 {
-    const struct tmu *tmu = &thread->tmu;
-    if (thread->last_section && !thread_object(run, thread, RULE_OPEN, "R32", "a lookup starts in the last section"))
+    const struct model_tmu *tmu = &thread->tmu;
+    if (thread->last_section &&
+        !model_thread_object(run, thread, RULE_OPEN, "R32", "a lookup starts in the last section"))
         return false;
     if (thread->barrier_pending)
-        return thread_object(run, thread, RULE_FIRM, "R45", "a lookup starts between syncb and its switch");
+        return model_thread_object(run, thread, RULE_FIRM, "R45", "a lookup starts between syncb and its switch");
     const uint32_t outstanding = tmu->result_count + results;
-    return outstanding + tmu->pop_comes_late <= queue_share(run) ||
-           thread_object(run, thread, RULE_FIRM, outstanding > queue_share(run) ? "R39" : "R41",
-                         "%u result words are outstanding, and %u threads allow %u", outstanding + tmu->pop_comes_late,
-                         run->threads, queue_share(run));
+    return outstanding + tmu->pop_comes_late <= queue_share(thread) ||
+           model_thread_object(run, thread, RULE_FIRM, outstanding > queue_share(thread) ? "R39" : "R41",
+                               "%u result words are outstanding, and %u threads allow %u",
+                               outstanding + tmu->pop_comes_late, thread->program->key.threads, queue_share(thread));
 }
 
-static bool check_addresses(struct lookup *lookup, const struct value *addresses)
+static bool check_addresses(struct lookup *lookup, const struct model_value *addresses)
 {
-    const struct run *run = lookup->run;
-    const struct thread *thread = lookup->thread;
+    const struct model_run *run = lookup->run;
+    const struct model_thread *thread = lookup->thread;
     const uint32_t low_bits = lookup->type.bytes - 1u;
-    if (!thread_needs_defined(run, thread, "an address", addresses, lookup->lanes, UINT32_MAX))
+    if (!model_thread_needs_defined(run, thread, "an address", addresses, lookup->lanes, UINT32_MAX))
         return false;
-    const uint32_t unaligned = lanes_with(addresses->bits, low_bits) & lookup->lanes;
-    if (unaligned && !thread_object(run, thread, RULE_OPEN, "R44", "the address 0x%x is not aligned to %u bytes",
-                                    addresses->bits[lowest_bit(unaligned)], lookup->type.bytes))
+    const uint32_t unaligned = model_lanes_with(addresses->bits, low_bits) & lookup->lanes;
+    if (unaligned && !model_thread_object(run, thread, RULE_OPEN, "R44", "the address 0x%x is not aligned to %u bytes",
+                                          addresses->bits[lowest_bit(unaligned)], lookup->type.bytes))
         return false;
     const uint32_t rounding = run->other_guesses ? low_bits : 0;
     EACH_LANE(lane)
@@ -361,24 +370,25 @@ static bool check_addresses(struct lookup *lookup, const struct value *addresses
     for (uint32_t rest = lookup->lanes; rest; rest &= rest - 1) {
         const uint32_t address = lookup->addresses[lowest_bit(rest)];
         if (address % 16 + 4u * lookup->type.words > 16)
-            return thread_object(run, thread, RULE_FORGIVEN, "R44",
-                                 "a vector of %u words at 0x%x wraps in its 16 bytes", lookup->type.words, address);
+            return model_thread_object(run, thread, RULE_FORGIVEN, "R44",
+                                       "a vector of %u words at 0x%x wraps in its 16 bytes", lookup->type.words,
+                                       address);
     }
     return true;
 }
 
-static bool choose_lanes(struct lookup *lookup, const struct flag *condition, bool conditional, bool per_lane)
+static bool choose_lanes(struct lookup *lookup, const struct model_flag *condition, bool conditional, bool per_lane)
 {
-    const struct thread *thread = lookup->thread;
+    const struct model_thread *thread = lookup->thread;
     const uint32_t doubtful = condition->undefined & thread->live;
     if (conditional && !per_lane)
-        return thread_object(lookup->run, thread, RULE_FIRM, "R44", "a conditional launch is not per lane");
+        return model_thread_object(lookup->run, thread, RULE_FIRM, "R44", "a conditional launch is not per lane");
     lookup->lanes = per_lane ? thread->live & condition->set : whole_quads(thread->live);
-    return !doubtful || thread_object_to_undefined(lookup->run, thread, "the condition of a launch",
-                                                   lowest_bit(doubtful), condition->origin);
+    return !doubtful || model_thread_object_to_undefined(lookup->run, thread, "the condition of a launch",
+                                                         lowest_bit(doubtful), condition->origin);
 }
 
-static uint64_t schedule(struct run *run, struct thread *thread)
+static uint64_t schedule(struct model_run *run, struct model_thread *thread)
 {
     struct model *model = run->model;
     const uint32_t latency = model->config.seed   ? 1 + random_below(&model->random, RANDOM_LATENCY_SLOTS)
@@ -391,8 +401,8 @@ static uint64_t schedule(struct run *run, struct thread *thread)
 
 static void perform(struct lookup *lookup, bool is_store)
 {
-    struct run *run = lookup->run;
-    struct thread *thread = lookup->thread;
+    struct model_run *run = lookup->run;
+    struct model_thread *thread = lookup->thread;
     const uint64_t done_at = schedule(run, thread);
     const uint32_t bytes = count_bits(lookup->lanes) * lookup->type.bytes * lookup->type.words;
     lookup->element_bits = UINT32_MAX >> (32 - 8 * lookup->type.bytes);
@@ -406,20 +416,26 @@ static void perform(struct lookup *lookup, bool is_store)
         atomic(lookup, done_at);
     }
     if (!is_store)
-        run->bytes_read += bytes;
+        run->memory.bytes_read += bytes;
     if (is_store || lookup->op != TMU_PLAIN) {
-        run->bytes_written += bytes;
+        run->memory.bytes_written += bytes;
         run->model->gpu.dirty = CACHE_COMBINER | CACHE_L2T;
     }
-    run->quads += count_bits(whole_quads(lookup->lanes)) / 4;
+    run->core.quads += count_bits(whole_quads(lookup->lanes)) / 4;
     if (lookup->touches_scratch)
         run->model->counts.scratch_words += lookup->type.words;
+    MODEL_NOTIFY(run, memory_accessed, thread,
+                 &(const struct model_access){ .reads = !is_store,
+                                               .writes = is_store || lookup->op != TMU_PLAIN,
+                                               .lanes = lookup->lanes,
+                                               .addresses = lookup->addresses,
+                                               .bytes = (uint32_t)lookup->type.bytes * lookup->type.words });
 }
 
-void tmu_launch(struct run *run, struct thread *thread, const struct value *addresses, const struct flag *condition,
-                bool conditional)
+void model_tmu_launch(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,
+                      const struct model_flag *condition, bool conditional)
 {
-    struct tmu *tmu = &thread->tmu;
+    struct model_tmu *tmu = &thread->tmu;
     const uint32_t config = tmu->config & 0xff, type = config % 8;
     tmu->config = tmu->config >> 8 | 0xff000000;
     thread->section_has_waited = true;
@@ -433,31 +449,31 @@ void tmu_launch(struct run *run, struct thread *thread, const struct value *addr
     tmu->data_count = 0;
 }
 
-static void stall_until(struct run *run, struct qpu *qpu, uint64_t time)
+static void stall_until(struct model_run *run, struct model_qpu *qpu, uint64_t time)
 {
     if (time > qpu->clock) {
-        run->stalls += time - qpu->clock;
+        run->core.stalls += time - qpu->clock;
         qpu->clock = time;
     }
 }
 
-void tmu_pop(struct run *run, struct thread *thread, struct value *result)
+void model_tmu_pop(struct model_run *run, struct model_thread *thread, struct model_value *result)
 {
-    struct tmu *tmu = &thread->tmu;
+    struct model_tmu *tmu = &thread->tmu;
     if (tmu->result_count == 0) {
-        thread_object(run, thread, RULE_FIRM, "R40", "ldtmu has no word to wait for");
-        value_splat(result, 0);
+        model_thread_object(run, thread, RULE_FIRM, "R40", "ldtmu has no word to wait for");
+        model_value_splat(result, 0);
         return;
     }
     stall_until(run, thread->qpu, tmu->done_at[tmu->first_result]);
-    value_copy(result, &thread->results[tmu->first_result]);
+    model_value_copy(result, &thread->results[tmu->first_result]);
     tmu->first_result = (tmu->first_result + 1) % TMU_MOST_RESULTS;
     tmu->result_count--;
     tmu->pop_comes_late = tmu->popped_since_switch;
     tmu->popped_since_switch = true;
 }
 
-void tmu_wait(struct run *run, struct thread *thread)
+void model_tmu_wait(struct model_run *run, struct model_thread *thread)
 {
     stall_until(run, thread->qpu, thread->tmu.stores_done_at);
     thread->tmu.store_unwaited = false;

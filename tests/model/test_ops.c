@@ -208,15 +208,15 @@ static void ops_across_lanes(void **state)
 static void half_floats_round_to_nearest_even(void **state)
 {
     (void)state;
-    assert_true(bits_to_float(half_widen(1)) == 0x1p-24f && bits_to_float(half_widen(0xfbff)) == -65504);
+    assert_true(bits_to_float(model_half_widen(1)) == 0x1p-24f && bits_to_float(model_half_widen(0xfbff)) == -65504);
     for (uint32_t half = 0; half < 0x7c00; half++) {
-        const float low = bits_to_float(half_widen(half));
-        const float high = half == 0x7bff ? 65536 : bits_to_float(half_widen(half + 1));
+        const float low = bits_to_float(model_half_widen(half));
+        const float high = half == 0x7bff ? 65536 : bits_to_float(model_half_widen(half + 1));
         const uint32_t middle = float_to_bits((low + high) / 2);
-        assert_int_equal(half_narrow(half_widen(half | 0x8000)), half | 0x8000);
-        assert_int_equal(half_narrow(middle - 1), half);
-        assert_int_equal(half_narrow(middle), half + half % 2);
-        assert_int_equal(half_narrow(middle + 1), half + 1);
+        assert_int_equal(model_half_narrow(model_half_widen(half | 0x8000)), half | 0x8000);
+        assert_int_equal(model_half_narrow(middle - 1), half);
+        assert_int_equal(model_half_narrow(middle), half + half % 2);
+        assert_int_equal(model_half_narrow(middle + 1), half + 1);
     }
 }
 
@@ -232,10 +232,10 @@ static void special_functions_match_the_c_library(void **state)
     for (uint64_t wide = 0; wide <= UINT32_MAX; wide += 40009) {
         const uint32_t bits = (uint32_t)wide;
         const double x = bits_to_float(bits);
-        assert_within_an_ulp(sfu_exp2(bits), exp2(x), bits);
-        assert_within_an_ulp(sfu_log2(bits), log2(x), bits);
+        assert_within_an_ulp(model_sfu_exp2(bits), exp2(x), bits);
+        assert_within_an_ulp(model_sfu_log2(bits), log2(x), bits);
         if (fabs(x) <= 0.5)
-            assert_within_an_ulp(sfu_sin_pi(bits), sin(x * acos(-1)), bits);
+            assert_within_an_ulp(model_sfu_sin_pi(bits), sin(x * acos(-1)), bits);
     }
 }
 

@@ -25,10 +25,12 @@ static const struct {
     [CAUSE_UNKNOWN_FLAG] = { "R10", "it is unknown what silicon leaves in the flag at ", .names_instruction = true },
 };
 
-void describe_instruction(const struct run *run, uint32_t index, char text[INSTRUCTION_TEXT_BYTES])
+void model_describe_instruction(const struct model_run *run, const struct model_program *program, uint32_t index,
+                                char text[INSTRUCTION_TEXT_BYTES])
 {
     char padded[QPU_TEXT_BYTES];
-    qpu_disassemble(run->version, memory_peek_instruction(run, index), padded);
+    qpu_disassemble(run->version, model_memory_peek_instruction(run->model, program->key.code_address + 8 * index),
+                    padded);
     size_t length = (size_t)snprintf(text, INSTRUCTION_TEXT_BYTES, "[%u] ", index);
     for (const char *next = padded; *next; next++)
         if (*next != ' ' || (next[1] != ' ' && next[1] != ';' && next[1] != '\0'))
@@ -37,7 +39,7 @@ void describe_instruction(const struct run *run, uint32_t index, char text[INSTR
 }
 
 /* Only the first warning is kept, and an experiment may cause one at every instruction. */
-static bool needs_no_words(struct model *model, enum certainty certainty)
+static bool needs_no_words(struct model *model, enum model_certainty certainty)
 {
     if (!model_tolerates(model, certainty) || model->counts.warnings == 0)
         return false;
@@ -45,18 +47,18 @@ static bool needs_no_words(struct model *model, enum certainty certainty)
     return true;
 }
 
-static bool object_at(const struct run *run, const struct thread *thread, enum certainty certainty, const char *rule,
-                      const char *what, const char *why)
+static bool object_at(const struct model_run *run, const struct model_thread *thread, enum model_certainty certainty,
+                      const char *rule, const char *what, const char *why)
 {
     if (!thread)
         return model_object(run->model, certainty, "%s: %s", rule, what);
     char instruction[INSTRUCTION_TEXT_BYTES];
-    describe_instruction(run, thread->pc, instruction);
+    model_describe_instruction(run, thread->program, thread->pc, instruction);
     return model_object(run->model, certainty, "%s: %s: %s (batch %u)%s", rule, what, instruction, thread->batch, why);
 }
 
-bool thread_object(const struct run *run, const struct thread *thread, enum certainty certainty, const char *rule,
-                   const char *format, ...)
+bool model_thread_object(const struct model_run *run, const struct model_thread *thread, enum model_certainty certainty,
+                         const char *rule, const char *format, ...)
 {
     if (needs_no_words(run->model, certainty))
         return true;
@@ -68,18 +70,18 @@ bool thread_object(const struct run *run, const struct thread *thread, enum cert
     return object_at(run, thread, certainty, rule, what, "");
 }
 
-bool thread_object_to_undefined(const struct run *run, const struct thread *thread, const char *use, uint32_t lane,
-                                uint32_t origin)
+bool model_thread_object_to_undefined(const struct model_run *run, const struct model_thread *thread, const char *use,
+                                      uint32_t lane, uint32_t origin)
 {
     if (needs_no_words(run->model, RULE_OPEN))
         return true;
-    const enum cause cause = origin_cause(origin);
+    const enum model_cause cause = origin_cause(origin);
     const uint32_t number = origin_register(origin);
     char name[8] = "", source[INSTRUCTION_TEXT_BYTES] = "", what[96], why[INSTRUCTION_TEXT_BYTES + 96];
     if (causes[cause].names_register)
         snprintf(name, sizeof name, number < QPU_REGISTER_R0 ? "rf%u" : "r%u", number % QPU_REGISTER_R0);
     if (causes[cause].names_instruction)
-        describe_instruction(run, origin_instruction(origin), source);
+        model_describe_instruction(run, thread->program, origin_instruction(origin), source);
     snprintf(what, sizeof what, "an undefined value reaches %s in lane %u", use, lane);
     snprintf(why, sizeof why, "; %s%s%s", name, causes[cause].text, source);
     return object_at(run, thread, RULE_OPEN, causes[cause].rule, what, why);

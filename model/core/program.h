@@ -1,0 +1,115 @@
+/* The code that a job's threads run. Each instruction is decoded, and checked by itself, when a thread first reaches
+ * it: code and data may share memory, so only a run can tell which words are instructions. */
+#ifndef MODEL_CORE_PROGRAM_H
+#define MODEL_CORE_PROGRAM_H
+
+#include "model/core/lane_ops.h"
+
+struct model_run;
+struct model_thread;
+
+enum {
+    FIRST_IMMEDIATE = QPU_REGISTER_COUNT, /* in the numbering of sources */
+};
+
+/* What an instruction is, for the rules on distances. The first eight are what a later instruction looks back for. */
+enum model_trait {
+    TRAIT_BRANCH = 1 << 0,
+    TRAIT_SWITCH = 1 << 1, /* T in the rules; only a run can tell it from the second thrsw of a pair */
+    TRAIT_END = 1 << 2,    /* E */
+    TRAIT_UNIFA_WRITE = 1 << 3,
+    TRAIT_OLD_SFU = 1 << 4,
+    TRAIT_SETMSF = 1 << 5,
+    TRAITS_REMEMBERED = 0xff,
+    TRAIT_THRSW = 1 << 8,
+    TRAIT_CONSUMER = 1 << 9,
+    TRAIT_LDUNIFA = 1 << 10,
+    TRAIT_SFU = 1 << 11, /* SFU-class, but for rot */
+    TRAIT_ROT = 1 << 12,
+    TRAIT_TMUWT = 1 << 13,
+    TRAIT_MSF_BRANCH = 1 << 14,
+    TRAIT_TOUCHES_R4 = 1 << 15,
+    TRAIT_WRITES_RF = 1 << 16,
+    TRAIT_ALU_WRITES_RF = 1 << 17,
+    TRAIT_READS_RF0_TO_2 = 1 << 18,
+    TRAIT_TOUCHES_RF2_OR_3 = 1 << 19,
+
+    /* For R11, on the register that ldunif writes: r5 or rf0. */
+    TRAIT_USES_IMPLICIT = 1 << 20,       /* a read, or a branch, after which a value may rightly be dead */
+    TRAIT_OVERWRITES_IMPLICIT = 1 << 21, /* without naming it */
+    TRAIT_FILLS_IMPLICIT = 1 << 22,      /* an ALU writes it, and does nothing else */
+    TRAITS_ON_IMPLICIT = TRAIT_USES_IMPLICIT | TRAIT_OVERWRITES_IMPLICIT | TRAIT_FILLS_IMPLICIT,
+
+    TRAIT_FOR_STAGE = 1 << 23, /* `model_stage.admit` sets it to have `issue` called */
+};
+
+/* An instruction, decoded the first time that it is reached. */
+struct model_step {
+    struct qpu_instruction instruction;
+    uint8_t sources[QPU_ALUS][2];    /* a register, or FIRST_IMMEDIATE + a small immediate's number */
+    uint8_t accumulators_written;    /* a bit each */
+    uint8_t plain_targets[QPU_ALUS]; /* the register that the ALU overwrites whole, or QPU_NO_REGISTER */
+    const struct model_lane_op *plain_ops[QPU_ALUS]; /* if the op alone gives the result, and no flag is written */
+    uint32_t traits;
+    uint32_t forbidden;     /* what must not be in the thread's history */
+    uint64_t rf_read;       /* a bit each */
+    uint64_t rf_late;       /* the destination of an SFU-class op */
+    uint32_t uniform_place; /* 1 + the offset in the stream from which it has taken a word, or 0 */
+};
+
+/* What a shader stage adds to the instructions that every thread has. Compute adds nothing, and has no such table.
+ * A hook objects to what it does not accept; it must still leave `result` a valid value. */
+struct model_stage {
+    const char *name;
+
+    /* Called once for each instruction, after the core's own checks. With a stage, the core leaves all ops, signals and
+     * addresses that are for graphics to be judged here. */
+    void (*admit)(struct model_run *run, const struct model_thread *thread, struct model_step *step);
+
+    /* Called before each instruction that has TRAIT_FOR_STAGE. */
+    void (*issue)(struct model_run *run, struct model_thread *thread, const struct model_step *step);
+
+    /* The ops that are for graphics, and msf and setmsf. */
+    void (*evaluate)(struct model_run *run, struct model_thread *thread, const struct qpu_alu *alu,
+                     const struct model_value *a, const struct model_value *b, struct model_value *result);
+
+    /* ldvary, ldtlb and ldtlbu: gives what goes to the signal's destination. */
+    void (*load)(struct model_run *run, struct model_thread *thread, uint32_t signals, struct model_value *result);
+
+    /* Writes to the tile buffer, the VPM and the synchronisation unit. */
+    void (*write)(struct model_run *run, struct model_thread *thread, enum qpu_magic address,
+                  enum qpu_condition condition, const struct model_value *value);
+
+    /* Called after the writes of each instruction that `model_thread.follow_ups` marks: for results that come late. */
+    void (*follow_up)(struct model_run *run, struct model_thread *thread, const struct model_step *step);
+};
+
+/* What tells one program from another. */
+struct model_program_key {
+    uint32_t code_address;
+    uint32_t threads; /* on a QPU: 2 or 4 */
+    bool single_segment;
+    const struct model_stage *stage; /* NULL for compute */
+};
+
+struct model_program {
+    struct model_program_key key;
+    struct model_program *next;
+    uint32_t length; /* instructions from the code address to the end of its region */
+
+    /* By index. Both grow as threads reach further, and always have a place for each thread's pc. */
+    struct model_step **steps;
+    uint32_t *issued;
+    uint32_t capacity;
+};
+
+/* The run's program with that key, which is made if it is new. NULL after an objection. */
+struct model_program *model_program_open(struct model_run *run, struct model_program_key key);
+
+/* Makes a place for the instruction at `index`, which is at most `length`. */
+void model_program_reach(struct model_run *run, struct model_program *program, uint32_t index);
+
+/* Decodes the instruction at the thread's pc and checks the rules within it. NULL after an objection. */
+struct model_step *model_program_decode(struct model_run *run, const struct model_thread *thread);
+
+#endif
