@@ -186,6 +186,24 @@ static void follow_scopes(struct ir_builder *builder, unsigned op)
         LIST_PUSH(builder->arena, starts, builder->program.instructions.count);
 }
 
+/* A Boolean phi takes 0 for an undefined operand, since logic on it counts on exactly 0 or 1. Any other phi keeps the
+ * undefined operand, which costs no instruction, and so may be any word. */
+static void settle_undefined(struct ir_builder *builder, struct ir_instruction *phi, ir_value *a, ir_value *b)
+{
+    if (op_of(builder, *a) != IR_UNDEFINED && op_of(builder, *b) != IR_UNDEFINED)
+        return;
+    const bool is_truth = phi->op == IR_LOOP_PHI
+                              ? phi->maximum == 1
+                              : phi->op == IR_PHI && (is_boolean(builder, *a) || is_boolean(builder, *b));
+    if (is_truth) {
+        *a = defined(builder, *a);
+        *b = defined(builder, *b);
+    } else {
+        phi->maximum = UINT32_MAX;
+        phi->low_zeros = 0;
+    }
+}
+
 static ir_value add_impure(struct ir_builder *builder, const struct ir_instruction *instruction, ir_value a, ir_value b,
                            ir_value c)
 {
@@ -200,7 +218,9 @@ static ir_value add_impure(struct ir_builder *builder, const struct ir_instructi
                                    .line = instruction->line ? instruction->line : builder->line,
                                    .name = instruction->name };
     const ir_value predicate = defined(builder, instruction->operands[IR_PREDICATE]);
-    if (!ir_is_phi(copy.op)) {
+    if (ir_is_phi(copy.op)) {
+        settle_undefined(builder, &copy, &a, &b);
+    } else {
         a = defined(builder, a);
         b = defined(builder, b);
         c = defined(builder, c);
@@ -281,6 +301,8 @@ bool ir_is_in_scope(const struct ir_builder *builder, ir_value value)
 
 void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next)
 {
+    if (low_zeros_of(builder, loop_phi) != 0 || maximum_of(builder, loop_phi) != UINT32_MAX)
+        next = defined(builder, next);
     builder->program.instructions.items[loop_phi].operands[1] = next;
 }
 

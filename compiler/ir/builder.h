@@ -47,7 +47,7 @@ void ir_flatten_if(struct ir_builder *builder, ir_value at_if, ir_value at_else)
 /* Whether the arm or loop body that made the value is still open. */
 bool ir_is_in_scope(const struct ir_builder *builder, ir_value value);
 
-/* Closes a LOOP_PHI, once `next` has been built. */
+/* Closes a LOOP_PHI, once `next` has been built. If the phi claims a range, an undefined `next` becomes 0. */
 void ir_set_next(struct ir_builder *builder, ir_value loop_phi, ir_value next);
 
 /* Notes that `value` is stored to the local `object`. A value keeps the first name that it gets. */

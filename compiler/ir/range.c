@@ -31,7 +31,7 @@ static struct ir_range range_of_load(const struct ir_module *module, const struc
     const struct ir_object *object = &module->objects.items[load->object];
     if (load->detail < 4)
         return up_to((1u << 8 * load->detail) - 1, 0);
-    if (object->space != IR_SPACE_TABLE || object->bytes > 4 * MOST_WORDS_READ)
+    if (object->space != IR_SPACE_TABLE || load->operands[IR_PREDICATE] || object->bytes > 4 * MOST_WORDS_READ)
         return any_word;
     struct ir_range range = within_bits(0);
     for (uint32_t i = 0; i < object->bytes / 4 && range.maximum <= INT32_MAX; i++)
@@ -55,8 +55,6 @@ static struct ir_range loose_range(const struct ir_program *program, const struc
     const struct ir_instruction *second = ir_at(program, instruction->operands[1]);
     const uint32_t common_zeros = min_u32(a.low_zeros, b.low_zeros);
     switch (instruction->op) {
-    case IR_UNDEFINED:
-        return within_bits(0);
     case IR_CONSTANT:
         return within_bits(instruction->immediate);
     case IR_UNIFORM:

@@ -1,4 +1,16 @@
-/* What is known of a value's bits, from what is known of its operands. */
+/* What is known of a value's bits, from what is known of its operands.
+ *
+ * What a range promises:
+ *
+ * - Before lowering, it holds for every invocation that runs the instruction. That of a pure instruction follows from
+ *   its operands' alone, never from the arm that it stands in, so it still holds when the instruction is moved.
+ * - After lowering, it holds in every live lane, active or not, since a merge such as `mask ? x : 1` may become the
+ *   word `(mask ^ 1) | x`. So a load under a predicate, whose other lanes get garbage, claims nothing from the contents
+ *   of memory, and lowering gives up what only a loop's test proved of a phi. Padding lanes have no promise.
+ * - An undefined value is any word, and so is a phi that may pass one on. The exception is a Boolean phi, which the
+ *   builder gives a 0 in its place.
+ *
+ * Only a read outside a constant table can break a range. */
 #ifndef COMPILER_IR_RANGE_H
 #define COMPILER_IR_RANGE_H
 
@@ -22,13 +34,17 @@ static inline uint32_t ir_possible_bits(struct ir_range range)
     return UINT32_MAX >> (31 - highest_bit(range.maximum)) & UINT32_MAX << range.low_zeros;
 }
 
+static inline bool ir_range_is_within(struct ir_range part, struct ir_range whole)
+{
+    return part.maximum <= whole.maximum && part.low_zeros >= whole.low_zeros;
+}
+
 static inline struct ir_range ir_range_union(struct ir_range a, struct ir_range b)
 {
     return (struct ir_range){ max_u32(a.maximum, b.maximum), min_u32(a.low_zeros, b.low_zeros) };
 }
 
-/* The range of `instruction`, whose operands are values of `program` with the ranges `operands`. An undefined value
- * has the range of 0, so that it widens no other. */
+/* The range of `instruction`, whose operands are values of `program` with the ranges `operands`. */
 struct ir_range ir_range_of(const struct ir_program *program, const struct ir_instruction *instruction,
                             const struct ir_range operands[3]);
 

@@ -1,4 +1,5 @@
 /* Turns divergent control flow into masks. */
+#include "compiler/ir/range.h"
 #include "compiler/lower/lowering.h"
 #include "compiler/lower/uniformity.h"
 
@@ -211,13 +212,50 @@ static void end_if(struct lower_walk *walk, ir_value end)
     lowering->mask = walk->frame--->outer_mask;
 }
 
-static ir_value add_loop_phi(struct lower_walk *walk, const struct ir_instruction *like, ir_value first)
+static ir_value add_loop_phi(struct lower_walk *walk, const struct ir_instruction *like, ir_value first,
+                             struct ir_range range)
 {
-    struct ir_instruction phi = *like;
-    phi.op = IR_LOOP_PHI;
-    phi.operands[0] = first;
-    phi.operands[1] = IR_NONE;
+    const struct ir_instruction phi = { .op = IR_LOOP_PHI,
+                                        .operands = { first },
+                                        .maximum = max_u32(range.maximum, 1),
+                                        .low_zeros = (uint8_t)(range.maximum ? range.low_zeros : 0),
+                                        .line = like->line,
+                                        .name = like->name };
     return ir_add(&walk->lowering.builder, &phi);
+}
+
+/* Whether every live lane runs every round of the current loop. */
+static bool runs_in_all_lanes(const struct lower_walk *walk)
+{
+    return !walk->frame->outer_mask && !walk->lowering.varying[current(walk)->end];
+}
+
+/* The range that a phi of the current loop has in all lanes. The source's holds only in the active ones: a counter
+ * steps past its bound in a lane that has left, and a carrier keeps that lane's result, which failed the test. */
+static struct ir_range range_in_all_lanes(const struct lower_walk *walk, ir_value value, ir_value first)
+{
+    const struct lowering *lowering = &walk->lowering;
+    struct ir_range range = ir_range_at(lowering->program, value);
+    if (runs_in_all_lanes(walk))
+        return range;
+    if (ir_at(&lowering->builder.program, first)->op != IR_UNDEFINED)
+        range = ir_range_union(range, ir_range_at(&lowering->builder.program, first));
+    if (!lowering->varying[value])
+        return range; /* some lane is active, and all others agree with it */
+    range = ir_range_union(range, ir_range_at(lowering->program, ir_at(lowering->program, value)->operands[1]));
+    return (struct ir_range){ range.maximum <= 1 ? 1 : UINT32_MAX, range.low_zeros };
+}
+
+/* Closes a varying phi. Garbage in the inactive lanes of `next` is cut down to the phi's range, which leaves the active
+ * lanes as they are. */
+static void set_varying_next(struct lower_walk *walk, ir_value phi, ir_value next)
+{
+    struct lowering *lowering = &walk->lowering;
+    const struct ir_range range = ir_range_at(&lowering->builder.program, phi);
+    const uint32_t bits = ir_possible_bits(range);
+    if (!runs_in_all_lanes(walk) && (ir_possible_bits(ir_range_at(&lowering->builder.program, next)) & ~bits))
+        next = lower_with_constant(lowering, IR_AND, next, bits);
+    ir_set_next(&lowering->builder, phi, next);
 }
 
 /* Each result of a divergent loop is held in the phi that carries it anyway, or else in one of its own. */
@@ -232,7 +270,8 @@ static void hold_results(struct lower_walk *walk)
             continue;
         const ir_value carrier = walk->carrier[result];
         const ir_value phi =
-            carrier ? lowering->lowered[carrier] : add_loop_phi(walk, ir_at(program, exit), walk->undefined);
+            carrier ? lowering->lowered[carrier]
+                    : add_loop_phi(walk, ir_at(program, exit), walk->undefined, ir_range_at(program, result));
         LIST_PUSH(lowering->scratch, &walk->held, (struct held){ .exit = exit, .phi = phi });
     }
 }
@@ -246,13 +285,14 @@ static void begin_loop(struct lower_walk *walk, ir_value loop)
     add_control(walk, IR_LOOP, IR_NONE, IR_NONE);
     for (ir_value value = next_phi(program, loop, IR_LOOP_PHI); value; value = next_phi(program, value, IR_LOOP_PHI)) {
         const struct ir_instruction *phi = ir_at(program, value);
-        lowering->lowered[value] = add_loop_phi(walk, phi, lowering->lowered[phi->operands[0]]);
+        const ir_value first = lowering->lowered[phi->operands[0]];
+        lowering->lowered[value] = add_loop_phi(walk, phi, first, range_in_all_lanes(walk, value, first));
         if (lowering->varying[value] && !is_from_outside(walk, phi->operands[1]))
             walk->carrier[phi->operands[1]] = value;
     }
     if (lowering->varying[current(walk)->end]) {
         hold_results(walk);
-        lowering->mask = add_loop_phi(walk, &(struct ir_instruction){ .maximum = 1 }, entering);
+        lowering->mask = add_loop_phi(walk, &(struct ir_instruction){ 0 }, entering, (struct ir_range){ .maximum = 1 });
     }
 }
 
@@ -276,8 +316,13 @@ static void end_loop(struct lower_walk *walk, ir_value end)
     struct lowering *lowering = &walk->lowering;
     const struct ir_program *program = lowering->program;
     const struct lower_frame *frame = walk->frame;
-    for (ir_value phi = next_phi(program, frame->start, IR_LOOP_PHI); phi; phi = next_phi(program, phi, IR_LOOP_PHI))
-        ir_set_next(&lowering->builder, lowering->lowered[phi], lowering->lowered[ir_at(program, phi)->operands[1]]);
+    for (ir_value phi = next_phi(program, frame->start, IR_LOOP_PHI); phi; phi = next_phi(program, phi, IR_LOOP_PHI)) {
+        const ir_value next = lowering->lowered[ir_at(program, phi)->operands[1]];
+        if (lowering->varying[phi])
+            set_varying_next(walk, lowering->lowered[phi], next);
+        else
+            ir_set_next(&lowering->builder, lowering->lowered[phi], next);
+    }
     for (ir_value exit = next_phi(program, end, IR_EXIT); exit; exit = next_phi(program, exit, IR_EXIT))
         lowering->lowered[exit] = lowering->lowered[ir_at(program, exit)->operands[0]];
     for (uint32_t i = frame->first_held; i < walk->held.count; i++) {

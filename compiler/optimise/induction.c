@@ -181,7 +181,10 @@ struct ir_range induction_range(struct rewriter *rewriter, const struct inductio
     trial.source.module = rewriter->builder.program.module;
     trial.source.instructions.items = (struct ir_instruction *)source->code;
     const ir_value next = old->operands[1], new_first = mapped_operand(rewriter, phi, 0);
-    const struct ir_range first = ir_range_at(&rewriter->builder.program, new_first);
+    /* If the phi turns out to be a Boolean the builder starts it at 0, and otherwise it drops the range. */
+    const bool is_unset = op_of(&rewriter->builder, new_first) == IR_UNDEFINED;
+    const struct ir_range first =
+        is_unset ? (struct ir_range){ 0, 32 } : ir_range_at(&rewriter->builder.program, new_first);
     if (old->maximum <= 1 || (source->code[next].op >= IR_FLOAT_ADD && source->code[next].op < IR_LOAD))
         return ir_range_at(&trial.source, phi);
 

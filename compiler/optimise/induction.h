@@ -35,6 +35,9 @@ struct ir_range induction_range(struct rewriter *rewriter, const struct inductio
 
 struct trip_count {
     uint32_t least, most; /* rounds; `most` is 0 if it is not known */
+    /* The count rests on float arithmetic, and so holds only while the builder folds each round as it was followed.
+     * Code that is left to run may round otherwise: its factors are joined, and the special functions are inexact. */
+    bool needs_folding;
 };
 
 /* Follows the loop's test for up to `limit` rounds. With `is_mapped`, the values before the loop are read from the new

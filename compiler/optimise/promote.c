@@ -50,21 +50,36 @@ static bool outlives(const struct local_word *word, ir_value start, ir_value end
     return word->born < start && word->read_until > end;
 }
 
+/* An offset as a multiple of a smaller number, so that comparisons with it take small immediates. */
+struct scaled_offset {
+    ir_value index;
+    uint32_t scale; /* index x scale is the offset, and does not wrap */
+};
+
+/* The source's own index will do only if its product cannot wrap. In `L[x - 1000000000u]` it does, and then many
+ * values of `x` give one offset. */
+static struct scaled_offset scale_offset(struct ir_builder *builder, ir_value offset)
+{
+    struct scaled_offset scaled;
+    if (match_multiple(builder, offset, &scaled.index, &scaled.scale) && scaled.scale != 0 &&
+        (uint64_t)maximum_of(builder, scaled.index) * scaled.scale <= UINT32_MAX)
+        return scaled;
+    const uint32_t shift = min_u32(low_zeros_of(builder, offset), 31);
+    return (struct scaled_offset){ emit_with_constant(builder, IR_SHIFT_RIGHT, offset, shift), 1u << shift };
+}
+
 static ir_value select_among_words(struct promoter *promoter, const struct ir_instruction *access, ir_value at)
 {
     struct ir_builder *builder = &promoter->rewriter.builder;
     const struct local_span span = locals_span(&promoter->locals, &promoter->rewriter.source, at);
-    ir_value index, loaded = promoter->undefined;
-    uint32_t scale;
-    if (!match_multiple(builder, access->operands[0], &index, &scale) || scale > INT32_MAX || 4 * span.stride % scale) {
-        index = access->operands[0];
-        scale = 1;
-    }
+    ir_value loaded = promoter->undefined;
     builder->line = access->line;
+    const struct scaled_offset scaled = scale_offset(builder, access->operands[0]);
     for (uint32_t i = 0, word = span.first; i < span.count; i++, word += span.stride) {
-        const int32_t offset =
-            (int32_t)(4 * (word - promoter->locals.objects[access->object].first_word) - access->immediate);
-        const ir_value hit = emit_with_constant(builder, IR_EQUAL, index, (uint32_t)(offset / (int32_t)scale));
+        const uint32_t offset = 4 * (word - promoter->locals.objects[access->object].first_word) - access->immediate;
+        if (offset % scaled.scale != 0)
+            continue;
+        const ir_value hit = emit_with_constant(builder, IR_EQUAL, scaled.index, offset / scaled.scale);
         if (access->op == IR_LOAD) {
             loaded = ir_emit(builder, IR_SELECT, hit, read_word(promoter, word), loaded);
         } else {

@@ -11,6 +11,7 @@ enum {
 /* Unsigned, with both ends included. */
 struct interval {
     uint32_t low, high;
+    bool folds; /* in an unrolled copy of the round, the builder will find this one word too */
 };
 
 struct slice_node {
@@ -25,17 +26,23 @@ struct slice {
     struct rewriter *rewriter;
     ir_value loop;
     bool is_mapped;
+    bool needs_folding; /* as in the trip count */
     uint32_t count;
     struct slice_node nodes[MAX_NODES];
 };
 
-static const struct interval any_word = { 0, UINT32_MAX }, either = { 0, 1 };
+static const struct interval any_word = { .high = UINT32_MAX }, either = { .high = 1 };
+
+static struct interval between(uint32_t low, uint32_t high)
+{
+    return (struct interval){ .low = low, .high = high };
+}
 
 static struct interval interval_of(const struct ir_instruction *maker)
 {
-    if (maker->op == IR_UNDEFINED)
-        return any_word;
-    return (struct interval){ maker->op == IR_CONSTANT ? maker->immediate : 0, maker->maximum };
+    if (maker->op == IR_CONSTANT)
+        return (struct interval){ .low = maker->immediate, .high = maker->immediate, .folds = true };
+    return between(0, maker->maximum);
 }
 
 static struct interval interval_before(const struct slice *slice, ir_value value)
@@ -79,12 +86,12 @@ static uint8_t add_node(struct slice *slice, ir_value value, unsigned depth)
 
 static struct interval compare(struct interval a, struct interval b)
 {
-    return (struct interval){ a.high < b.low, a.low < b.high };
+    return between(a.high < b.low, a.low < b.high);
 }
 
 static struct interval unless_wrapped(uint64_t low, uint64_t high)
 {
-    return low >> 32 == high >> 32 ? (struct interval){ (uint32_t)low, (uint32_t)high } : any_word;
+    return low >> 32 == high >> 32 ? between((uint32_t)low, (uint32_t)high) : any_word;
 }
 
 static struct interval biased(struct interval a)
@@ -92,14 +99,26 @@ static struct interval biased(struct interval a)
     return unless_wrapped(a.low + UINT64_C(0x80000000), a.high + UINT64_C(0x80000000));
 }
 
-static struct interval evaluate(enum ir_op op, struct interval a, struct interval b, struct interval c)
+static struct interval choose(struct interval condition, struct interval a, struct interval b)
+{
+    if (condition.low == 0 && condition.high != 0)
+        return between(min_u32(a.low, b.low), max_u32(a.high, b.high));
+    struct interval chosen = condition.low ? a : b;
+    chosen.folds &= condition.folds;
+    return chosen;
+}
+
+static struct interval evaluate(struct slice *slice, enum ir_op op, struct interval a, struct interval b,
+                                struct interval c)
 {
     const bool exact_b = ir_ops[op].operand_count < 2 || b.low == b.high;
+    const bool folds = a.folds && (ir_ops[op].operand_count < 2 || b.folds), is_float = op >= IR_FLOAT_EQUAL;
     if (op == IR_SELECT)
-        return a.low ? b : a.high == 0 ? c : (struct interval){ min_u32(b.low, c.low), max_u32(b.high, c.high) };
-    if (a.low == a.high && exact_b) {
+        return choose(a, b, c);
+    if (is_float ? folds : a.low == a.high && exact_b) {
         const uint32_t bits = ir_fold(op, a.low, b.low, 0);
-        return (struct interval){ bits, bits };
+        slice->needs_folding |= is_float;
+        return (struct interval){ .low = bits, .high = bits, .folds = folds };
     }
     const bool booleans = a.high <= 1 && b.high <= 1;
     switch (op) {
@@ -108,15 +127,15 @@ static struct interval evaluate(enum ir_op op, struct interval a, struct interva
     case IR_SHIFT_LEFT:
         return exact_b ? unless_wrapped((uint64_t)a.low << (b.low & 31), (uint64_t)a.high << (b.low & 31)) : any_word;
     case IR_SHIFT_RIGHT:
-        return exact_b ? (struct interval){ a.low >> (b.low & 31), a.high >> (b.low & 31) } : any_word;
+        return exact_b ? between(a.low >> (b.low & 31), a.high >> (b.low & 31)) : any_word;
     case IR_AND:
-        return (struct interval){ booleans ? a.low & b.low : 0, min_u32(a.high, b.high) };
+        return between(booleans ? a.low & b.low : 0, min_u32(a.high, b.high));
     case IR_OR:
-        return booleans ? (struct interval){ a.low | b.low, a.high | b.high } : any_word;
+        return booleans ? between(a.low | b.low, a.high | b.high) : any_word;
     case IR_XOR:
         return booleans ? either : any_word;
     case IR_EQUAL:
-        return (struct interval){ 0, a.low <= b.high && b.low <= a.high };
+        return between(0, a.low <= b.high && b.low <= a.high);
     case IR_LESS_UNSIGNED:
         return compare(a, b);
     case IR_LESS_SIGNED:
@@ -133,8 +152,8 @@ static bool run_round(struct slice *slice, uint8_t test, struct interval *again)
     bool moved = false;
     for (struct slice_node *node = nodes; node < end; node++)
         if (node->op != IR_NOP && node->op != IR_LOOP_PHI)
-            node->now =
-                evaluate(node->op, nodes[node->inputs[0]].now, nodes[node->inputs[1]].now, nodes[node->inputs[2]].now);
+            node->now = evaluate(slice, node->op, nodes[node->inputs[0]].now, nodes[node->inputs[1]].now,
+                                 nodes[node->inputs[2]].now);
     *again = nodes[test].now;
     for (struct slice_node *node = nodes; node < end; node++)
         node->next = node->op == IR_LOOP_PHI ? nodes[node->inputs[0]].now : node->now;
@@ -163,7 +182,6 @@ static bool count_steps(const struct slice *slice, uint8_t test, struct trip_cou
 
 struct trip_count induction_trip_count(struct rewriter *rewriter, ir_value loop, uint32_t limit, bool is_mapped)
 {
-
     const struct outline *source = &rewriter->source;
     struct slice slice = { .rewriter = rewriter, .loop = loop, .is_mapped = is_mapped, .count = 1 };
     slice.nodes[UNKNOWN_NODE].now = any_word;
@@ -185,5 +203,6 @@ struct trip_count induction_trip_count(struct rewriter *rewriter, ir_value loop,
         if (again.high == 0 || !moved)
             break;
     }
+    trips.needs_folding = slice.needs_folding;
     return trips;
 }

@@ -66,9 +66,10 @@ static void decide(struct unroll_plan *plan, const struct optimise_pass *pass)
         plan->whole = true;
         return;
     }
-    for (uint32_t copies = 2;
-         certain && !plan->holds_loop && copies <= 8 && copies * plan->body <= min_u32(PARTIAL_BODY, pass->growth_left);
-         copies++)
+    /* Only the last copy keeps its test, so the count must hold for code that runs. */
+    if (!certain || plan->holds_loop || plan->trips.needs_folding)
+        return;
+    for (uint32_t copies = 2; copies <= 8 && copies * plan->body <= min_u32(PARTIAL_BODY, pass->growth_left); copies++)
         if (rounds % copies == 0)
             plan->copies = copies;
 }

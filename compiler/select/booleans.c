@@ -30,8 +30,7 @@ static bool is_in_flags(const struct selection *selection, ir_value value)
 
 static bool is_boolean(const struct selection *selection, ir_value value)
 {
-    const struct ir_instruction *instruction = ir_at(selection->program, value);
-    return instruction->maximum <= 1 || instruction->op == IR_UNDEFINED || value == IR_NONE;
+    return ir_at(selection->program, value)->maximum <= 1;
 }
 
 enum boolean_kind select_classify_boolean(const struct selection *selection, ir_value value)
