@@ -34,6 +34,8 @@ struct arena_accounts {
     size_t failure_countdown;
     struct arena_chunk *spare; /* chunks of CHUNK_BYTES, kept so that short-lived children cost no malloc */
     jmp_buf *escape;
+    void (*pulse)(void *context);
+    void *pulse_context;
     const char *broken_invariant; /* why control is leaving through `escape`; NULL when memory ran out */
 };
 
@@ -58,6 +60,8 @@ void arena_invariant_broken(const struct arena *arena, const char *invariant)
 static char *add_chunk(struct arena *arena, size_t size)
 {
     struct arena_accounts *accounts = arena->accounts;
+    if (accounts->pulse)
+        accounts->pulse(accounts->pulse_context);
     if (size > accounts->limit - accounts->bytes)
         run_out(accounts);
     struct arena_chunk *chunk = accounts->spare;
@@ -168,6 +172,12 @@ size_t arena_peak_bytes(const struct arena *arena)
 void arena_reset_peak(struct arena *arena)
 {
     arena->accounts->peak_bytes = arena->accounts->bytes;
+}
+
+void arena_set_pulse(struct arena *arena, void (*pulse)(void *context), void *context)
+{
+    arena->accounts->pulse = pulse;
+    arena->accounts->pulse_context = context;
 }
 
 void arena_fail_after(struct arena *arena, size_t count)

@@ -50,6 +50,10 @@ size_t arena_bytes(const struct arena *arena);
 size_t arena_peak_bytes(const struct arena *arena);
 void arena_reset_peak(struct arena *arena);
 
+/* Has `pulse` called whenever the tree takes more memory, which all long work does often. A board feeds its watchdog
+ * there. */
+void arena_set_pulse(struct arena *arena, void (*pulse)(void *context), void *context);
+
 /* For tests: the tree's `count`th allocation from now fails, once. 0 turns that off. */
 void arena_fail_after(struct arena *arena, size_t count);
 

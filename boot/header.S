@@ -22,5 +22,7 @@ image_header:
 #else
         .word   0, 0x00c50838, 0x1d3    /* for AArch32, in supervisor mode */
 #endif
+        .global image_wants_header_uart
+image_wants_header_uart:                /* set by the stub */
         .word   0
 stub:   .incbin STUB_FILE

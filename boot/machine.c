@@ -17,6 +17,8 @@ enum {
 
 struct machine machine;
 
+extern const uint32_t image_wants_header_uart;
+
 static struct bus_ram uncached_ram(uint32_t start, uint32_t size)
 {
     return (struct bus_ram){ .bytes = memory_at(start), .physical = (uintptr_t)memory_at(start), .size = size };
@@ -39,7 +41,9 @@ static void open_devices(const struct board *board)
         .alias = board->mailbox_alias,
         .ram = uncached_ram(LAYOUT_MAILBOX, LAYOUT_GPU - LAYOUT_MAILBOX),
     };
-    uart_open(&machine.uart, &machine.bus, board, &board->uarts[0]);
+    machine.wants_header_uart = image_wants_header_uart;
+    const struct board_uart *header = board_uart_named(board, "header");
+    uart_open(&machine.uart, &machine.bus, board, header && machine.wants_header_uart ? header : &board->uarts[0]);
 }
 
 /* Every answer is optional here. The bring-up ladder is what reports a broken mailbox. */
@@ -60,6 +64,10 @@ static void ask_boot_firmware(void)
         uart_set_baud(&machine.uart, UART_DEFAULT_BAUD);
     }
     (void)!mailbox_raise_clock(&machine.mailbox, MAILBOX_CLOCK_ARM, &value, &ignored); /* it boots at its slowest */
+    value = 0;
+    if (!machine.emulated &&
+        mailbox_call(&machine.mailbox, MAILBOX_RESET_STATUS, &value, 1, sizeof value, NULL, &ignored))
+        machine.watchdog.reset_status |= value;
     uint32_t words[MACHINE_COMMAND_LINE_BYTES / 4 - 1] = { 0 };
     if (mailbox_call(&machine.mailbox, MAILBOX_COMMAND_LINE, words, COUNT_OF(words), 0, &value, &ignored))
         memcpy(machine.command_line, words, min_u32(value, sizeof words));
@@ -76,6 +84,8 @@ void machine_start(void)
 {
     open_devices(memory_start());
     machine.emulated = machine.board->only_emulated;
+    if (machine.board->power_manager)
+        watchdog_read_reset_status(&machine.watchdog);
     if (machine.board->mailbox)
         ask_boot_firmware();
     if (machine.emulated && !machine.command_line[0])

@@ -13,6 +13,7 @@ enum {
 struct machine {
     const struct board *board;
     bool emulated;
+    bool wants_header_uart;                     /* the stub has seen `uart=header` in the device tree */
     uint32_t board_revision, firmware_revision; /* 0 if unknown */
     struct silicon silicon;
     struct bus bus;

@@ -17,11 +17,10 @@ static const char *describe_board(void)
     return description;
 }
 
-static struct test_blob find_suite(void)
+static struct test_blob find_loaded_suite(void)
 {
     const struct test_blob initramfs = { memory_at(LAYOUT_SUITE), LAYOUT_SUITE_END - LAYOUT_SUITE };
-    const struct test_blob built_in = { built_in_suite, (uint32_t)(built_in_suite_end - built_in_suite) };
-    return suite_is_at(initramfs.bytes, initramfs.size) ? initramfs : built_in;
+    return suite_is_at(initramfs.bytes, initramfs.size) ? initramfs : (struct test_blob){ 0 };
 }
 
 static void start_upload(uint32_t bytes)
@@ -51,7 +50,8 @@ void firmware_main(void)
         .board = machine.board,
         .name = describe_board(),
         .command_line = machine.command_line,
-        .suite = find_suite(),
+        .loaded_suite = find_loaded_suite(),
+        .built_in_suite = { built_in_suite, (uint32_t)(built_in_suite_end - built_in_suite) },
         .upload = memory_at(LAYOUT_UPLOAD),
         .upload_room = LAYOUT_UPLOAD_END - LAYOUT_UPLOAD,
         .uart = &machine.uart,

@@ -23,7 +23,7 @@ static uintptr_t ram_base(void)
 static const struct board *find_board(void)
 {
     for (size_t index = 0; index < board_count; index++)
-        if (boards[index].cpu_part == cpu_part() && boards[index].ram_base == ram_base())
+        if ((!boards[index].cpu_part || boards[index].cpu_part == cpu_part()) && boards[index].ram_base == ram_base())
             return &boards[index];
     cpu_halt();
 }

@@ -11,11 +11,19 @@
         .equ WANTED_HCR, 80
         .equ WANTED_SCTLR, 84
         .equ WANTED_SPSR, 88
+        .equ WANTS_HEADER_UART, 92
         .equ STUB_OFFSET, 96
 
         .equ CORTEX_A72, 0xd08          /* Pi 4 */
         .equ CORTEX_A76, 0xd0b          /* Pi 5 */
         .equ SPIN_TABLE, 0xe0
+        .equ VIRT_RAM_BIT, 30           /* the RAM of QEMU's virt starts at 1 GiB */
+
+        .equ UART_FLAGS, 0x18
+        .equ UART_BUSY, 0x08
+        .equ UART_FULL, 0x20
+        .equ UART_POLLS, 0x100000       /* at least 10 ms; a full FIFO empties in 3 */
+        .equ TREE_MOST_BYTES, 0x100000
 
 stub:   adr     x19, stub - STUB_OFFSET
         ldr     w20, [x19, #LINK_ADDRESS]
@@ -50,7 +58,38 @@ in_place:
         msr     vbar_el2, x23
         isb
 
-/* The other cores of a Pi 5 are off. Elsewhere they spin, which takes the host's time under QEMU. */
+/* The program learns its command line from the mailbox, too late for the first words on a Pi 5's header. So look for
+ * the text "uart=header" in the device tree, at x0, which holds that line too. A chainloaded image has no tree. */
+        cbz     x0, park_cores
+        ldr     w1, [x0]
+        movz    w2, #0xedfe, lsl #16    /* its magic number, which is big-endian */
+        movk    w2, #0x0dd0
+        cmp     w1, w2
+        b.ne    park_cores
+        ldr     w1, [x0, #4]
+        rev     w1, w1
+        cmp     w1, #TREE_MOST_BYTES
+        b.hi    park_cores
+        add     x1, x0, x1
+next_place:
+        adr     x2, header_word
+        add     x0, x0, #1
+        mov     x3, x0
+1:      ldrb    w4, [x2], #1
+        cbz     w4, found_word
+        cmp     x3, x1
+        b.hs    park_cores
+        ldrb    w5, [x3], #1
+        cmp     w4, w5
+        b.eq    1b
+        b       next_place
+found_word:
+        mov     w4, #1
+        str     w4, [x19, #WANTS_HEADER_UART]
+
+/* The other cores of a Pi 5 are off, and virt has none. Elsewhere they spin, which takes the host's time under QEMU. */
+park_cores:
+        tbnz    x20, #VIRT_RAM_BIT, leave_el2
         cmp     x22, #CORTEX_A76
         b.eq    greet_pi5
         add     x1, x23, #park - resident
@@ -65,6 +104,8 @@ in_place:
         b.ne    leave_el2
         mov     x1, #0xfe200000         /* GPIO */
         add     x4, x1, #0x1000         /* PL011 */
+        mov     w5, #UART_BUSY          /* turned off in the middle of the boot firmware's log, it can wedge */
+        bl      wait_until_clear
         str     wzr, [x4, #0x30]
         ldr     w2, [x1, #4]
         mov     w3, #4
@@ -78,17 +119,21 @@ in_place:
         str     w2, [x4, #0x2c]
         mov     w2, #0x301
         str     w2, [x4, #0x30]
-        b       greet
+        bl      greet
+        b       leave_el2
+
+/* Both UARTs are as the boot firmware left them. The header's comes second, since with a wrong config.txt it may hang
+ * the bus. */
 greet_pi5:
-        tbnz    x20, #30, leave_el2     /* QEMU's virt, whose RAM starts at 1 GiB */
-        movz    x4, #0x10, lsl #32      /* the debug UART, as the boot firmware left it */
+        movz    x4, #0x10, lsl #32
         movk    x4, #0x7d00, lsl #16
         movk    x4, #0x1000
-greet:  adr     x1, greeting
-1:      ldrb    w2, [x1], #1
-        cbz     w2, leave_el2
-        str     w2, [x4]
-        b       1b
+        bl      greet
+        ldr     w1, [x19, #WANTS_HEADER_UART]
+        cbz     w1, leave_el2
+        movz    x4, #0x1c, lsl #32
+        movk    x4, #0x0003, lsl #16
+        bl      greet
 
 /* Several of these registers have no defined value after a reset. */
 leave_el2:
@@ -113,8 +158,31 @@ leave_el2:
         msr     elr_el2, x1
         eret
 
-greeting:                               /* no longer than the smallest FIFO, 16 bytes */
+/* Sends the greeting on the UART at x4. Changes x1, x2 and x5 to x8. */
+greet:  mov     x8, x30
+        adr     x1, greeting
+        mov     w5, #UART_FULL
+1:      ldrb    w2, [x1], #1
+        cbz     w2, 2f
+        bl      wait_until_clear
+        str     w2, [x4]
+        b       1b
+2:      ret     x8
+
+/* Waits, but not for ever, until the UART at x4 has none of the flags in w5. Changes x6 and x7. */
+wait_until_clear:
+        mov     w6, #UART_POLLS
+1:      ldr     w7, [x4, #UART_FLAGS]
+        tst     w7, w5
+        b.eq    2f
+        subs    w6, w6, #1
+        b.ne    1b
+2:      ret
+
+greeting:
         .asciz  "\r\n# stub\r\n"
+header_word:
+        .asciz  "uart=header"
 
 /* The resident page: the EL2 vectors. It lies outside the image, so that it can replace the image. */
         .balign 4

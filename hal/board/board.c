@@ -50,8 +50,7 @@ const struct board boards[] = {
         .power_manager = 0x3f100000,
     },
     {
-        .name = "virt",
-        .cpu_part = CORTEX_A76,
+        .name = "virt", /* with any CPU, since a QEMU older than 7.1 has no Cortex-A76 */
         .ram_base = 0x40000000,
         .version = QPU_V71,
         .only_emulated = true,
@@ -66,6 +65,14 @@ static const char *const products[] = {
     [0x08] = "Pi 3 B", [0x11] = "Pi 4 B", [0x13] = "Pi 400", [0x14] = "CM4",      [0x15] = "CM4S",
     [0x17] = "Pi 5",   [0x18] = "CM5",    [0x19] = "Pi 500", [0x1a] = "CM5 Lite",
 };
+
+const struct board_uart *board_uart_named(const struct board *board, const char *name)
+{
+    for (size_t index = 0; index < BOARD_MAX_UARTS && board->uarts[index].name; index++)
+        if (!strcmp(board->uarts[index].name, name))
+            return &board->uarts[index];
+    return NULL;
+}
 
 const char *board_product(uint32_t revision)
 {

@@ -20,7 +20,7 @@ enum {
 /* An address of 0 means that the board lacks the device. */
 struct board {
     const char *name;
-    uint32_t cpu_part; /* with `ram_base`, tells the boards apart */
+    uint32_t cpu_part; /* with `ram_base`, tells the boards apart; 0 fits any */
     uint64_t ram_base;
     bool has_gpu;             /* one that we can drive */
     enum qpu_version version; /* of that GPU, or else of the model that stands in */
@@ -38,6 +38,9 @@ struct board {
 
 extern const struct board boards[];
 extern const size_t board_count;
+
+/* NULL if the board has no such UART. */
+const struct board_uart *board_uart_named(const struct board *board, const char *name);
 
 /* The product that the mailbox's board revision names, such as "Pi 400", or NULL. */
 const char *board_product(uint32_t revision);

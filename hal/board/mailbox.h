@@ -18,6 +18,7 @@ enum mailbox_tag {
     MAILBOX_MEASURE_CLOCK_RATE = 0x30047,
     MAILBOX_SET_CLOCK_STATE = 0x38001,
     MAILBOX_SET_CLOCK_RATE = 0x38002,
+    MAILBOX_RESET_STATUS = 0x40011, /* PM_RSTS as the boot firmware found it */
     MAILBOX_COMMAND_LINE = 0x50001,
 };
 

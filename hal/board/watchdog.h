@@ -14,6 +14,7 @@ struct watchdog {
     uint64_t power_manager;
     bool armed;
     uint64_t fed_us;
+    uint32_t reset_status; /* the register PM_RSTS at the boot; the caller may add the bits that the mailbox gives */
 };
 
 void watchdog_arm(struct watchdog *watchdog);
@@ -23,8 +24,16 @@ void watchdog_feed(struct watchdog *watchdog);
 
 void watchdog_stop(struct watchdog *watchdog);
 
-/* Whether the latest reset was its doing, by timeout or by a reboot. */
-bool watchdog_caused_reset(const struct watchdog *watchdog);
+/* Call once, at the boot: reading the register may clear it. It may also read 0, as the boot firmware came first. */
+void watchdog_read_reset_status(struct watchdog *watchdog);
+
+enum reset_cause {
+    RESET_CAUSE_UNKNOWN,
+    RESET_CAUSE_POWER,
+    RESET_CAUSE_WATCHDOG, /* by timeout or by a reboot */
+};
+
+enum reset_cause watchdog_reset_cause(const struct watchdog *watchdog);
 
 /* Resets the board within a millisecond. */
 void watchdog_reboot(struct watchdog *watchdog);

@@ -12,7 +12,9 @@ fi
 
 qemu=(qemu-system-aarch64 -display none -monitor none -nic none -machine "$machine")
 if [ "$machine" = virt ]; then
-    qemu+=(-machine virtualization=on -cpu cortex-a76 -m 1G)
+    cpu=cortex-a72
+    [[ $(qemu-system-aarch64 -cpu help) != *cortex-a76* ]] || cpu=cortex-a76
+    qemu+=(-machine virtualization=on -cpu "$cpu" -m 1G)
 fi
 # shellcheck disable=SC2034 # for the scripts that source this one
 semihosting=(-semihosting-config 'enable=on,target=native')

@@ -13,7 +13,14 @@ runs_to_its_end() {
 printf 'from the host\0' >"$work/initrd"
 boot 42 "${semihosting[@]}" -kernel "$image" -initrd "$work/initrd"
 runs_to_its_end
-shows '^initrd from the host$'
+shows '^initrd from the host$' '^header UART not wanted$'
+
+# The stub finds this word in the device tree, which only virt makes by itself. That machine also runs on another CPU.
+if [ "$machine" = virt ]; then
+    boot 42 "${semihosting[@]}" -kernel "$image" -append 'uart=uart=header' -cpu cortex-a72
+    runs_to_its_end
+    shows '^header UART wanted$'
+fi
 
 # With no semihosting the call returns, and the trial resets the machine.
 boot 0 -kernel "$image"

@@ -138,6 +138,7 @@ static void the_watchdog_is_touched_only_while_armed(void **state)
     (void)state;
     struct watchdog watchdog = { .bus = &bus, .power_manager = 0xfe100000 };
     write32(NULL, 0xfe10001c, 0x112);
+    write32(NULL, 0xfe100020, 0x420); /* partition 32, as a faulty boot loader leaves it */
     clock_us = 1000000;
     watchdog_feed(&watchdog);
     watchdog_stop(&watchdog);
@@ -150,10 +151,11 @@ static void the_watchdog_is_touched_only_while_armed(void **state)
     clock_us += 1000000;
     watchdog_feed(&watchdog);
     const struct access wanted[] = {
-        { 0xfe100024, 0x5a0f0000 }, { 0xfe10001c, 0x5a000122 }, { 0xfe100024, 0x5a0f0000 }, { 0xfe10001c, 0x5a000122 },
-        { 0xfe10001c, 0x5a000102 }, { 0xfe100024, 0x5a00000a }, { 0xfe10001c, 0x5a000122 },
+        { 0xfe100020, 0x5a000020 }, { 0xfe100024, 0x5a0f0000 }, { 0xfe10001c, 0x5a000122 },
+        { 0xfe100024, 0x5a0f0000 }, { 0xfe10001c, 0x5a000122 }, { 0xfe10001c, 0x5a000102 },
+        { 0xfe100020, 0x5a000020 }, { 0xfe100024, 0x5a00000a }, { 0xfe10001c, 0x5a000122 },
     };
-    assert_writes_from(1, wanted, COUNT_OF(wanted));
+    assert_writes_from(2, wanted, COUNT_OF(wanted));
 }
 
 static uint64_t ticks_of_a_year(void)

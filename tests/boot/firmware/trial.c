@@ -99,6 +99,7 @@ void firmware_main(void)
     machine_start();
     start_the_initrd_if_it_is_an_image();
     machine_printf("%s on %s, %s\n", cpu_architecture, machine.board->name, machine.emulated ? "emulated" : "silicon");
+    machine_printf("header UART %s\n", machine.wants_header_uart ? "wanted" : "not wanted");
     machine_printf("initrd %.16s\n", (const char *)memory_at(LAYOUT_SUITE));
     try_the_library();
     try_the_probes();
