@@ -11,16 +11,15 @@ static bool choose_uart(struct console *console, const char *name, struct error 
 {
     const struct board *board = console->bench->board;
     struct uart *uart = console->bench->uart;
-    for (const struct board_uart *port = board->uarts; port < board->uarts + BOARD_MAX_UARTS && port->name; port++) {
-        if (strcmp(port->name, name) != 0)
-            continue;
-        if (port->base != uart->base) {
-            console_print(console, "# going on at the %s UART", name);
-            uart_open(uart, uart->bus, board, port);
-        }
-        return true;
+    const struct board_uart *port = board_uart_named(board, name);
+    if (!port)
+        return error_set(error, ERROR_INVALID, "%s has no such UART; its first is %s", board->name,
+                         board->uarts[0].name);
+    if (port->base != uart->base) {
+        console_print(console, "# going on at the %s UART", name);
+        uart_open(uart, uart->bus, board, port);
     }
-    return error_set(error, ERROR_INVALID, "%s has no such UART; its first is %s", board->name, board->uarts[0].name);
+    return true;
 }
 
 static bool read_switch(const char *value, bool *chosen, struct error *error)
@@ -40,6 +39,10 @@ static bool apply_word(struct reading *reading, const char *word, struct error *
         return choose_uart(console, value, error);
     if (!strcmp(name, "autorun"))
         return read_switch(value, &reading->choices.autorun, error);
+    if (!strcmp(name, "suite")) {
+        console->needs_loaded_suite = strcmp(value, "optional") != 0;
+        return true;
+    }
     if (!strcmp(name, "stay"))
         return read_switch(value, &reading->choices.stay, error);
     return !option_named(name) || console_set(console, word, error);

@@ -17,8 +17,9 @@ static const struct command_row {
 } commands[] = {
     { "help", "", "this list", 0, ANY, command_help },
     { "info", "", "the board, its clocks and its GPU", 0, 0, command_info },
-    { "list", "", "the tests of the suite", 0, 0, command_list },
+    { "list", "", "the tests of the suite, and those that a host has sent", 0, 0, command_list },
     { "run", "[TEST...]", "run those tests, or all; Ctrl-C stops after a test", 0, ANY, command_run_tests },
+    { "again", "", "run all the tests that a host sent last", 0, 0, command_again },
     { "disasm", "TEST|0xWORD...", "a test's QPU code as the settings compile it", 1, ANY, command_disassemble },
     { "options", "", "what can be set", 0, 0, command_options },
     { "set", "[NAME=VALUE...]", "set options, or show those that are set", 0, ANY, command_set },

@@ -16,7 +16,7 @@ struct command_call {
 
 typedef bool command_function(const struct command_call *call, struct error *error);
 
-command_function command_list, command_run_tests, command_disassemble;
+command_function command_list, command_run_tests, command_again, command_disassemble;
 command_function command_info, command_peek, command_poke, command_mailbox, command_reboot;
 command_function command_registers, command_trace, command_counters, command_reset;
 

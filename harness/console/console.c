@@ -9,32 +9,63 @@
 enum {
     BOOT_KEY_SECONDS = 2,
     LAST_KEY_SECONDS = 5,
+    QUIET_US = 100000,
 };
 
-/* Also ends when a host says hello. */
+static bool is_deliberate(uint8_t key)
+{
+    return key == '\r' || key == '\n' || key == ' ' || key == KEY_INTERRUPT;
+}
+
+/* Also ends when a host says hello. A receive pin with nothing on it delivers stray bytes of any value, so only a few
+ * keys count, and only with no other byte shortly before or after them. */
 static bool key_comes_within(struct console *console, uint32_t seconds)
 {
     const struct bus *bus = console->bench->uart->bus;
-    console_print(console, "# press a key within %u s for the console", seconds);
+    struct server *server = &console->server;
+    console_print(console, "# press a key within %u s for the console: Enter or Space", seconds);
     const uint64_t deadline = bus_now_us(bus) + seconds * UINT64_C(1000000);
-    uint8_t key;
-    while (bus_now_us(bus) < deadline)
-        if (server_poll(&console->server, &key) == SERVER_KEY || console->server.in_session)
+    uint64_t quiet_from = 0, counts_from = 0; /* the second is 0 while no key is pending */
+    for (uint64_t now = bus_now_us(bus); now < deadline || counts_from; now = bus_now_us(bus)) {
+        const uint32_t received = server->received_bytes;
+        uint8_t key;
+        if (server_poll(server, &key) == SERVER_KEY && is_deliberate(key)) {
+            if (!counts_from && now >= quiet_from)
+                counts_from = now + QUIET_US;
+        } else if (server->received_bytes != received) {
+            quiet_from = now + QUIET_US;
+            counts_from = 0;
+        }
+        if (server->in_session || (counts_from && now >= counts_from))
             return true;
+    }
     return false;
 }
 
-/* A test that takes the board down would do so at every boot. So the run after the watchdog's reset is not guarded,
- * and a board that hangs again stays so. */
+/* A test that takes the board down would do so at every boot. So the run is guarded only if the board is known to have
+ * just been switched on, and a board that hangs again stays so. */
+static bool may_guard_boot_suite(struct console *console)
+{
+    const struct watchdog *watchdog = console->bench->watchdog;
+    const enum reset_cause cause = watchdog ? watchdog_reset_cause(watchdog) : RESET_CAUSE_POWER;
+    if (cause != RESET_CAUSE_POWER)
+        console_print(console,
+                      "# the watchdog %s the last reset, so it stays off for this run; "
+                      "skip=NAME in cmdline.txt leaves a test out",
+                      cause == RESET_CAUSE_WATCHDOG ? "made" : "may have made");
+    return cause == RESET_CAUSE_POWER;
+}
+
 static bool run_boot_suite(struct console *console)
 {
-    const struct console_bench *bench = console->bench;
-    const bool had_reset = bench->watchdog && watchdog_caused_reset(bench->watchdog);
-    if (had_reset)
-        console_print(console, "# the watchdog made the last reset, so it stays off for this run; "
-                               "skip=NAME in cmdline.txt leaves a test out");
-    console_guard(console, !had_reset);
-    const bool passed = harness_run(&console->harness, bench->suite.bytes, bench->suite.size, &console->settings);
+    struct test_blob suite;
+    struct error error;
+    if (!console_boot_suite(console, &suite, &error)) {
+        harness_refuse(&console->harness, &error);
+        return false;
+    }
+    console_guard(console, may_guard_boot_suite(console));
+    const bool passed = harness_run(&console->harness, suite.bytes, suite.size, &console->settings);
     console_guard(console, false);
     return passed;
 }

@@ -15,7 +15,8 @@ struct console_bench {
     const struct board *board;
     const char *name;
     const char *command_line;
-    struct test_blob suite;
+    struct test_blob loaded_suite; /* the initramfs; empty if there is none */
+    struct test_blob built_in_suite;
     uint8_t *upload; /* aligned to 8 */
     uint32_t upload_room;
 

@@ -51,6 +51,7 @@ void console_open(struct console *console, const struct console_bench *bench, st
         .now_us = now_us,
         .keep_alive = keep_alive,
         .interrupted = interrupted,
+        .built_in_suite = bench->built_in_suite.bytes,
         .board = bench->name,
         .version = bench->board->version,
         .silicon = bench->silicon,
@@ -65,6 +66,7 @@ void console_open(struct console *console, const struct console_bench *bench, st
         .upload = bench->upload,
         .upload_room = bench->upload_room,
     };
+    arena_set_pulse(arena, keep_alive, console);
     harness_start(&console->harness, &console->platform, arena);
 }
 
@@ -78,13 +80,22 @@ void console_print(struct console *console, const char *format, ...)
     print_line(console, line);
 }
 
+/* A receive pin with nothing on it delivers stray bytes, mostly not ASCII. So a host must say a whole hello, and Ctrl-C
+ * counts only among bytes that a person could have typed. */
 bool console_is_interrupted(struct console *console)
 {
     if (console->reports_to_host)
         return !console->server.in_session;
+    bool pressed = false, noisy = false;
     uint8_t byte;
-    for (uint32_t i = 0; i < MOST_WAITING_BYTES && !console->interrupted && uart_get(console->bench->uart, &byte); i++)
-        console->interrupted = byte == KEY_INTERRUPT || byte == FRAME_START;
+    for (uint32_t i = 0; i < MOST_WAITING_BYTES && !console->interrupted && uart_get(console->bench->uart, &byte);
+         i++) {
+        struct frame frame;
+        console->interrupted = frame_decode(&console->eavesdropper, byte, &frame) == FRAME_EVENT_FRAME;
+        pressed |= byte == KEY_INTERRUPT;
+        noisy |= byte == 0 || byte > '\x7f';
+    }
+    console->interrupted |= pressed && !noisy;
     return console->interrupted;
 }
 
@@ -127,13 +138,24 @@ bool console_unset(struct console *console, const char *name)
     return settings->count < before;
 }
 
+bool console_boot_suite(const struct console *console, struct test_blob *suite, struct error *error)
+{
+    const struct console_bench *bench = console->bench;
+    *suite = bench->loaded_suite.bytes ? bench->loaded_suite : bench->built_in_suite;
+    return bench->loaded_suite.bytes || !console->needs_loaded_suite ||
+           error_set(error, ERROR_IO,
+                     "the command line has suite=required, and no suite was loaded: the card needs tests.bin, and its "
+                     "config.txt the line `initramfs tests.bin 0x08000000`");
+}
+
 bool console_options(const struct console *console, struct arena *arena, struct options *options, struct error *error)
 {
     struct suite suite;
     struct error ignored; /* a damaged suite only has no settings to add */
     *options = (struct options){ .compile.version = console->platform.version };
-    const struct test_blob *bytes = &console->bench->suite;
-    return (!suite_open(&suite, bytes->bytes, bytes->size, arena, &ignored) ||
+    struct test_blob bytes;
+    return (!console_boot_suite(console, &bytes, &ignored) ||
+            !suite_open(&suite, bytes.bytes, bytes.size, arena, &ignored) ||
             options_apply(options, &suite.settings, arena, error)) &&
            options_apply(options, &console->settings, arena, error);
 }

@@ -15,6 +15,8 @@ struct console {
     struct harness harness;
     struct server server;
     struct v3d_trace trace;
+    struct frame_decoder eavesdropper; /* of the input that comes during a run or a command */
+    bool needs_loaded_suite;
     bool reports_to_host;
     bool interrupted; /* a key or a host has asked for the console */
 };
@@ -36,6 +38,9 @@ MUST_USE bool console_set(struct console *console, const char *word, struct erro
 
 /* Returns whether there was such a setting. */
 bool console_unset(struct console *console, const char *name);
+
+/* The suite of the boot: the initramfs, or else the built-in one. Fails if the command line rules that one out. */
+MUST_USE bool console_boot_suite(const struct console *console, struct test_blob *suite, struct error *error);
 
 /* The options that the settings give. The caller guards `arena`. */
 MUST_USE bool console_options(const struct console *console, struct arena *arena, struct options *options,

@@ -2,10 +2,19 @@
 #include "harness/console/commands.h"
 #include "qpu/assembly.h"
 
-static bool open_suite(const struct command_call *call, struct suite *suite, struct error *error)
+static bool open_boot_suite(const struct command_call *call, struct suite *suite, struct error *error)
 {
-    const struct test_blob *bytes = &call->console->bench->suite;
-    return suite_open(suite, bytes->bytes, bytes->size, call->arena, error);
+    struct test_blob bytes;
+    return console_boot_suite(call->console, &bytes, error) &&
+           suite_open(suite, bytes.bytes, bytes.size, call->arena, error);
+}
+
+static bool open_sent_suite(const struct command_call *call, struct suite *suite, struct error *error)
+{
+    const struct server *server = &call->console->server;
+    if (!server->suite_bytes)
+        return error_set(error, ERROR_INVALID, "no host has sent a suite since the boot");
+    return suite_open(suite, server->upload, server->suite_bytes, call->arena, error);
 }
 
 static bool find_test(const struct suite *suite, const char *name, uint32_t *index, struct error *error)
@@ -18,15 +27,42 @@ static bool find_test(const struct suite *suite, const char *name, uint32_t *ind
     return error_set(error, ERROR_INVALID, "the suite has no test '%s'; `list` names them", name);
 }
 
+/* What a host has sent is the newer, so it comes first. */
+static bool open_suite_with(const struct command_call *call, const char *name, struct suite *suite, struct error *error)
+{
+    uint32_t index;
+    return (open_sent_suite(call, suite, error) && find_test(suite, name, &index, error)) ||
+           open_boot_suite(call, suite, error);
+}
+
+static void list_tests(struct console *console, const struct suite *suite)
+{
+    for (uint32_t i = 0; i < suite->test_count && !console_is_interrupted(console); i++) {
+        const char *name = suite_test_name(suite, i);
+        console_print(console, "%s", name ? name : "(a damaged name)");
+    }
+}
+
 bool command_list(const struct command_call *call, struct error *error)
 {
     struct suite suite;
-    if (!open_suite(call, &suite, error))
-        return false;
-    for (uint32_t i = 0; i < suite.test_count && !console_is_interrupted(call->console); i++) {
-        const char *name = suite_test_name(&suite, i);
-        console_print(call->console, "%s", name ? name : "(a damaged name)");
+    struct error none_sent;
+    const bool opened = open_boot_suite(call, &suite, error);
+    if (opened)
+        list_tests(call->console, &suite);
+    if (open_sent_suite(call, &suite, &none_sent)) {
+        console_print(call->console, "# sent by a host:");
+        list_tests(call->console, &suite);
     }
+    return opened;
+}
+
+bool command_again(const struct command_call *call, struct error *error)
+{
+    struct suite suite = { 0 };
+    if (!open_sent_suite(call, &suite, error))
+        return false;
+    harness_run(&call->console->harness, suite.bytes, suite.size, &call->console->settings);
     return true;
 }
 
@@ -35,7 +71,7 @@ bool command_run_tests(const struct command_call *call, struct error *error)
 {
     struct console *console = call->console;
     struct suite suite;
-    if (!open_suite(call, &suite, error))
+    if (!(call->count ? open_suite_with(call, call->words[0], &suite, error) : open_boot_suite(call, &suite, error)))
         return false;
     setting_list settings = { 0 };
     for (uint32_t i = 0; i < console->settings.count; i++) {
@@ -69,7 +105,7 @@ static bool disassemble_test(const struct command_call *call, const char *name, 
     struct test test;
     struct options options = { .compile.version = call->console->platform.version };
     uint32_t index;
-    if (!open_suite(call, &suite, error) || !find_test(&suite, name, &index, error) ||
+    if (!open_suite_with(call, name, &suite, error) || !find_test(&suite, name, &index, error) ||
         !suite_read_test(&suite, index, call->arena, &test, error) ||
         !options_apply(&options, &test.settings, call->arena, error) ||
         !options_apply(&options, &suite.settings, call->arena, error) ||

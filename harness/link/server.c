@@ -8,11 +8,12 @@
 enum {
     POLL_US = 20,
     RESEND_US = 250000,
-    PATIENCE_US = 10000000, /* for a host that has stopped reading */
+    PATIENCE_US = 10000000, /* after which we stop repeating a text, and only listen */
     TEXT_BYTES = 256,       /* short frames get through a noisy line */
     IMAGE_SIZE_OFFSET = 16,
     IMAGE_MAX_BYTES = 30 << 20, /* it must end below the upload */
-    BOOT_ANSWERS = 3,           /* since no repeated request will find us */
+    CONTROL_C = 3,
+    BOOT_ANSWERS = 3, /* since no repeated request will find us */
 };
 
 static uint64_t now_us(const struct server *server)
@@ -36,6 +37,7 @@ static void set_baud(struct server *server, uint32_t baud)
 static void end_session(struct server *server)
 {
     server->in_session = false;
+    server->baud = UART_DEFAULT_BAUD;
     set_baud(server, UART_DEFAULT_BAUD);
 }
 
@@ -57,7 +59,7 @@ static bool has_room(struct server *server, uint64_t bytes)
 
 static bool take_data(struct server *server, const struct frame *request)
 {
-    server->checked_bytes = 0;
+    server->checked_bytes = server->suite_bytes = 0;
     if (!has_room(server, (uint64_t)request->argument + request->payload_bytes))
         return false;
     memcpy(server->upload + request->argument, request->payload, request->payload_bytes);
@@ -124,6 +126,7 @@ static enum server_event serve(struct server *server, const struct frame *reques
     if (request->kind == FRAME_HELLO) {
         server->in_session = true;
         server->session = request->number;
+        server->baud = server->baud ? server->baud : UART_DEFAULT_BAUD;
         server->checked_bytes = 0;
         answer(server, request->number, true, server->banner);
         return SERVER_NOTHING;
@@ -136,9 +139,12 @@ static enum server_event serve(struct server *server, const struct frame *reques
     }
     const bool granted = grant(server, request);
     answer(server, request->number, granted, granted ? "" : server->reason);
-    if (granted && request->kind == FRAME_BAUD)
-        set_baud(server, request->argument);
+    if (granted && request->kind == FRAME_BAUD) {
+        server->baud = request->argument;
+        set_baud(server, server->baud);
+    }
     if (granted && request->kind == FRAME_RUN) {
+        server->suite_bytes = server->checked_bytes;
         server->resume_after = request->argument;
         server->text_number = request->number;
         return SERVER_RUN;
@@ -157,6 +163,7 @@ static enum frame_event receive(struct server *server, uint8_t *byte, struct fra
         bus_delay_us(server->uart->bus, POLL_US);
         return FRAME_EVENT_NONE;
     }
+    server->received_bytes++;
     return frame_decode(&server->decoder, *byte, frame);
 }
 
@@ -199,18 +206,42 @@ static bool is_acknowledged(struct server *server, uint32_t number)
     return false;
 }
 
+/* The host has been silent for long: it is gone, or the line has stalled. Listens at the default rate, at which anyone
+ * calls. If our own host is heard, the run goes on as if nothing had happened. Enter, Ctrl-C or another host ends the
+ * session. */
+static void await_any_caller(struct server *server)
+{
+    set_baud(server, UART_DEFAULT_BAUD);
+    for (;;) {
+        uint8_t byte;
+        struct frame frame;
+        const enum frame_event event = receive(server, &byte, &frame);
+        const bool hello = event == FRAME_EVENT_FRAME && frame.kind == FRAME_HELLO;
+        if (hello && frame.number == server->session) {
+            set_baud(server, server->baud);
+            return;
+        }
+        if (hello || (event == FRAME_EVENT_TEXT && (byte == '\r' || byte == '\n' || byte == CONTROL_C))) {
+            end_session(server);
+            return;
+        }
+    }
+}
+
 static void deliver(struct server *server, enum frame_kind kind, const char *text, uint32_t length)
 {
     const struct frame frame = {
         .kind = kind, .number = ++server->text_number, .payload = text, .payload_bytes = length
     };
-    const uint64_t deadline = now_us(server) + PATIENCE_US;
+    uint64_t deadline = now_us(server) + PATIENCE_US;
     while (server->in_session) {
         send_frame(server, &frame);
         if (is_acknowledged(server, frame.number))
             break;
-        if (now_us(server) >= deadline)
-            end_session(server);
+        if (server->in_session && now_us(server) >= deadline) {
+            await_any_caller(server);
+            deadline = now_us(server) + PATIENCE_US;
+        }
     }
     server->heard_us = now_us(server);
 }

@@ -17,8 +17,11 @@ struct server {
     bool in_session;
     uint32_t session;
     uint64_t heard_us;
-    uint32_t checked_bytes; /* of the upload; 0 until it has been checked */
-    uint32_t resume_after;  /* of the latest run */
+    uint32_t checked_bytes;  /* of the upload; 0 until it has been checked */
+    uint32_t suite_bytes;    /* of the upload that ran last, until another overwrites it */
+    uint32_t baud;           /* of the session */
+    uint32_t received_bytes; /* all, of any kind; it wraps */
+    uint32_t resume_after;   /* of the latest run */
     uint32_t text_number;
     struct frame answer; /* the latest */
     char reason[120];
@@ -35,7 +38,8 @@ enum server_event {
 /* Handles at most one byte of input, and ends a session that has gone idle. */
 enum server_event server_poll(struct server *server, uint8_t *key);
 
-/* Returns once the host has the text. If it does not answer, the session ends; outside one, this does nothing. */
+/* Returns once the host has the text, however long the line stalls, or once a person or another host has taken over,
+ * which ends the session. Outside a session this does nothing. */
 void server_send(struct server *server, const char *text, size_t length);
 
 void server_finish(struct server *server);

@@ -94,6 +94,12 @@ void tap_comment(struct tap *tap, const char *format, ...)
     send(tap);
 }
 
+void tap_totals(struct tap *tap)
+{
+    tap_comment(tap, "done: %u passed, %u failed, %u skipped", tap->totals[VERDICT_PASS], tap->totals[VERDICT_FAIL],
+                tap->totals[VERDICT_SKIP]);
+}
+
 void tap_bail_out(struct tap *tap, const char *reason)
 {
     add(tap, "Bail out! ");

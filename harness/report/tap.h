@@ -36,6 +36,9 @@ void tap_begin(struct tap *tap);
 void tap_plan(struct tap *tap, uint32_t count);
 void tap_comment(struct tap *tap, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The comment that ends a whole report. */
+void tap_totals(struct tap *tap);
+
 void tap_bail_out(struct tap *tap, const char *reason);
 
 /* The next `ok` or `not ok` line. `reason` is that of a skip. */

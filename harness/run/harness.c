@@ -201,22 +201,42 @@ static bool run_all(const struct suite_run *run)
     return true;
 }
 
+static void begin_report(struct tap *tap)
+{
+    tap_begin(tap);
+    tap_comment(tap, "qpurig " QPURIG_VERSION " on %s", tap->platform->board);
+}
+
+static void fail_suite(struct tap *tap, const struct error *cause)
+{
+    struct outcome outcome;
+    outcome_start(&outcome, tap->platform, &(struct options){ 0 });
+    outcome.verdict = VERDICT_FAIL;
+    outcome.error = *cause;
+    tap_plan(tap, 1);
+    report_outcome(tap, "suite", &outcome);
+}
+
+void harness_refuse(struct harness *harness, const struct error *cause)
+{
+    begin_report(&harness->tap);
+    fail_suite(&harness->tap, cause);
+    tap_totals(&harness->tap);
+}
+
 bool harness_run(struct harness *harness, const void *bytes, size_t available, const setting_list *overrides)
 {
     struct tap *tap = &harness->tap;
-    tap_begin(tap);
-    tap_comment(tap, "qpurig " QPURIG_VERSION " on %s", tap->platform->board);
-
+    begin_report(tap);
     struct suite_run run = { .harness = harness, .bytes = bytes, .available = available, .overrides = overrides };
-    struct outcome opening;
+    struct error error;
     bool whole = true;
-    outcome_start(&opening, tap->platform, &run.options);
-    if (arena_guard(harness->arena, open_suite, &run, &opening.error)) {
+    if (arena_guard(harness->arena, open_suite, &run, &error)) {
+        tap_comment(tap, HARNESS_SUITE_LINE "%s", suite_checksum(&run.suite), run.suite.test_count,
+                    bytes == tap->platform->built_in_suite ? ", built into the image" : "");
         whole = run_all(&run);
     } else {
-        opening.verdict = VERDICT_FAIL;
-        tap_plan(tap, 1);
-        report_outcome(tap, "suite", &opening);
+        fail_suite(tap, &error);
     }
     harness->silicon.failure.kind = ERROR_NONE;
     harness_device_close(&harness->model);
@@ -226,7 +246,6 @@ bool harness_run(struct harness *harness, const void *bytes, size_t available, c
         tap_bail_out(tap, "interrupted");
         return false;
     }
-    tap_comment(tap, "done: %u passed, %u failed, %u skipped", tap->totals[VERDICT_PASS], tap->totals[VERDICT_FAIL],
-                tap->totals[VERDICT_SKIP]);
+    tap_totals(tap);
     return tap->totals[VERDICT_FAIL] == 0;
 }

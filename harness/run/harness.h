@@ -28,6 +28,12 @@ void harness_start(struct harness *harness, const struct platform *platform, str
  * Returns whether no test failed. */
 bool harness_run(struct harness *harness, const void *bytes, size_t available, const setting_list *overrides);
 
+/* Prints the report of a suite that cannot be run for the reason given: one failed test, named "suite". */
+void harness_refuse(struct harness *harness, const struct error *cause);
+
+/* The line of the report that says which suite runs, with its checksum and its number of tests. */
+#define HARNESS_SUITE_LINE "suite 0x%08x, tests: %u"
+
 /* The device that the options choose, brought up if it is not up yet, with room for `memory_bytes` of regions. */
 MUST_USE bool harness_choose_device(struct harness *harness, const struct options *options, uint64_t memory_bytes,
                                     struct harness_device **device, struct error *error);

@@ -24,9 +24,10 @@ struct platform {
      * read. */
     void (*trace)(void *context, bool write, uint64_t address, uint32_t value);
 
-    const char *board;         /* for the banner */
-    enum qpu_version version;  /* of the board's GPU; the default of the `v3d` option */
-    const struct bus *silicon; /* NULL in an emulator and on the host */
+    const void *built_in_suite; /* its bytes, so that a report can say when that is what ran; or NULL */
+    const char *board;          /* for the banner */
+    enum qpu_version version;   /* of the board's GPU; the default of the `v3d` option */
+    const struct bus *silicon;  /* NULL in an emulator and on the host */
 };
 
 #endif

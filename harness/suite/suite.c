@@ -102,6 +102,16 @@ static bool read_entry(const struct suite *suite, uint32_t index, struct directo
     return true;
 }
 
+uint32_t suite_checksum(const struct suite *suite)
+{
+    uint32_t checksum = checksum_add(0, suite->bytes, offsetof(struct header, checksum));
+    struct directory_entry entry;
+    struct error cut_short;
+    for (uint32_t i = 0; i < suite->test_count && read_entry(suite, i, &entry, &cut_short); i++)
+        checksum = checksum_add(checksum, &entry, sizeof entry);
+    return checksum;
+}
+
 static bool read_name(const struct suite *suite, struct extent extent, const char **name, struct error *error)
 {
     struct test_blob blob = { 0 };

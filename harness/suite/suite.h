@@ -26,6 +26,9 @@ bool suite_is_at(const void *bytes, size_t available);
 MUST_USE bool suite_open(struct suite *suite, const void *bytes, size_t available, struct arena *arena,
                          struct error *error);
 
+/* Tells suites apart. It covers the header and the directory, which hold the checksums of all the rest. */
+uint32_t suite_checksum(const struct suite *suite);
+
 /* NULL if the name is damaged. */
 const char *suite_test_name(const struct suite *suite, uint32_t index);
 

@@ -25,6 +25,24 @@ static bool add_product_file(card_files *files, const char *name, struct arena *
     return true;
 }
 
+/* The header's lines also move the boot firmware's log there, so no other card gets them. */
+static bool add_config(card_files *files, const struct invocation *invocation, struct error *error)
+{
+    const char *uart = flag_value(invocation, "uart");
+    if (!add_product_file(files, "config.txt", invocation->arena, error))
+        return false;
+    if (!uart || strcmp(uart, "header") != 0)
+        return true;
+    struct file_contents *contents = &files->items[files->count - 1].contents;
+    struct text config = { .arena = invocation->arena };
+    text_printf(&config,
+                "%s\n[pi5]\n# These two make the UART of the 40-pin header usable.\n"
+                "enable_rp1_uart=1\npciex4_reset=0\n\n[all]\n",
+                contents->bytes);
+    *contents = (struct file_contents){ config.bytes.items, config.bytes.count };
+    return true;
+}
+
 static void add_word(struct text *line, const char *name, const char *value)
 {
     const char *quote = strchr(value, ' ') ? "\"" : "";
@@ -41,6 +59,8 @@ static bool add_command_line(card_files *files, const struct invocation *invocat
     add_word(&line, "autorun", flag_value(invocation, "no-autorun") ? "off" : "on");
     if (uart)
         add_word(&line, "uart", uart);
+    if (invocation->operands.count)
+        add_word(&line, "suite", "required");
     for (uint32_t i = 0; i < invocation->settings.count; i++) {
         const struct option_setting setting = invocation->settings.items[i];
         if (strpbrk(setting.value, "\"\t\r\n"))
@@ -104,7 +124,7 @@ static enum exit_status sdcard(const struct invocation *invocation)
     card_files files = { 0 };
     struct error error;
     if (!(folder || may_write_image(output, force, &error)) || !add_command_line(&files, invocation, &error) ||
-        !add_product_file(&files, "config.txt", arena, &error) || !add_product_file(&files, IMAGE_PI4, arena, &error))
+        !add_config(&files, invocation, &error) || !add_product_file(&files, IMAGE_PI4, arena, &error))
         return complain_of(&error);
     if (!add_product_file(&files, IMAGE_PI5, arena, &error))
         complain("the card will not boot a Pi 5: %s", error.message);

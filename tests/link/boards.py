@@ -25,7 +25,9 @@ def with_ballast(words):
 
 def qemu_command(image, *more):
     if "virt" in Path(image).name:
-        machine = ["-machine", "virt,virtualization=on", "-cpu", "cortex-a76", "-m", "1G"]
+        cpus = subprocess.check_output(["qemu-system-aarch64", "-cpu", "help"], text=True)
+        cpu = "cortex-a76" if "cortex-a76" in cpus else "cortex-a72"
+        machine = ["-machine", "virt,virtualization=on", "-cpu", cpu, "-m", "1G"]
     else:
         machines = subprocess.check_output(["qemu-system-aarch64", "-machine", "help"], text=True)
         machine = ["-machine", "raspi4b" if "raspi4b" in machines else "raspi3b"]

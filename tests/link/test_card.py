@@ -48,6 +48,14 @@ class Card(BoardCase):
         report = subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True, timeout=300)
         self.assertEqual(verdicts(report), ["ok 1 - a", "ok 2 - b c # SKIP left out by the option skip"])
         self.assertIn("allocator: graph", report)
+        self.assertNotIn("built into the image", report)
+        self.assertNotIn("enable_rp1_uart", config)
+
+        command = qemu_command("out/kernel8.img", "-serial", "stdio", "-append", files["cmdline.txt"].decode(),
+                               *SEMIHOSTING)
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300, check=False)
+        self.assertEqual((done.returncode, verdicts(done.stdout)), (1, ["not ok 1 - suite"]))
+        self.assertIn("the card needs tests.bin", done.stdout)
 
     def test_a_users_files_are_replaced_only_when_asked(self):
         self.write("card/config.txt", "mine")
@@ -57,7 +65,8 @@ class Card(BoardCase):
         self.assertEqual(contents("card"), before)
         self.assertNotIn("start4.elf", self.qpurig("sdcard", "-o", "card", "--force").stderr)
         self.qpurig("sdcard", "-o", "card", "--no-autorun", "--uart", "header", *self.scripts("a"))
-        self.assertEqual(Path("card/cmdline.txt").read_text(), "autorun=off uart=header\n")
+        self.assertEqual(Path("card/cmdline.txt").read_text(), "autorun=off uart=header suite=required\n")
+        self.assertRegex(Path("card/config.txt").read_text(), r"\[pi5\]\n.*\nenable_rp1_uart=1\npciex4_reset=0\n")
         self.write("card/cmdline.txt", "skip=a\n")
         self.assertIn("card: cmdline.txt", self.qpurig("sdcard", "-o", "card", status=2).stderr)
 

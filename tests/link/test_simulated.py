@@ -127,6 +127,15 @@ class Recovery(Simulated):
         self.assertIn("during this test: CPU exception at 0x1", report)
         self.assertIn("Failed: 1)", self.prove(report))
 
+    def test_a_long_stall_that_loses_nothing_changes_no_verdict(self):
+        cable = self.board("pty")
+        cable.act_on(b"# running b", lambda: time.sleep(12))
+        report = self.run_on(cable, *self.scripts("a", "b", "c")).stdout
+        self.assertEqual(verdicts(report), ["ok 1 - a", "ok 2 - b", "ok 3 - c"])
+        self.assertNotIn("rebooted", report)
+        self.assertEqual([event for event in self.events() if "divisor" in event][:4],
+                         ["divisor 26+3/64", "divisor 3+16/64"] * 2)
+
     def test_a_board_that_never_speaks_is_lost(self):
         cable = self.board()
         cable.fall_silent()
@@ -166,6 +175,16 @@ class Console(Simulated):
         for (command, pattern), answer in zip(dialogue, answers):
             self.assertRegex(answer, pattern, command)
 
+    def test_what_a_host_has_sent_runs_again(self):
+        cable = self.board()
+        self.assertIn("no host has sent", self.type_at(cable, "again")[0])
+        self.run_on(cable, *self.scripts("a", "b"))
+        _, names, one, both, card = self.type_at(cable, "set device=model bring-up=off", "list", "run b", "again",
+                                                 "run first")
+        self.assertTrue(names.endswith("third one\n# sent by a host:\na\nb\n"))
+        self.assertEqual([verdicts(report) for report in (one, both, card)],
+                         [["ok 1 - b"], ["ok 1 - a", "ok 2 - b"], ["ok 1 - first"]])
+
     def test_a_terminal_gets_its_modes_back(self):
         cable = self.board()
         keyboard, terminal = os.openpty()
@@ -199,6 +218,16 @@ class Boot(Simulated):
         self.assertIn("the watchdog made the last reset", said)
         self.assertRegex(said, "(?s)ok 1 - .*mailbox.* - first\n")
         self.assertNotIn("watchdog armed", self.events())
+
+    def test_a_reset_of_unknown_cause_cannot_start_a_boot_loop(self):
+        self.assertIn("the watchdog may have made the last reset", self.boot("device=model", reset_status="0"))
+        self.assertNotIn("watchdog armed", self.events())
+
+    def test_stray_bytes_stop_nothing(self):
+        cable = self.board("pty", command_line="device=model")
+        self.wait_until(lambda: b"press a key" in cable.said)
+        self.wait_until(lambda: cable.board.stdin.write(b"\xfe x\xc0\r\x03\x00") and b"qpurig>" in cable.said)
+        self.assertIn(b"# done: ", cable.said)
 
     def test_a_key_stops_at_the_console(self):
         cable = self.board("pty", command_line="")

@@ -116,16 +116,18 @@ int main(int count, char **arguments)
     const struct bus bus = { .read32 = read32, .write32 = write32, .now_us = now_us, .delay_us = delay_us };
     struct uart uart;
     uart_open(&uart, &bus, &boards[0], &boards[0].uarts[0]);
+    struct watchdog watchdog = { .bus = &bus, .power_manager = POWER_MANAGER };
+    watchdog_read_reset_status(&watchdog);
     const struct console_bench bench = {
         .board = &boards[0],
         .name = "a simulated board",
         .command_line = arguments[2],
-        .suite = { (const uint8_t *)suite.bytes, (uint32_t)suite.size },
+        .loaded_suite = { (const uint8_t *)suite.bytes, (uint32_t)suite.size },
         .upload = upload,
         .upload_room = UPLOAD_ROOM,
         .uart = &uart,
         .silicon = model_bus(model), /* comes up; but nobody describes its regions, so jobs need device=model */
-        .watchdog = &(struct watchdog){ .bus = &bus, .power_manager = POWER_MANAGER },
+        .watchdog = &watchdog,
         .try_read32 = try_read32,
         .try_write32 = try_write32,
         .start_upload = start_upload,
