@@ -18,23 +18,78 @@ enum {
     KERNEL_ADDRESS_ALIGNMENT = 16
 };
 
+/* A vertex or geometry shader is compiled twice: cut down to its position for the bin job, and whole for rendering. */
+enum kernel_stage {
+    STAGE_COMPUTE,
+    STAGE_VERTEX_BIN,
+    STAGE_VERTEX,
+    STAGE_GEOMETRY_BIN,
+    STAGE_GEOMETRY,
+    STAGE_FRAGMENT,
+    STAGE_COUNT,
+};
+
+/* As in Vulkan, a combined image sampler may be bound where the kernel wants a sampler or a sampled image. */
+enum kernel_descriptor_kind {
+    DESCRIPTOR_UNIFORM_BUFFER,
+    DESCRIPTOR_STORAGE_BUFFER,
+    DESCRIPTOR_SAMPLER,
+    DESCRIPTOR_SAMPLED_IMAGE,
+    DESCRIPTOR_COMBINED_IMAGE_SAMPLER,
+    DESCRIPTOR_STORAGE_IMAGE,
+    DESCRIPTOR_UNIFORM_TEXEL_BUFFER,
+    DESCRIPTOR_STORAGE_TEXEL_BUFFER,
+    DESCRIPTOR_KIND_COUNT,
+};
+
+enum kernel_dimension {
+    DIMENSION_NONE, /* a buffer or a sampler */
+    DIMENSION_1D,
+    DIMENSION_2D,
+    DIMENSION_3D,
+    DIMENSION_CUBE,
+    DIMENSION_TEXEL_BUFFER,
+};
+
 /* One descriptor that the kernel may use. The elements of a descriptor array are consecutive entries. */
-struct kernel_buffer {
+struct kernel_descriptor {
     uint32_t set, binding, element;
-    bool storage; /* else a uniform buffer */
+    enum kernel_descriptor_kind kind;
+    /* What the shader declares of an image. No record says it, so the TMU misreads an image of another shape. */
+    enum kernel_dimension dimension;
+    bool arrayed, multisampled;
+    uint8_t stored_bytes; /* of each texel that the kernel stores or changes atomically; else 0 */
 };
 
 /* The driver writes each word of the uniform stream as (what `kind` names) + `addend`. */
 enum kernel_uniform_kind {
     UNIFORM_CONSTANT,        /* 0 */
-    UNIFORM_BUFFER_ADDRESS,  /* of buffers[index], with any dynamic offset added */
-    UNIFORM_BUFFER_BYTES,    /* the size of the range bound to buffers[index] */
+    UNIFORM_BUFFER_ADDRESS,  /* of descriptors[index], with any dynamic offset added */
+    UNIFORM_BUFFER_BYTES,    /* the size of the range bound to descriptors[index] */
     UNIFORM_PUSH_WORD,       /* the 32-bit word number `index` of the push constants */
     UNIFORM_PUSH_ADDRESS,    /* of a copy of the push constants, KERNEL_MAX_PUSH_BYTES long */
     UNIFORM_GROUP_COUNT,     /* the number of workgroups along axis `index` */
     UNIFORM_SHARED_ADDRESS,  /* of shared_bytes x min(workgroups, KERNEL_MAX_SHARED_SLOTS) bytes */
     UNIFORM_SCRATCH_ADDRESS, /* of scratch_bytes x 4 x QPUs bytes */
     UNIFORM_TABLE_ADDRESS,   /* of a copy of `table` */
+
+    /* Of descriptors[index]. Every lookup asks for 32-bit results. Sizes are those of the view's first level. */
+    UNIFORM_TEXTURE_RECORD, /* its address */
+    UNIFORM_SAMPLER_RECORD, /* its address, plus 2 if the sampler takes unnormalised coordinates */
+    UNIFORM_IMAGE_WIDTH,    /* of a texel buffer, its elements */
+    UNIFORM_IMAGE_HEIGHT,
+    UNIFORM_IMAGE_DEPTH,
+    UNIFORM_IMAGE_LAYERS, /* of a cube array, its cubes */
+    UNIFORM_IMAGE_LEVELS,
+    UNIFORM_IMAGE_SAMPLES,
+
+    /* Of the draw. The first three are floats. */
+    UNIFORM_VIEWPORT_SCALE, /* half the viewport along axis `index`, times 256 on V3D 4.2 and 64 on 7.1 */
+    UNIFORM_DEPTH_SCALE,    /* the viewport's greatest depth less its least */
+    UNIFORM_DEPTH_OFFSET,   /* its least depth */
+    UNIFORM_FRAME_LAYERS,
+    UNIFORM_BASE_VERTEX, /* the first vertex, or the offset of an indexed draw */
+    UNIFORM_KIND_COUNT,
 };
 
 enum {
@@ -46,6 +101,14 @@ struct kernel_uniform {
     uint32_t index, addend;
 };
 
+/* For reports, messages and listings. */
+extern const char *const kernel_stage_names[STAGE_COUNT];
+extern const char *const kernel_descriptor_names[DESCRIPTOR_KIND_COUNT];
+extern const struct kernel_uniform_name {
+    const char *name;
+    bool indexed;
+} kernel_uniform_names[UNIFORM_KIND_COUNT];
+
 /* What an instruction is there for, so that a run can count the spills and fills that it executes. */
 enum kernel_mark {
     MARK_NONE,
@@ -56,7 +119,7 @@ enum kernel_mark {
 /* Static counts, named as in Mesa's shader-db line. */
 struct kernel_statistics {
     uint32_t loops, max_temps, spills, fills, sfu_stalls, nops;
-    uint32_t rematerialisations;
+    uint32_t rematerialisations, lookups;
     uint32_t spill_bytes, array_bytes; /* the two parts of scratch_bytes */
 };
 
@@ -70,18 +133,20 @@ struct kernel_attempt {
 
 struct kernel {
     enum qpu_version version;
+    enum kernel_stage stage;
     const uint64_t *code;
-    const uint8_t *marks; /* an enum kernel_mark per instruction */
+    const uint8_t *marks;  /* an enum kernel_mark per instruction */
+    const uint32_t *lines; /* per instruction, its line in the shader's source, or 0 */
     uint32_t code_count;
     const struct kernel_uniform *uniforms;
     uint32_t uniform_count;
-    const struct kernel_buffer *buffers;
-    uint32_t buffer_count;
+    const struct kernel_descriptor *descriptors;
+    uint32_t descriptor_count;
     const uint32_t *table; /* constant arrays that are indexed at run time */
     uint32_t table_count;
 
-    uint32_t workgroup_size[3];
-    uint32_t threads; /* 2 or 4 */
+    uint32_t workgroup_size[3]; /* outside compute, 1 by 1 by 1 */
+    uint32_t threads;           /* 2 or 4 */
     bool single_segment;
     bool uses_barrier, uses_subgroups;
     bool packs_workgroups;  /* a supergroup may hold several workgroups; if false it must hold one */

@@ -47,10 +47,11 @@ static void publish_kernel(struct compiled *compiled)
     for (uint32_t i = 0; i < words; i++)
         code[i] = i < kernel->code_count ? kernel->code[i] : v3d_chip(kernel->version)->nop;
     struct qpurig_descriptor *descriptors =
-        ARENA_ARRAY(compiled->arena, struct qpurig_descriptor, kernel->buffer_count);
-    for (uint32_t i = 0; i < kernel->buffer_count; i++) {
-        const struct kernel_buffer *buffer = &kernel->buffers[i];
-        descriptors[i] = (struct qpurig_descriptor){ buffer->set, buffer->binding, buffer->element, buffer->storage };
+        ARENA_ARRAY(compiled->arena, struct qpurig_descriptor, kernel->descriptor_count);
+    for (uint32_t i = 0; i < kernel->descriptor_count; i++) {
+        const struct kernel_descriptor *buffer = &kernel->descriptors[i];
+        descriptors[i] = (struct qpurig_descriptor){ buffer->set, buffer->binding, buffer->element,
+                                                     buffer->kind == DESCRIPTOR_STORAGE_BUFFER };
     }
     compiled->public = (struct qpurig_kernel){
         .code = code,
@@ -59,7 +60,7 @@ static void publish_kernel(struct compiled *compiled)
         .table_bytes = 4 * kernel->table_count,
         .uniform_bytes = 4 * kernel->uniform_count,
         .descriptors = descriptors,
-        .descriptor_count = kernel->buffer_count,
+        .descriptor_count = kernel->descriptor_count,
         .push_bytes = kernel->push_bytes,
         .workgroup_size = { kernel->workgroup_size[0], kernel->workgroup_size[1], kernel->workgroup_size[2] },
         .threads = kernel->threads,
@@ -171,6 +172,9 @@ static bool uniform_value(const struct kernel *kernel, const struct qpurig_launc
         return take_address("scratch_address", launch->scratch_address, value, error);
     case UNIFORM_TABLE_ADDRESS:
         return take_address("table_address", launch->table_address, value, error);
+    default:
+        return error_set(error, ERROR_UNSUPPORTED, "the kernel needs the uniform %s",
+                         kernel_uniform_names[uniform->kind].name);
     }
     return true;
 }
@@ -180,7 +184,7 @@ static bool prepare(const struct kernel *kernel, const struct qpurig_launch *lau
 {
     if (launch->qpus == 0 || launch->revision == 0)
         return error_set(error, ERROR_INVALID, "the launch lacks the GPU's qpus or revision");
-    if ((kernel->buffer_count && !launch->buffers) || (kernel->push_bytes && !launch->push_constants))
+    if ((kernel->descriptor_count && !launch->buffers) || (kernel->push_bytes && !launch->push_constants))
         return error_set(error, ERROR_INVALID, "the launch lacks the kernel's buffers or push constants");
     for (uint32_t i = 0; i < kernel->uniform_count; i++) {
         uint32_t value;

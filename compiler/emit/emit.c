@@ -67,12 +67,13 @@ static bool waits_for_sfu(const struct packer_slot *before, const struct qpu_ins
     return false;
 }
 
-static bool encode(const struct packer *packer, struct arena *arena, struct kernel *kernel, uint32_t *lines,
-                   struct error *error)
+static bool encode(const struct packer *packer, struct arena *arena, struct kernel *kernel, struct error *error)
 {
     uint64_t *code = ARENA_UNINITIALISED(arena, uint64_t, packer->end);
     uint8_t *marks = ARENA_UNINITIALISED(arena, uint8_t, packer->end);
+    uint32_t *lines = ARENA_UNINITIALISED(arena, uint32_t, packer->end);
     kernel->code = code;
+    kernel->lines = lines;
     kernel->marks = marks;
     kernel->code_count = packer->end;
     kernel->statistics.nops = kernel->statistics.sfu_stalls = 0;
@@ -94,7 +95,7 @@ static bool encode(const struct packer *packer, struct arena *arena, struct kern
 }
 
 bool emit_kernel(struct vir_program *program, const struct emit_options *options, struct arena *arena,
-                 struct kernel *kernel, const uint32_t **lines, struct error *error)
+                 struct kernel *kernel, struct error *error)
 {
     struct arena *scratch = program->arena;
     struct emit_flow flow;
@@ -120,7 +121,5 @@ bool emit_kernel(struct vir_program *program, const struct emit_options *options
     kernel->statistics.spill_bytes = 4 * QPU_LANES * options->spill_slots;
     kernel->scratch_bytes = kernel->statistics.array_bytes + kernel->statistics.spill_bytes;
     resolve(&expander.packer, starts, arena, kernel);
-    uint32_t *source_lines = ARENA_UNINITIALISED(scratch, uint32_t, expander.packer.end);
-    *lines = source_lines;
-    return encode(&expander.packer, arena, kernel, source_lines, error);
+    return encode(&expander.packer, arena, kernel, error);
 }

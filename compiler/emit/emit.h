@@ -10,10 +10,10 @@ struct emit_options {
     bool switches_at_spills;
 };
 
-/* Fills in the code, uniforms, scratch size and counts of `kernel`, whose `array_bytes` is set, from `arena`. Sets
- * `lines` to the source line of each instruction. Changes `program`. Fails with ERROR_INTERNAL. */
+/* Fills in the code, lines, uniforms, scratch size and counts of `kernel`, whose `array_bytes` is set, from `arena`.
+ * Changes `program`. Fails with ERROR_INTERNAL. */
 MUST_USE bool emit_kernel(struct vir_program *program, const struct emit_options *options, struct arena *arena,
-                          struct kernel *kernel, const uint32_t **lines, struct error *error);
+                          struct kernel *kernel, struct error *error);
 
 /* The assembly, with the uniform that each instruction takes. */
 void emit_print_kernel(const struct kernel *kernel, struct text *text);

@@ -194,7 +194,7 @@ struct ir_object {
     const char *name; /* or NULL */
     uint32_t line;
     uint32_t bytes;        /* 0 for a buffer */
-    uint32_t buffer;       /* its index in `buffers`; a buffer is one object */
+    uint32_t buffer;       /* its index in `descriptors`; a buffer is one object */
     bool read_only;        /* declared so by every variable that is bound to it */
     bool restricted;       /* declared to overlap no other buffer */
     const uint32_t *words; /* of a table */
@@ -203,7 +203,8 @@ struct ir_object {
 /* What all versions of one program share. */
 struct ir_module {
     LIST_OF(struct ir_object) objects; /* object 0 is unused */
-    LIST_OF(struct kernel_buffer) buffers;
+    LIST_OF(struct kernel_descriptor) descriptors;
+    enum kernel_stage stage;
     uint32_t workgroup_size[3];
     uint32_t push_bytes;
     bool uses_subgroups; /* any subgroup operation or built-in */

@@ -6,18 +6,6 @@ static const char *const space_names[] = {
     [IR_SPACE_PUSH] = "push",   [IR_SPACE_TABLE] = "table",
 };
 
-static const char *const uniform_names[] = {
-    [UNIFORM_CONSTANT] = "zero",
-    [UNIFORM_BUFFER_ADDRESS] = "buffer_address",
-    [UNIFORM_BUFFER_BYTES] = "buffer_bytes",
-    [UNIFORM_PUSH_WORD] = "push_word",
-    [UNIFORM_PUSH_ADDRESS] = "push_address",
-    [UNIFORM_GROUP_COUNT] = "group_count",
-    [UNIFORM_SHARED_ADDRESS] = "shared_address",
-    [UNIFORM_SCRATCH_ADDRESS] = "scratch_address",
-    [UNIFORM_TABLE_ADDRESS] = "table_address",
-};
-
 static const char *const atomic_names[] = {
     [IR_ATOMIC_ADD] = "add",
     [IR_ATOMIC_SUBTRACT] = "subtract",
@@ -46,7 +34,9 @@ static void print_value(const struct ir_program *program, ir_value value, struct
     if (maker->op == IR_CONSTANT)
         print_number(maker->immediate, text);
     else if (maker->op == IR_UNIFORM)
-        text_printf(text, "%s[%u]", uniform_names[maker->detail], maker->immediate);
+        text_printf(text, "%s[%u]",
+                    maker->detail < UNIFORM_KIND_COUNT ? kernel_uniform_names[maker->detail].name : "scratch_words",
+                    maker->immediate);
     else if (maker->op == IR_UNDEFINED)
         text_printf(text, "undefined");
     else

@@ -8,8 +8,8 @@
 static inline uint32_t alias_class(const struct ir_module *module, uint32_t index)
 {
     const struct ir_object *object = &module->objects.items[index];
-    const bool overlaps =
-        object->space == IR_SPACE_BUFFER && !object->restricted && module->buffers.items[object->buffer].storage;
+    const bool overlaps = object->space == IR_SPACE_BUFFER && !object->restricted &&
+                          module->descriptors.items[object->buffer].kind == DESCRIPTOR_STORAGE_BUFFER;
     return overlaps ? 0 : index;
 }
 
@@ -18,7 +18,8 @@ static inline bool is_written_by_others(const struct ir_module *module, uint32_t
 {
     const struct ir_object *object = &module->objects.items[index];
     return object->space == IR_SPACE_SHARED ||
-           (object->space == IR_SPACE_BUFFER && module->buffers.items[object->buffer].storage);
+           (object->space == IR_SPACE_BUFFER &&
+            module->descriptors.items[object->buffer].kind == DESCRIPTOR_STORAGE_BUFFER);
 }
 
 /* Whether loads must not be merged across the instruction, or moved past it. */

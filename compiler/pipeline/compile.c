@@ -39,9 +39,11 @@ static void describe(const struct ladder_result *ladder, struct arena *arena, st
     const struct ra_result *allocated = &best->allocation.result;
     *kernel = best->preparation->kernel;
     kernel->table = arena_copy(arena, kernel->table, kernel->table_count, sizeof *kernel->table);
-    kernel->buffers = arena_copy(arena, module->buffers.items, module->buffers.count, sizeof *kernel->buffers);
-    kernel->buffer_count = module->buffers.count;
+    kernel->descriptors =
+        arena_copy(arena, module->descriptors.items, module->descriptors.count, sizeof *kernel->descriptors);
+    kernel->descriptor_count = module->descriptors.count;
     memcpy(kernel->workgroup_size, module->workgroup_size, sizeof kernel->workgroup_size);
+    kernel->stage = module->stage;
     kernel->push_bytes = module->push_bytes;
     kernel->attempts = arena_copy(arena, ladder->attempts, ladder->attempt_count, sizeof *kernel->attempts);
     kernel->attempt_count = ladder->attempt_count;
@@ -92,11 +94,12 @@ static bool run_pipeline(void *context, struct error *error)
         report_number_steps(&allocated);
     const struct emit_options emitting = { best->threads, allocation->result.slot_count,
                                            options->allocator == RA_GRAPH };
-    const uint32_t *lines;
-    if (!emit_kernel(&allocated, &emitting, compilation->arena, kernel, &lines, error))
+    if (!emit_kernel(&allocated, &emitting, compilation->arena, kernel, error))
         return false;
-    if (options->report)
-        report_build(best, lines, kernel->code_count, compilation->arena, options->report);
+    if (options->report) {
+        report_build(best, kernel->lines, kernel->code_count, compilation->arena, options->report);
+        kernel->lines = options->report->lines;
+    }
     dump(options, best, kernel);
     return !options->check || emit_validate_kernel(kernel, work, error) || error_prefix(error, "validating the code");
 }

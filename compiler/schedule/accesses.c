@@ -16,7 +16,7 @@ uint32_t alias_class(const struct ir_program *program, const struct ir_instructi
         return 0;
     if (object->space != IR_SPACE_BUFFER || object->restricted)
         return access->object;
-    return module->buffers.items[object->buffer].storage ? module->objects.count : 0;
+    return module->descriptors.items[object->buffer].kind == DESCRIPTOR_STORAGE_BUFFER ? module->objects.count : 0;
 }
 
 uint32_t plan_vector_words(const struct plan *plan, ir_value access)

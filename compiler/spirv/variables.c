@@ -164,7 +164,7 @@ static uint32_t add_descriptors(struct reader *reader, const struct variable *va
     struct ir_module *module = reader->module;
     if (variable->storage)
         reader->storage_buffers += count;
-    if (count > SPIRV_MAX_BUFFERS - module->buffers.count) {
+    if (count > SPIRV_MAX_BUFFERS - module->descriptors.count) {
         if (reader->storage_buffers > KERNEL_MAX_STORAGE_BUFFERS)
             spirv_fail(reader, ERROR_GPU_LIMIT,
                        "the kernel needs at least %llu storage buffers (the GPU's limit is %u)",
@@ -175,9 +175,13 @@ static uint32_t add_descriptors(struct reader *reader, const struct variable *va
     struct ir_object object = { .space = IR_SPACE_BUFFER, .read_only = true, .restricted = true };
     object.name = spirv_source_name(reader, variable->id);
     for (uint32_t element = 0; element < count; element++) {
-        const struct kernel_buffer buffer = { variable->set, variable->binding, element, variable->storage };
-        object.buffer = module->buffers.count;
-        LIST_PUSH(reader->arena, &module->buffers, buffer);
+        const struct kernel_descriptor buffer = { .set = variable->set,
+                                                  .binding = variable->binding,
+                                                  .element = element,
+                                                  .kind = variable->storage ? DESCRIPTOR_STORAGE_BUFFER
+                                                                            : DESCRIPTOR_UNIFORM_BUFFER };
+        object.buffer = module->descriptors.count;
+        LIST_PUSH(reader->arena, &module->descriptors, buffer);
         spirv_add_object(reader, object);
     }
     return first;

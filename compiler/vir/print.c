@@ -4,22 +4,13 @@
 
 void vir_print_uniform(struct kernel_uniform uniform, struct text *text)
 {
-    static const struct {
-        const char *name;
-        bool indexed;
-    } kinds[] = {
-        [UNIFORM_BUFFER_ADDRESS] = { "buffer", true },    [UNIFORM_BUFFER_BYTES] = { "buffer_bytes", true },
-        [UNIFORM_PUSH_WORD] = { "push_word", true },      [UNIFORM_PUSH_ADDRESS] = { "push", false },
-        [UNIFORM_GROUP_COUNT] = { "group_count", true },  [UNIFORM_SHARED_ADDRESS] = { "shared", false },
-        [UNIFORM_SCRATCH_ADDRESS] = { "scratch", false }, [UNIFORM_TABLE_ADDRESS] = { "table", false },
-    };
     if (uniform.kind == UNIFORM_CONSTANT) {
         text_printf(text, "%#x", uniform.addend);
         return;
     }
-    const bool known = (size_t)uniform.kind < COUNT_OF(kinds);
-    text_printf(text, "%s", known ? kinds[uniform.kind].name : "scratch_words");
-    if (known && kinds[uniform.kind].indexed)
+    const bool known = uniform.kind < UNIFORM_KIND_COUNT;
+    text_printf(text, "%s", known ? kernel_uniform_names[uniform.kind].name : "scratch_words");
+    if (known && kernel_uniform_names[uniform.kind].indexed)
         text_printf(text, "[%u]", uniform.index);
     if (uniform.addend)
         text_printf(text, "+%#x", uniform.addend);

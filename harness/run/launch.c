@@ -38,7 +38,8 @@ uint64_t launch_bytes(const struct kernel *kernel, const struct test_command *ru
            UINT64_C(4) * kernel->uniform_count + UINT64_C(4) * kernel->table_count + REGIONS * 4 * V3D_PAGE_BYTES;
 }
 
-const struct test_binding *pipeline_binding(const struct test_pipeline *pipeline, const struct kernel_buffer *buffer)
+const struct test_binding *pipeline_binding(const struct test_pipeline *pipeline,
+                                            const struct kernel_descriptor *buffer)
 {
     for (uint32_t i = 0; i < pipeline->bindings.count; i++) {
         const struct test_binding *binding = &pipeline->bindings.items[i];
@@ -52,7 +53,7 @@ static bool descriptor_value(const struct preparation *preparation, const struct
                              uint32_t *value, struct error *error)
 {
     const struct launch *launch = preparation->launch;
-    const struct kernel_buffer *wanted = &launch->kernel->buffers[uniform->index];
+    const struct kernel_descriptor *wanted = &launch->kernel->descriptors[uniform->index];
     const struct test_binding *binding = pipeline_binding(preparation->pipeline, wanted);
     if (!binding) {
         error_set(error, ERROR_INVALID, "the kernel uses descriptor set %u binding %u, where pipeline %s has no buffer",
@@ -126,6 +127,8 @@ static bool uniform_value(struct preparation *preparation, const struct kernel_u
         request = (struct region_request){ "other", MODEL_REGION_READ_ONLY, UINT64_C(4) * kernel->table_count,
                                            kernel->table };
         return region_address(preparation, request, &preparation->table, value, error);
+    default:
+        break;
     }
     return error_set(error, ERROR_INTERNAL, "the kernel has a uniform of the unknown kind %u", (uint32_t)uniform->kind);
 }

@@ -35,6 +35,7 @@ MUST_USE bool launch_prepare(const struct launch *launch, const struct launch_me
                              struct v3d_dispatch *dispatch, struct error *error);
 
 /* NULL if the pipeline binds nothing there. */
-const struct test_binding *pipeline_binding(const struct test_pipeline *pipeline, const struct kernel_buffer *buffer);
+const struct test_binding *pipeline_binding(const struct test_pipeline *pipeline,
+                                            const struct kernel_descriptor *buffer);
 
 #endif

@@ -57,9 +57,9 @@ static void warn_of_pipeline(const struct runner *run, const struct test_pipelin
     if (round_up(pushed, 4) < kernel->push_bytes)
         tap_comment(&run->harness->tap, "warning: %s: pipeline %s has %u bytes of push constants, and its kernel %u",
                     test->path, pipeline->name, pushed, kernel->push_bytes);
-    for (uint32_t i = 0; i < kernel->buffer_count; i++) {
-        const struct test_binding *binding = pipeline_binding(pipeline, &kernel->buffers[i]);
-        if (binding && binding->storage != kernel->buffers[i].storage)
+    for (uint32_t i = 0; i < kernel->descriptor_count; i++) {
+        const struct test_binding *binding = pipeline_binding(pipeline, &kernel->descriptors[i]);
+        if (binding && binding->storage != (kernel->descriptors[i].kind == DESCRIPTOR_STORAGE_BUFFER))
             tap_comment(&run->harness->tap, "warning: %s: pipeline %s binds %s as %s, and its kernel takes it as %s",
                         test->path, pipeline->name, test->buffers.items[binding->buffer].name,
                         binding->storage ? "storage" : "uniform", binding->storage ? "uniform" : "storage");

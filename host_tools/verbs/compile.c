@@ -42,8 +42,8 @@ static bool compile_and_print(const struct test *test, uint32_t index, struct co
 static void add_blank_run(struct test *test, const struct kernel *kernel, struct arena *arena)
 {
     struct test_pipeline pipeline = { .name = test->name, .push_buffer = TEST_NO_BUFFER };
-    for (uint32_t i = 0; i < kernel->buffer_count; i++) {
-        const struct kernel_buffer *wanted = &kernel->buffers[i];
+    for (uint32_t i = 0; i < kernel->descriptor_count; i++) {
+        const struct kernel_descriptor *wanted = &kernel->descriptors[i];
         struct text name = { .arena = arena };
         text_printf(&name, "set%u_binding%u_%u", wanted->set, wanted->binding, wanted->element);
         LIST_PUSH(arena, &pipeline.bindings,

@@ -35,7 +35,7 @@ const char *body_with_live_values(struct bench *bench, uint32_t count)
 bool try_compile(struct bench *bench, const char *shader, struct compile_options options, struct compiled *compiled)
 {
     const struct shader_source source = { SHADER_GLSL, "spv1.3", shader, "test.comp", 1 };
-    struct blob spirv;
+    struct test_blob spirv;
     bench->builder.line_information = true;
     if (!shader_build(&bench->builder, &source, &spirv, &bench->error))
         fail_msg("%s", bench->error.message);

@@ -108,7 +108,7 @@ static void p5_the_kernel_has_what_a_driver_needs(void **state)
     assert_int_equal(kernel.shared_bytes, 80);
     assert_int_equal(kernel.workgroup_size[0], 16);
     assert_int_equal(kernel.push_bytes, 8);
-    assert_int_equal(kernel.buffer_count, 1);
+    assert_int_equal(kernel.descriptor_count, 1);
 }
 
 static void only_a_uniform_condition_or_a_long_arm_gets_a_branch(void **state)
@@ -156,9 +156,7 @@ static void an_accumulator_is_never_read_straight_after_a_barrier(void **state)
     struct vir_block block = { .instructions = { instructions, COUNT_OF(instructions), COUNT_OF(instructions) } };
     struct vir_program program = { .target = target_for(QPU_V42), .arena = bench->arena, .blocks = { &block, 1, 1 } };
     struct kernel kernel = { 0 };
-    const uint32_t *lines;
-    assert_true(
-        emit_kernel(&program, &(struct emit_options){ .threads = 2 }, bench->arena, &kernel, &lines, &bench->error));
+    assert_true(emit_kernel(&program, &(struct emit_options){ .threads = 2 }, bench->arena, &kernel, &bench->error));
     if (!emit_validate_kernel(&kernel, bench->arena, &bench->error))
         fail_msg("%s", bench->error.message);
 }

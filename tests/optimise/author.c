@@ -18,9 +18,10 @@ void author_start(struct author *author)
 uint32_t author_object(struct author *author, enum ir_space space, uint32_t words)
 {
     struct ir_module *module = author->program.module;
-    struct ir_object object = { .space = space, .name = "v", .bytes = 4 * words, .buffer = module->buffers.count };
+    struct ir_object object = { .space = space, .name = "v", .bytes = 4 * words, .buffer = module->descriptors.count };
     if (space == IR_SPACE_BUFFER)
-        LIST_PUSH(author->arena, &module->buffers, (struct kernel_buffer){ .binding = object.buffer, .storage = true });
+        LIST_PUSH(author->arena, &module->descriptors,
+                  (struct kernel_descriptor){ .binding = object.buffer, .kind = DESCRIPTOR_STORAGE_BUFFER });
     LIST_PUSH(author->arena, &module->objects, object);
     return module->objects.count - 1;
 }

@@ -99,8 +99,8 @@ static void aliases_share_a_buffer(void **state)
                          "void main() { b[1] = float(a[0]); }");
     assert_int_equal(count_objects(module, IR_SPACE_BUFFER, &buffer), 1);
     assert_false(buffer->read_only || buffer->restricted);
-    assert_int_equal(module->program.module->buffers.items[0].set, 1);
-    assert_int_equal(module->program.module->buffers.items[0].binding, 2);
+    assert_int_equal(module->program.module->descriptors.items[0].set, 1);
+    assert_int_equal(module->program.module->descriptors.items[0].binding, 2);
 }
 
 static void precise_and_coherent_are_marked(void **state)
