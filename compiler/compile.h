@@ -17,7 +17,14 @@ enum compile_dump {
     DUMP_ASSEMBLY,
 };
 
+struct ir_program;
 struct spill_report;
+
+/* Is shown the lowered program from which a kernel's code was made. Neither pointer outlives the call. */
+struct compile_watcher {
+    void (*see_lowered)(void *context, const struct ir_program *lowered, const struct kernel *kernel);
+    void *context;
+};
 
 /* Zero is the default of every field but `version`. */
 struct compile_options {
@@ -38,6 +45,7 @@ struct compile_options {
     enum compile_dump dump;
     struct text *listing;        /* receives the dump */
     struct spill_report *report; /* if not NULL, is filled in: see compiler/report/spill_report.h */
+    struct compile_watcher watcher;
 };
 
 /* Compiles the module of `word_count` words, which need not be valid. All that `kernel` points to lives in `arena`;

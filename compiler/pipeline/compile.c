@@ -101,6 +101,8 @@ static bool run_pipeline(void *context, struct error *error)
         kernel->lines = options->report->lines;
     }
     dump(options, best, kernel);
+    if (options->watcher.see_lowered)
+        options->watcher.see_lowered(options->watcher.context, &best->preparation->lowered, kernel);
     return !options->check || emit_validate_kernel(kernel, work, error) || error_prefix(error, "validating the code");
 }
 

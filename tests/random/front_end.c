@@ -3,7 +3,7 @@
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 
-bool front_end_build(const char *glsl, bool optimise, struct arena *arena, struct blob *spirv, struct error *error)
+bool front_end_build(const char *glsl, bool optimise, struct arena *arena, struct test_blob *spirv, struct error *error)
 {
     const glslang_input_t input = {
         .language = GLSLANG_SOURCE_GLSL,

@@ -120,7 +120,7 @@ static void shrink_surroundings(struct shrinker *shrinker)
         trial->optimises_spirv = !still_fails(shrinker);
     }
     for (uint32_t i = trial->settings.count; i-- > 0;) {
-        const struct setting dropped = trial->settings.items[i];
+        const struct option_setting dropped = trial->settings.items[i];
         trial->settings.items[i] = trial->settings.items[--trial->settings.count];
         if (!still_fails(shrinker)) {
             trial->settings.items[trial->settings.count++] = trial->settings.items[i];
