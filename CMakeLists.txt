@@ -14,7 +14,7 @@ cmake_dependent_option(QPURIG_IMAGES "Build the firmware images" ON "NOT QPURIG_
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Folders)
 
-foreach(folder base qpu ra compiler hal model harness library)
+foreach(folder base qpu ra compiler hal model runtime harness library)
     add_subdirectory(${folder})
 endforeach()
 

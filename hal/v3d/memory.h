@@ -1,5 +1,5 @@
-/* GPU memory: whole pages of the bus's RAM window, mapped at GPU addresses. Regions go in the reverse of the order
- * in which they came. These calls touch no register; the next job flushes the MMU. */
+/* GPU memory: whole pages of the bus's RAM window, mapped at GPU addresses. Regions may go in any order.
+ * These calls touch no register; the next job flushes the MMU. */
 #ifndef HAL_V3D_MEMORY_H
 #define HAL_V3D_MEMORY_H
 
@@ -20,18 +20,9 @@ MUST_USE bool v3d_map(struct v3d *v3d, uint32_t bytes, struct v3d_region *region
 MUST_USE bool v3d_map_at(struct v3d *v3d, uint32_t address, uint32_t bytes, struct v3d_region *region,
                          struct error *error);
 
-/* Maps a copy of a program, with the padding that the instruction fetch may read ahead into. */
-MUST_USE bool v3d_map_code(struct v3d *v3d, const uint64_t *code, uint32_t count, struct v3d_region *region,
-                           struct error *error);
-
-/* The number of regions that are mapped. */
-static inline uint32_t v3d_region_count(const struct v3d *v3d)
-{
-    return v3d->mapping_count;
-}
-
-/* Unmaps all but the oldest `kept` regions. */
-void v3d_unmap(struct v3d *v3d, uint32_t kept);
+/* Unmaps the region that starts at `address`, if there is one. */
+void v3d_unmap(struct v3d *v3d, uint32_t address);
+void v3d_unmap_all(struct v3d *v3d);
 
 /* Where the CPU sees `bytes` from a GPU address, or NULL unless they all lie in the pages of one region. */
 uint8_t *v3d_find(const struct v3d *v3d, uint32_t address, uint32_t bytes);

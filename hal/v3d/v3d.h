@@ -19,12 +19,12 @@ struct v3d_identity {
 
 enum {
     V3D_PAGE_BYTES = 4096,
-    V3D_MAX_REGIONS = 1024,
+    V3D_MAX_REGIONS = 4096,
     /* What the driver keeps for itself at the start of the RAM window: page table, fault page, mailbox messages. */
     V3D_RESERVED_BYTES = 4 * 1024 * 1024 + V3D_PAGE_BYTES + MAILBOX_RAM_BYTES,
 };
 
-/* 8 KiB large: keep it off the firmware's stack. */
+/* 48 KiB large: keep it off the firmware's stack. */
 struct v3d {
     const struct bus *bus;
     const struct v3d_chip *chip;
@@ -37,10 +37,11 @@ struct v3d {
 
     /* The driver's own. */
     bool ready, needs_reset, table_changed;
-    uint32_t used_pages, mapping_count;
+    uint32_t mapping_count;
     struct v3d_mapping {
         uint32_t first_page, pages;
-    } mappings[V3D_MAX_REGIONS];
+        uint32_t window_page; /* counted from the end of the reserved bytes */
+    } mappings[V3D_MAX_REGIONS]; /* in the order of `window_page` */
 };
 
 /* Prepares `v3d` for the chip of that version, touching no register. Fails if the bus's RAM window is too small.

@@ -1,0 +1,1 @@
+qpurig_library(runtime USES compiler hal qpu base)
