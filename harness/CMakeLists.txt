@@ -1,2 +1,2 @@
-qpurig_library(harness USES compiler model hal qpu base m)
+qpurig_library(harness USES runtime compiler model hal qpu base m)
 target_compile_definitions(harness PUBLIC QPURIG_VERSION="${PROJECT_VERSION}")

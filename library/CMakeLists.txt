@@ -1,9 +1,9 @@
 # libqpurig.a is one object: our libraries linked together, with every symbol but qpurig_* made local, so that names
 # such as `compile` cannot clash with the user's.
-qpurig_library(library USES compiler hal)
+qpurig_library(library USES runtime compiler hal)
 
 set(archive ${CMAKE_CURRENT_BINARY_DIR}/libqpurig.a)
-set(parts compiler hal ra qpu base)
+set(parts runtime compiler hal ra qpu base)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE part_files)
 add_custom_command(OUTPUT ${archive}
     COMMAND ${CMAKE_LINKER} -r -o qpurig.o --whole-archive $<TARGET_FILE:library> --no-whole-archive ${part_files}

@@ -3,13 +3,13 @@
 
 #include "compiler/compile.h"
 #include "hal/v3d/chip.h"
+#include "runtime/compute.h"
 
 #include <stdio.h>
 
 enum {
     DEFAULT_MEMORY_LIMIT = 256 << 20,
-    CODE_PADDING_WORDS = 32,
-    THREAD_SLOTS = 4,
+    CODE_PADDING_WORDS = RUNTIME_CODE_PADDING_BYTES / sizeof(uint64_t),
 };
 
 struct compiled {
@@ -124,95 +124,54 @@ void qpurig_free(const struct qpurig_kernel *kernel)
 
 uint64_t qpurig_shared_bytes(const struct qpurig_kernel *kernel, const struct qpurig_launch *launch)
 {
-    uint32_t slots = 1;
-    for (size_t axis = 0; axis < COUNT_OF(launch->workgroups); axis++)
-        slots = min_u32(slots * min_u32(launch->workgroups[axis], KERNEL_MAX_SHARED_SLOTS), KERNEL_MAX_SHARED_SLOTS);
-    return (uint64_t)whole(kernel)->kernel.shared_bytes * slots;
+    return runtime_shared_bytes(&whole(kernel)->kernel, launch->workgroups);
 }
 
 uint64_t qpurig_scratch_bytes(const struct qpurig_kernel *kernel, const struct qpurig_launch *launch)
 {
-    return (uint64_t)whole(kernel)->kernel.scratch_bytes * THREAD_SLOTS * launch->qpus;
+    return runtime_scratch_bytes(&whole(kernel)->kernel, launch->qpus);
 }
 
-static bool take_address(const char *name, uint32_t address, uint32_t *value, struct error *error)
+static bool descriptor_of(const void *context, uint32_t index, struct runtime_descriptor *descriptor,
+                          struct error *error)
 {
-    *value = address;
-    return (address != 0 && address % KERNEL_ADDRESS_ALIGNMENT == 0) ||
-           error_set(error, ERROR_INVALID, "%s is 0x%x; the kernel needs a multiple of %u other than 0", name, address,
-                     KERNEL_ADDRESS_ALIGNMENT);
-}
-
-static bool uniform_value(const struct kernel *kernel, const struct qpurig_launch *launch,
-                          const struct kernel_uniform *uniform, uint32_t *value, struct error *error)
-{
-    *value = 0;
-    switch (uniform->kind) {
-    case UNIFORM_CONSTANT:
-        break;
-    case UNIFORM_BUFFER_ADDRESS:
-        return take_address("its address", launch->buffers[uniform->index].address, value, error) ||
-               error_prefix(error, "buffer %u", uniform->index);
-    case UNIFORM_BUFFER_BYTES:
-        *value = launch->buffers[uniform->index].bytes;
-        break;
-    case UNIFORM_PUSH_WORD:
-        if (uniform->index < divide_up(kernel->push_bytes, 4))
-            memcpy(value, (const char *)launch->push_constants + 4 * uniform->index,
-                   min_u32(4, kernel->push_bytes - 4 * uniform->index));
-        break;
-    case UNIFORM_GROUP_COUNT:
-        *value = launch->workgroups[uniform->index];
-        break;
-    case UNIFORM_PUSH_ADDRESS:
-        return take_address("push_address", launch->push_address, value, error);
-    case UNIFORM_SHARED_ADDRESS:
-        return take_address("shared_address", launch->shared_address, value, error);
-    case UNIFORM_SCRATCH_ADDRESS:
-        return take_address("scratch_address", launch->scratch_address, value, error);
-    case UNIFORM_TABLE_ADDRESS:
-        return take_address("table_address", launch->table_address, value, error);
-    default:
-        return error_set(error, ERROR_UNSUPPORTED, "the kernel needs the uniform %s",
-                         kernel_uniform_names[uniform->kind].name);
-    }
+    (void)error;
+    const struct qpurig_launch *launch = context;
+    *descriptor =
+        (struct runtime_descriptor){ .address = launch->buffers[index].address, .bytes = launch->buffers[index].bytes };
     return true;
 }
 
 static bool prepare(const struct kernel *kernel, const struct qpurig_launch *launch, uint32_t *uniforms,
-                    struct v3d_dispatch *dispatch, struct error *error)
+                    struct runtime_job *job, struct error *error)
 {
     if (launch->qpus == 0 || launch->revision == 0)
         return error_set(error, ERROR_INVALID, "the launch lacks the GPU's qpus or revision");
     if ((kernel->descriptor_count && !launch->buffers) || (kernel->push_bytes && !launch->push_constants))
         return error_set(error, ERROR_INVALID, "the launch lacks the kernel's buffers or push constants");
-    for (uint32_t i = 0; i < kernel->uniform_count; i++) {
-        uint32_t value;
-        if (!uniform_value(kernel, launch, &kernel->uniforms[i], &value, error))
-            return false;
-        uniforms[i] = value + kernel->uniforms[i].addend;
-    }
     const struct v3d_identity gpu = { .version = kernel->version, .revision = launch->revision, .qpus = launch->qpus };
-    struct v3d_launch job = {
-        .threads = kernel->threads,
-        .single_segment = kernel->single_segment,
-        .uses_barrier = kernel->uses_barrier,
-        .packs_workgroups = kernel->packs_workgroups,
-    };
-    memcpy(job.workgroup_size, kernel->workgroup_size, sizeof job.workgroup_size);
-    memcpy(job.workgroups, launch->workgroups, sizeof job.workgroups);
-    return take_address("code_address", launch->code_address, &job.code, error) &&
-           take_address("uniform_address", launch->uniform_address, &job.uniforms, error) &&
-           v3d_build_dispatch(&gpu, &job, dispatch, error);
+    const struct runtime_placement placement = { .code = launch->code_address,
+                                                 .uniforms = launch->uniform_address,
+                                                 .table = launch->table_address,
+                                                 .push = launch->push_address,
+                                                 .shared = launch->shared_address,
+                                                 .scratch = launch->scratch_address };
+    struct runtime_bindings bindings = { .descriptor = descriptor_of,
+                                         .context = launch,
+                                         .push_constants = launch->push_constants,
+                                         .push_bytes = kernel->push_bytes };
+    memcpy(bindings.workgroups, launch->workgroups, sizeof bindings.workgroups);
+    return runtime_write_uniforms(kernel, &bindings, &placement, uniforms, error) &&
+           runtime_compute_job(&gpu, kernel, launch->workgroups, &placement, job, error);
 }
 
 bool qpurig_prepare(const struct qpurig_kernel *kernel, const struct qpurig_launch *launch, uint32_t *uniforms,
                     uint32_t dispatch[7], struct qpurig_error *error)
 {
-    struct v3d_dispatch words;
+    struct runtime_job job;
     struct error cause;
-    if (!prepare(&whole(kernel)->kernel, launch, uniforms, &words, &cause))
+    if (!prepare(&whole(kernel)->kernel, launch, uniforms, &job, &cause))
         return publish_error(&cause, error);
-    memcpy(dispatch, words.words, sizeof words.words);
+    memcpy(dispatch, job.compute.words, sizeof job.compute.words);
     return true;
 }

@@ -9,11 +9,11 @@ static bool allocate(void *context, const struct runtime_request *request, struc
     struct v3d_region region;
     if (request->spare_bytes > UINT32_MAX - request->bytes)
         return error_set(error, ERROR_TOO_LARGE, "%u bytes do not fit in GPU memory", request->bytes);
-    if (request->address ? !v3d_map_at(&device->v3d, request->address, request->bytes, &region, error)
-                         : !v3d_map(&device->v3d, request->bytes + request->spare_bytes, &region, error))
+    if (request->address ? !v3d_map_at(device->v3d, request->address, request->bytes, &region, error)
+                         : !v3d_map(device->v3d, request->bytes + request->spare_bytes, &region, error))
         return false;
     if (device->describe && !device->describe(device->context, request, region.address, error)) {
-        v3d_unmap(&device->v3d, region.address);
+        v3d_unmap(device->v3d, region.address);
         return false;
     }
     *memory = (struct runtime_memory){ .address = region.address, .bytes = request->bytes, .data = region.data };
@@ -23,13 +23,13 @@ static bool allocate(void *context, const struct runtime_request *request, struc
 static void free_one(void *context, const struct runtime_memory *memory)
 {
     struct runtime_bus_device *device = context;
-    v3d_unmap(&device->v3d, memory->address);
+    v3d_unmap(device->v3d, memory->address);
 }
 
 static void free_all(void *context)
 {
     struct runtime_bus_device *device = context;
-    v3d_unmap_all(&device->v3d);
+    v3d_unmap_all(device->v3d);
 }
 
 static bool submit(void *context, const struct runtime_job *job, uint64_t limit_us, struct error *error)
@@ -38,7 +38,7 @@ static bool submit(void *context, const struct runtime_job *job, uint64_t limit_
     device->latest = (struct v3d_measurement){ 0 };
     switch (job->kind) {
     case RUNTIME_JOB_COMPUTE:
-        return v3d_run(&device->v3d, &job->compute, limit_us, &device->latest, error);
+        return v3d_run(device->v3d, &job->compute, limit_us, &device->latest, error);
     case RUNTIME_JOB_FRAME:
     case RUNTIME_JOB_TRANSFER:
         break;
@@ -58,6 +58,6 @@ struct runtime_device runtime_device_on_bus(struct runtime_bus_device *bus_devic
         .allocate = allocate, .free = free_one, .free_all = free_all, .submit = submit, .counters = counters
     };
     return (struct runtime_device){
-        .backend = &backend, .context = bus_device, .identity = bus_device->v3d.identity, .is_model = is_model
+        .backend = &backend, .context = bus_device, .identity = &bus_device->v3d->identity, .is_model = is_model
     };
 }

@@ -5,7 +5,7 @@
 #include "runtime/device.h"
 
 struct runtime_bus_device {
-    struct v3d v3d; /* the owner opens it and brings it up */
+    struct v3d *v3d; /* the owner opens it, and brings it up before the first job */
 
     /* May be NULL. Is told of all new memory, for a model that wants to know what it is for. */
     bool (*describe)(void *context, const struct runtime_request *request, uint32_t address, struct error *error);
@@ -14,7 +14,7 @@ struct runtime_bus_device {
     struct v3d_measurement latest;
 };
 
-/* The device of a driver that is up. `bus_device` must outlive it, and not move. */
+/* `bus_device` must outlive it, and not move. */
 struct runtime_device runtime_device_on_bus(struct runtime_bus_device *bus_device, bool is_model);
 
 #endif

@@ -81,8 +81,9 @@ struct runtime_backend {
 struct runtime_device {
     const struct runtime_backend *backend;
     void *context;
-    struct v3d_identity identity;
-    bool is_model; /* so a report must not say "silicon" */
+    const struct v3d_identity *identity;
+    uint32_t scratch_qpus; /* if more than the identity's, scratch memory gets room for this many */
+    bool is_model;         /* so a report must not say "silicon" */
 };
 
 MUST_USE static inline bool runtime_allocate(const struct runtime_device *device, const struct runtime_request *request,

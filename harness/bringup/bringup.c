@@ -231,7 +231,7 @@ bool bring_up_climb(struct harness_device *device, bool numbered, struct arena *
         else
             report(&climb, VERDICT_SKIP, "a lower rung failed", NULL);
     }
-    harness_device_unmap_all(device);
+    runtime_free_all(&device->gpu);
     arena_destroy(climb.arena);
     return device->up;
 }

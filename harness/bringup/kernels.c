@@ -1,6 +1,7 @@
 #include "harness/bringup/kernels.h"
 
 #include "qpu/assembly.h"
+#include "runtime/pool.h"
 
 enum {
     INVOCATIONS = 64,
@@ -97,34 +98,27 @@ bool bring_up_run_kernel(struct harness_device *device, enum bring_up_kernel ind
                          struct error *error)
 {
     const struct ladder_kernel *kernel = &kernels[index];
-    const struct v3d_identity *identity = &device->v3d.identity;
+    const struct v3d_identity *identity = device->gpu.identity;
     const struct qpu_source source = { .text = kernel->text, .length = strlen(kernel->text), .first_line = 1 };
     struct qpu_code words;
-    struct v3d_region code, output, memory, uniforms;
-    harness_device_unmap_all(device);
+    struct runtime_pool pool = { .device = &device->gpu, .arena = arena };
+    struct runtime_memory output, memory;
+    struct v3d_launch launch = { .workgroup_size = { kernel->invocations, 1, 1 },
+                                 .workgroups = { 1, 1, 1 },
+                                 .threads = 4 };
+    harness_device_begin_test(device, MODEL_OWN_CODE, 0, 0);
     if (!qpu_assemble(identity->version, &source, arena, &words, error) ||
-        !harness_device_map_code(device, words.words, words.count, &code, error) ||
-        !harness_device_map(device, 0, 4 * OUTPUT_WORDS, MODEL_REGION_BUFFER, "the output", &output, error) ||
-        !harness_device_map(device, 0, max_u32(4 * identity->qpus * SCRATCH_BYTES, 4 * INVOCATIONS),
-                            kernel->uses_scratch ? MODEL_REGION_SCRATCH : MODEL_REGION_SHARED, "memory", &memory,
-                            error))
+        !runtime_pool_copy_code(&pool, words.words, words.count, &launch.code, error) ||
+        !runtime_pool_take(&pool, "the output", RUNTIME_USE_BUFFER, 4 * OUTPUT_WORDS, &output, error) ||
+        !runtime_pool_take(&pool, "memory", kernel->uses_scratch ? RUNTIME_USE_SCRATCH : RUNTIME_USE_SHARED,
+                           max_u32(4 * identity->qpus * SCRATCH_BYTES, 4 * INVOCATIONS), &memory, error))
         return false;
-    const uint32_t stream[] = { output.address, FIRST_VALUE, memory.address, WHOLE_QUADS, WHOLE_QUADS };
-    if (!harness_device_map(device, 0, sizeof stream, MODEL_REGION_READ_ONLY, "the uniforms", &uniforms, error))
-        return false;
-    memcpy(uniforms.data, stream, sizeof stream);
     memset(output.data, UNTOUCHED & 0xff, output.bytes);
-    if (device->model)
-        model_set_strictness(device->model, MODEL_OWN_CODE);
 
-    const struct v3d_launch launch = { .workgroup_size = { kernel->invocations, 1, 1 },
-                                       .workgroups = { 1, 1, 1 },
-                                       .threads = 4,
-                                       .code = code.address,
-                                       .uniforms = uniforms.address };
-    struct v3d_dispatch dispatch;
-    struct v3d_measurement measurement;
-    return v3d_build_dispatch(identity, &launch, &dispatch, error) &&
-           v3d_run(&device->v3d, &dispatch, LIMIT_US, &measurement, error) &&
+    const uint32_t stream[] = { output.address, FIRST_VALUE, memory.address, WHOLE_QUADS, WHOLE_QUADS };
+    struct runtime_job job = { .kind = RUNTIME_JOB_COMPUTE };
+    return runtime_pool_copy(&pool, "the uniforms", stream, sizeof stream, &launch.uniforms, error) &&
+           v3d_build_dispatch(identity, &launch, &job.compute, error) &&
+           runtime_submit(&device->gpu, &job, LIMIT_US, error) &&
            check_output(kernel, (const uint32_t *)(void *)output.data, error);
 }

@@ -122,7 +122,7 @@ static bool disassemble_test(const struct command_call *call, const char *name, 
     }
     for (uint32_t i = 0; i < test.buffers.count; i++) {
         const struct test_buffer *buffer = &test.buffers.items[i];
-        if (buffer->kind == MODEL_REGION_CODE && test.job_version)
+        if (buffer->use == RUNTIME_USE_CODE && test.job_version)
             print_code(call->console, (enum qpu_version)test.job_version, buffer->initial.bytes,
                        buffer->initial.size / (uint32_t)sizeof(uint64_t));
     }

@@ -68,7 +68,7 @@ static void report_kernel(struct tap *tap, const struct outcome *outcome, const 
     yaml_number(tap, "instructions", kernel->code_count);
     yaml_number(tap, "threads", kernel->threads);
     yaml_number(tap, "peak_pressure", kernel->statistics.max_temps);
-    report_spill_counts(tap, &counts, outcome->on_model && outcome->figures.dispatches);
+    report_spill_counts(tap, &counts, outcome->has_model_counts && outcome->figures.dispatches);
     yaml_number(tap, "rematerialisations", kernel->statistics.rematerialisations);
     yaml_number(tap, "scratch_spill_bytes", kernel->statistics.spill_bytes);
     yaml_number(tap, "scratch_array_bytes", kernel->statistics.array_bytes);
@@ -116,7 +116,7 @@ static void report_measurements(struct tap *tap, const struct outcome *outcome)
 {
     const struct outcome_figures *figures = &outcome->figures;
     yaml_number(tap, "dispatches", figures->dispatches);
-    report_work(tap, figures, outcome->on_model);
+    report_work(tap, figures, outcome->has_model_counts);
     yaml_number(tap, "run_us", figures->run_us);
     yaml_number(tap, "cache_clean_us", figures->clean_us);
     yaml_plain(tap, "timing", "%s", outcome->on_model ? "estimated" : "measured");
@@ -148,17 +148,17 @@ static void draw_sweep(struct tap *tap, const char *name, const struct outcome *
     static const char bar[] = "==============================";
     uint64_t most = 1;
     for (uint32_t i = 0; i < outcome->sweep.count; i++) {
-        const uint64_t traffic = spill_traffic(&outcome->sweep.items[i], outcome->on_model);
+        const uint64_t traffic = spill_traffic(&outcome->sweep.items[i], outcome->has_model_counts);
         most = traffic > most ? traffic : most;
     }
     tap_comment(tap, "sweep of %s, with right results at each cap", name);
     tap_comment(tap, "registers threads spills  fills     cycles %s",
-                outcome->on_model ? "  executed scratch_words  spills + fills executed" : " spills + fills");
+                outcome->has_model_counts ? "  executed scratch_words  spills + fills executed" : " spills + fills");
     for (uint32_t i = 0; i < outcome->sweep.count; i++) {
         const struct outcome_sweep_point *point = &outcome->sweep.items[i];
-        const uint64_t traffic = spill_traffic(point, outcome->on_model);
+        const uint64_t traffic = spill_traffic(point, outcome->has_model_counts);
         char counted[48] = "";
-        if (outcome->on_model)
+        if (outcome->has_model_counts)
             snprintf(counted, sizeof counted, " %10llu %13llu", (unsigned long long)point->figures.executed,
                      (unsigned long long)point->figures.scratch_words);
         tap_comment(tap, "%9u %7u %6llu %6llu %10llu%s %8llu%s%.*s", point->registers, point->figures.threads,

@@ -58,6 +58,17 @@ static bool watched_check(void *context, struct error *error)
            (!late || error_set(error, ERROR_TIMEOUT, "timeout: the dispatch has not ended, and the test's time is up"));
 }
 
+static bool describe_to_model(void *context, const struct runtime_request *request, uint32_t address,
+                              struct error *error)
+{
+    static const enum model_region_kind kinds[RUNTIME_USE_COUNT] = {
+        [RUNTIME_USE_BUFFER] = MODEL_REGION_BUFFER,       [RUNTIME_USE_CODE] = MODEL_REGION_CODE,
+        [RUNTIME_USE_READ_ONLY] = MODEL_REGION_READ_ONLY, [RUNTIME_USE_SCRATCH] = MODEL_REGION_SCRATCH,
+        [RUNTIME_USE_SHARED] = MODEL_REGION_SHARED,
+    };
+    return model_describe(context, address, request->bytes, kinds[request->use], request->name, error);
+}
+
 static bool open_driver(struct harness_device *device, struct tap *tap, const struct bus *inner,
                         enum qpu_version version, struct error *error)
 {
@@ -71,18 +82,30 @@ static bool open_driver(struct harness_device *device, struct tap *tap, const st
                                 .barrier = watched_barrier,
                                 .check = watched_check,
                                 .ram = inner->ram };
+    device->has_driver = true;
+    device->on_bus = (struct runtime_bus_device){ .v3d = &device->v3d,
+                                                  .describe = device->model ? describe_to_model : NULL,
+                                                  .context = device->model };
+    device->gpu = runtime_device_on_bus(&device->on_bus, device->model);
     device->open = v3d_open(&device->v3d, &device->bus, version, error);
     return device->open;
 }
 
 bool harness_device_is_model(const struct options *options, const struct platform *platform)
 {
-    return options->device == DEVICE_MODEL || (options->device == DEVICE_DEFAULT && !platform->silicon);
+    return options->device == DEVICE_MODEL ||
+           (options->device == DEVICE_DEFAULT && !platform->silicon && !platform->gpu);
 }
 
 bool harness_device_open_silicon(struct harness_device *device, struct tap *tap, struct error *error)
 {
     const struct platform *platform = tap->platform;
+    if (platform->gpu) {
+        device->tap = tap;
+        device->gpu = *platform->gpu;
+        device->open = device->up = true;
+        return true;
+    }
     if (!platform->silicon)
         return error_set(error, ERROR_DEVICE, "silicon was asked for, but %s has no V3D", platform->board);
     return device->open || open_driver(device, tap, platform->silicon, platform->version, error);
@@ -149,30 +172,42 @@ void harness_device_close(struct harness_device *device)
 
 const char *harness_device_name(const struct harness_device *device)
 {
-    return device->model ? "model" : "silicon";
+    return device->gpu.is_model ? "model" : "silicon";
 }
 
-bool harness_device_map(struct harness_device *device, uint32_t address, uint32_t bytes, enum model_region_kind kind,
-                        const char *name, struct v3d_region *region, struct error *error)
+void harness_device_begin_test(struct harness_device *device, enum model_strictness strictness,
+                               uint32_t highest_supergroup, uint32_t wall_limit_ms)
 {
-    const bool mapped =
-        address ? v3d_map_at(&device->v3d, address, bytes, region, error) : v3d_map(&device->v3d, bytes, region, error);
-    return (mapped && (!device->model || model_describe(device->model, region->address, bytes, kind, name, error))) ||
-           error_prefix(error, "mapping %s", name);
+    const struct platform *platform = device->tap->platform;
+    runtime_free_all(&device->gpu);
+    device->v3d.highest_supergroup = highest_supergroup;
+    device->deadline_us = 0;
+    if (!device->model)
+        return;
+    model_forget_regions(device->model);
+    model_set_strictness(device->model, strictness);
+    if (wall_limit_ms)
+        device->deadline_us = platform->now_us(platform->context) + UINT64_C(1000) * wall_limit_ms;
 }
 
-bool harness_device_map_code(struct harness_device *device, const uint64_t *code, uint32_t count,
-                             struct v3d_region *region, struct error *error)
+void harness_device_end_test(struct harness_device *device)
 {
-    return (v3d_map_code(&device->v3d, code, count, region, error) &&
-            (!device->model ||
-             model_describe(device->model, region->address, region->bytes, MODEL_REGION_CODE, "code", error))) ||
-           error_prefix(error, "mapping the code");
+    device->deadline_us = 0;
 }
 
-void harness_device_unmap_all(struct harness_device *device)
+const struct v3d *harness_device_stopped(const struct harness_device *device)
 {
-    v3d_unmap(&device->v3d, 0);
-    if (device->model)
-        model_forget_regions(device->model);
+    return device->v3d.needs_reset ? &device->v3d : NULL;
+}
+
+uint32_t harness_device_clock_hertz(const struct harness_device *device)
+{
+    return device->v3d.clock_hertz;
+}
+
+bool harness_device_throttling(struct harness_device *device, uint32_t *throttling)
+{
+    struct error ignored;
+    return device->has_driver &&
+           mailbox_call(&device->v3d.mailbox, MAILBOX_THROTTLING, throttling, 1, 4, NULL, &ignored);
 }

@@ -1,18 +1,22 @@
-/* A GPU that tests can run on: the driver, over silicon or over a model of its own. */
+/* A GPU that tests can run on: our driver over silicon or over a model of its own, or the platform's GPU.
+ * Tests see only `gpu`; the rest is for the bring-up ladder and the console. */
 #ifndef HARNESS_RUN_DEVICE_H
 #define HARNESS_RUN_DEVICE_H
 
-#include "hal/v3d/job.h"
-#include "hal/v3d/memory.h"
 #include "harness/report/tap.h"
 #include "harness/suite/options.h"
+#include "runtime/bus_device.h"
 
 /* A zeroed device is closed. An open one must not move. */
 struct harness_device {
-    bool open;            /* `v3d` can take its steps */
-    bool up;              /* it has taken them all */
+    bool open;            /* it can be brought up */
+    bool up;              /* it can run jobs */
     struct error failure; /* of the latest try, unless ERROR_NONE; a broken board takes seconds over each */
+    struct runtime_device gpu;
+
+    bool has_driver; /* else nothing below is used but `tap` */
     struct v3d v3d;
+    struct runtime_bus_device on_bus;
     struct model *model; /* NULL for silicon */
 
     /* The driver's bus passes all on to `inner`. Meanwhile it keeps the board alive, and ends any wait that lasts
@@ -46,14 +50,19 @@ void harness_device_close(struct harness_device *device);
 /* "model" or "silicon". */
 const char *harness_device_name(const struct harness_device *device);
 
-/* Maps zeroed memory, at `address` unless that is 0, and tells a model what it is for. */
-MUST_USE bool harness_device_map(struct harness_device *device, uint32_t address, uint32_t bytes,
-                                 enum model_region_kind kind, const char *name, struct v3d_region *region,
-                                 struct error *error);
+/* Frees all memory, and sets the device up for a test's jobs. The model's clock counts instructions, so if
+ * `wall_limit_ms` is not 0, its jobs also fail once that much time has passed on the wall. */
+void harness_device_begin_test(struct harness_device *device, enum model_strictness strictness,
+                               uint32_t highest_supergroup, uint32_t wall_limit_ms);
+void harness_device_end_test(struct harness_device *device);
 
-MUST_USE bool harness_device_map_code(struct harness_device *device, const uint64_t *code, uint32_t count,
-                                      struct v3d_region *region, struct error *error);
+/* The driver, if its latest job failed and left the GPU as it was for a dump of its registers; else NULL. */
+const struct v3d *harness_device_stopped(const struct harness_device *device);
 
-void harness_device_unmap_all(struct harness_device *device);
+/* 0 if it is not known. */
+uint32_t harness_device_clock_hertz(const struct harness_device *device);
+
+/* The boot firmware's word about heat and voltage. Returns false if there is none to be had. */
+bool harness_device_throttling(struct harness_device *device, uint32_t *throttling);
 
 #endif

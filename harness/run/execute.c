@@ -1,6 +1,7 @@
 #include "harness/run/execute.h"
 
-#include "harness/run/launch.h"
+#include "harness/run/binding.h"
+#include "harness/run/bulk.h"
 
 #include <stdio.h>
 
@@ -17,8 +18,8 @@ uint64_t execution_bytes(const struct test *test, const struct outcome *compiled
         const struct test_command *command = &test->commands.items[i];
         if (command->kind != COMMAND_RUN)
             continue;
-        const uint32_t kernel = test->pipelines.items[command->pipeline].kernel;
-        const uint64_t bytes = launch_bytes(&compiled->kernels.items[kernel].kernel, command);
+        const uint32_t kernel = test->pipelines.items[command->run.pipeline].kernel;
+        const uint64_t bytes = runtime_program_bytes(&compiled->kernels.items[kernel].kernel, command->run.workgroups);
         launch = bytes > launch ? bytes : launch;
     }
     return buffers + launch;
@@ -41,8 +42,8 @@ static void add_model_counts(struct execution *execution, struct outcome_kernel 
 }
 
 /* `kernel` is NULL in a job. */
-static bool dispatch(struct execution *execution, const struct v3d_dispatch *words, struct outcome_kernel *kernel,
-                     struct error *error)
+static bool submit(struct execution *execution, const struct runtime_job *job, struct outcome_kernel *kernel,
+                   struct error *error)
 {
     struct harness_device *device = execution->device;
     struct outcome_figures *figures = &execution->outcome->figures;
@@ -50,13 +51,12 @@ static bool dispatch(struct execution *execution, const struct v3d_dispatch *wor
         execution->options->timeout_ms ? execution->options->timeout_ms : OPTIONS_DEFAULT_TIMEOUT_MS;
     const uint64_t limit_us = UINT64_C(1000) * timeout_ms;
     const uint64_t left_us = figures->run_us < limit_us ? limit_us - figures->run_us : 0;
-    struct v3d_measurement measurement = { 0 };
-    const bool done = v3d_run(&device->v3d, words, left_us, &measurement, error);
+    const bool done = runtime_submit(&device->gpu, job, left_us, error);
+    const struct v3d_measurement measurement = runtime_counters(&device->gpu);
+    if (!done)
+        execution->outcome->stopped = harness_device_stopped(device);
 
-    if (!done && device->v3d.needs_reset)
-        execution->outcome->stopped = &device->v3d;
-
-    const uint32_t threads = v3d_dispatch_threads(words);
+    const uint32_t threads = v3d_dispatch_threads(&job->compute);
     figures->threads = figures->dispatches++ ? min_u32(figures->threads, threads) : threads;
     figures->run_us += measurement.run_us;
     figures->clean_us += measurement.clean_us;
@@ -69,45 +69,31 @@ static bool dispatch(struct execution *execution, const struct v3d_dispatch *wor
     return done;
 }
 
-static bool map_on_device(void *context, uint32_t bytes, enum model_region_kind kind, const char *label,
-                          struct v3d_region *region, struct error *error)
+static bool run_pipeline(struct execution *execution, const struct test_run *run, struct error *error)
 {
-    return harness_device_map(context, 0, bytes, kind, label, region, error);
-}
-
-static bool map_code_on_device(void *context, const uint64_t *code, uint32_t count, struct v3d_region *region,
-                               struct error *error)
-{
-    return harness_device_map_code(context, code, count, region, error);
-}
-
-static bool run_pipeline(struct execution *execution, const struct test_command *run, struct error *error)
-{
-    if (launch_is_empty(run))
+    if (test_run_is_empty(run))
         return true;
     struct harness_device *device = execution->device;
     const struct test_pipeline *pipeline = &execution->test->pipelines.items[run->pipeline];
     struct outcome_kernel *kernel = &execution->outcome->kernels.items[pipeline->kernel];
-    const struct launch launch = { .test = execution->test,
-                                   .run = run,
-                                   .kernel = &kernel->kernel,
-                                   .buffers = execution->buffers,
-                                   .identity = &device->v3d.identity };
-    const struct launch_memory memory = { .context = device, .map = map_on_device, .map_code = map_code_on_device };
+    const struct binding_source source = {
+        .test = execution->test, .pipeline = pipeline, .kernel = &kernel->kernel, .buffers = execution->buffers
+    };
     const struct outcome_figures *figures = &execution->outcome->figures;
     const uint64_t earlier_us = figures->run_us, earlier_cycles = figures->cycles;
-    const uint32_t kept = v3d_region_count(&device->v3d);
-    struct v3d_dispatch words;
-    const bool done = launch_prepare(&launch, &memory, &words, error) && dispatch(execution, &words, kernel, error);
-    v3d_unmap(&device->v3d, kept);
+    struct runtime_placement placement = { 0 };
+    struct runtime_job job;
+    const bool done = binding_compute_job(&source, run, &execution->pool, &placement, &job, error) &&
+                      submit(execution, &job, kernel, error);
+    runtime_pool_empty(&execution->pool);
     if (done && run->timed && !execution->quiet)
         tap_comment(device->tap, "timed execution of %s: %llu us, %llu cycles%s", pipeline->name,
                     (unsigned long long)(figures->run_us - earlier_us),
-                    (unsigned long long)(figures->cycles - earlier_cycles), device->model ? " (estimated)" : "");
+                    (unsigned long long)(figures->cycles - earlier_cycles), device->gpu.is_model ? " (estimated)" : "");
     return done;
 }
 
-static void print_scalars(const struct execution *execution, const struct test_command *print)
+static void print_scalars(const struct execution *execution, const struct test_scalars *print)
 {
     const struct test_buffer *buffer = &execution->test->buffers.items[print->buffer];
     const struct scalar_layout *layout = &execution->test->layouts.items[print->layout];
@@ -132,21 +118,26 @@ static void print_scalars(const struct execution *execution, const struct test_c
 
 static bool carry_out(struct execution *execution, const struct test_command *command, struct error *error)
 {
-    const struct v3d_region *buffers = execution->buffers;
-    tap_keep_alive(execution->device->tap);
+    const struct runtime_memory *buffers = execution->buffers;
+    struct tap *tap = execution->device->tap;
+    tap_keep_alive(tap);
     switch (command->kind) {
     case COMMAND_RUN:
-        return run_pipeline(execution, command, error);
+        return run_pipeline(execution, &command->run, error);
     case COMMAND_DISPATCH:
-        return dispatch(execution, &command->dispatch, NULL, error);
+        return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_COMPUTE, .compute = command->dispatch },
+                      NULL, error);
     case COMMAND_COPY:
-        memmove(buffers[command->other].data, buffers[command->buffer].data, buffers[command->buffer].bytes);
+        bulk_copy(tap, buffers[command->pair.other].data, buffers[command->pair.buffer].data,
+                  buffers[command->pair.buffer].bytes);
         return true;
     case COMMAND_PRINT:
-        print_scalars(execution, command);
+        print_scalars(execution, &command->print);
         return true;
-    default:
-        return expect_check(execution->test, command, buffers, &execution->outcome->mismatch, error);
+    default: {
+        const struct expect_context context = { execution->test, buffers, tap, &execution->outcome->mismatch };
+        return expect_check(&context, command, error);
+    }
     }
 }
 
@@ -168,13 +159,15 @@ static bool carry_out_all(struct execution *execution, struct error *error)
 static bool map_buffers(struct execution *execution, struct error *error)
 {
     const struct test *test = execution->test;
-    struct v3d_region *regions = ARENA_ARRAY(execution->arena, struct v3d_region, test->buffers.count);
+    struct runtime_memory *regions = ARENA_ARRAY(execution->arena, struct runtime_memory, test->buffers.count);
     for (uint32_t i = 0; i < test->buffers.count; i++) {
         const struct test_buffer *buffer = &test->buffers.items[i];
-        if (!harness_device_map(execution->device, buffer->address, buffer->bytes, buffer->kind, buffer->name,
-                                &regions[i], error))
+        const struct runtime_request request = {
+            .name = buffer->name, .use = buffer->use, .bytes = buffer->bytes, .address = buffer->address
+        };
+        if (!runtime_allocate(&execution->device->gpu, &request, &regions[i], error))
             return error_prefix(error, "%s", test->path);
-        test_buffer_fill(buffer, regions[i].data);
+        bulk_fill(execution->device->tap, buffer, regions[i].data);
     }
     execution->buffers = regions;
     return true;
@@ -190,7 +183,7 @@ static void dump_buffer(const struct execution *execution, const char *name)
             continue;
         const uint32_t count = scalar_layout_count(&test->layouts.items[buffer->layout], buffer->bytes);
         tap_comment(execution->device->tap, "buffer %s has %u values", name, count);
-        print_scalars(execution, &(struct test_command){ .buffer = i, .layout = buffer->layout, .count = count });
+        print_scalars(execution, &(struct test_scalars){ .buffer = i, .layout = buffer->layout, .count = count });
         found = true;
     }
     if (!found)
@@ -210,21 +203,13 @@ bool execution_run(struct execution *execution, struct error *error)
 {
     struct harness_device *device = execution->device;
     const struct options *options = execution->options;
-    harness_device_unmap_all(device);
-    if (!map_buffers(execution, error))
-        return false;
-    device->v3d.highest_supergroup = options->highest_supergroup;
-    if (device->model)
-        model_set_strictness(device->model, strictness_for(execution->test));
+    execution->pool = (struct runtime_pool){ .device = &device->gpu, .arena = execution->arena };
+    harness_device_begin_test(device, strictness_for(execution->test), options->highest_supergroup,
+                              options->timeout_ms);
+    const bool passed = map_buffers(execution, error) && carry_out_all(execution, error);
+    harness_device_end_test(device);
 
-    /* The model's clock counts instructions. Who gives a timeout also means the clock on the wall. */
-    const struct platform *platform = device->tap->platform;
-    const bool by_the_wall = device->model && options->timeout_ms;
-    device->deadline_us = by_the_wall ? platform->now_us(platform->context) + UINT64_C(1000) * options->timeout_ms : 0;
-    const bool passed = carry_out_all(execution, error);
-    device->deadline_us = 0;
-
-    for (uint32_t i = 0; i < options->dumped_buffers.count && !execution->quiet; i++)
+    for (uint32_t i = 0; i < options->dumped_buffers.count && execution->buffers && !execution->quiet; i++)
         dump_buffer(execution, options->dumped_buffers.items[i]);
     return passed;
 }

@@ -4,6 +4,7 @@
 
 #include "harness/run/device.h"
 #include "harness/run/outcome.h"
+#include "runtime/pool.h"
 
 struct execution {
     const struct test *test;
@@ -16,7 +17,9 @@ struct execution {
     struct outcome *outcome;
 
     /* The test's buffers, as it left them, until the device is next used. NULL if they could not all be mapped. */
-    const struct v3d_region *buffers;
+    const struct runtime_memory *buffers;
+
+    struct runtime_pool pool; /* what the present command needs beside those */
 };
 
 /* Room enough for all that the test maps at one time. */

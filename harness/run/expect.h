@@ -2,7 +2,7 @@
 #ifndef HARNESS_RUN_EXPECT_H
 #define HARNESS_RUN_EXPECT_H
 
-#include "hal/v3d/memory.h"
+#include "harness/report/tap.h"
 #include "harness/suite/test.h"
 
 /* The first scalar that is wrong. */
@@ -14,9 +14,16 @@ struct expect_mismatch {
     uint32_t count; /* of all that are wrong in the same expectation */
 };
 
-/* Checks one of the three kinds of expectation against the test's `buffers`. Fails with ERROR_DEVICE. */
-MUST_USE bool expect_check(const struct test *test, const struct test_command *command,
-                           const struct v3d_region *buffers, struct expect_mismatch *mismatch, struct error *error);
+struct expect_context {
+    const struct test *test;
+    const struct runtime_memory *buffers; /* one for each of the test's */
+    struct tap *tap;                      /* is kept alive meanwhile */
+    struct expect_mismatch *mismatch;     /* receives the result */
+};
+
+/* Checks a command that is an expectation. Fails with ERROR_DEVICE. */
+MUST_USE bool expect_check(const struct expect_context *context, const struct test_command *command,
+                           struct error *error);
 
 /* As AmberScript spells it. */
 const char *expect_comparator_name(enum test_comparator comparator);

@@ -17,7 +17,7 @@ struct suite_run {
     struct options options; /* of the suite and the overrides */
 };
 
-struct test_run {
+struct suite_step {
     const struct suite_run *whole;
     uint32_t index;
     struct arena *arena;
@@ -42,7 +42,7 @@ static bool open_device(struct harness *harness, const struct options *options, 
         return harness_device_open_model(*device, &harness->tap, &config, memory_bytes, harness->arena, error);
     }
     *device = &harness->silicon;
-    if (platform->silicon && config.version != platform->version)
+    if ((platform->silicon || platform->gpu) && config.version != platform->version)
         return error_set(error, ERROR_DEVICE, "V3D %u was asked for, and the board has V3D %u; its model can run this",
                          (uint32_t)config.version, (uint32_t)platform->version);
     return harness_device_open_silicon(*device, &harness->tap, error);
@@ -61,12 +61,20 @@ static bool apply_settings(const struct suite_run *run, struct options *options,
            (!run->overrides || options_apply(options, run->overrides, arena, error));
 }
 
+static void keep_alive(void *tap)
+{
+    tap_keep_alive(tap);
+}
+
 static bool open_suite(void *context, struct error *error)
 {
     struct suite_run *run = context;
     run->arena = arena_child(run->harness->arena);
-    return suite_open(&run->suite, run->bytes, run->available, run->arena, error) &&
-           apply_settings(run, &run->options, run->arena, error);
+    if (!suite_open(&run->suite, run->bytes, run->available, run->arena, error))
+        return false;
+    run->suite.keep_alive = keep_alive;
+    run->suite.context = &run->harness->tap;
+    return apply_settings(run, &run->options, run->arena, error);
 }
 
 static bool is_chosen(const struct suite_run *run, uint32_t index)
@@ -79,7 +87,7 @@ static bool is_chosen(const struct suite_run *run, uint32_t index)
 
 static bool read_and_run(void *context, struct error *error)
 {
-    struct test_run *run = context;
+    struct suite_step *run = context;
     const struct suite_run *whole = run->whole;
     run->arena = arena_child(whole->arena);
     struct test *test = ARENA_NEW(run->arena, struct test);
@@ -114,7 +122,7 @@ static void run_one(const struct suite_run *whole, uint32_t index)
     const char *name = suite_test_name(&whole->suite, index);
     name = name ? name : number;
 
-    struct test_run run = { .whole = whole, .index = index };
+    struct suite_step run = { .whole = whole, .index = index };
     outcome_start(&run.outcome, tap->platform, &whole->options);
     if (options_list_has(&whole->options.skipped, name)) {
         outcome_decide(&run.outcome, error_set(&run.outcome.error, ERROR_UNSUPPORTED, "left out by the option skip"));
@@ -152,7 +160,7 @@ static void introduce(const struct suite_run *run, uint32_t tests)
     struct harness_device *device;
     struct error error;
     const bool open = open_device(run->harness, &run->options, 0, &device, &error);
-    const uint32_t rungs = open && run->options.bring_up ? bring_up_rung_count() : 0;
+    const uint32_t rungs = open && run->options.bring_up && device->has_driver ? bring_up_rung_count() : 0;
     tap_plan(tap, rungs + tests);
     const bool up = open && bring_up(run, device, rungs > run->options.resume_after, &error);
     tap->number = rungs;
@@ -160,7 +168,7 @@ static void introduce(const struct suite_run *run, uint32_t tests)
         tap_comment(tap, "%s", error.message);
         return;
     }
-    const struct v3d_identity *identity = &device->v3d.identity;
+    const struct v3d_identity *identity = device->gpu.identity;
     tap_comment(tap, "V3D %u.%u.%u with %u QPUs, device: %s", identity->version / 10u, identity->version % 10u,
                 identity->revision, identity->qpus, harness_device_name(device));
 }

@@ -2,7 +2,6 @@
 #ifndef HARNESS_RUN_OUTCOME_H
 #define HARNESS_RUN_OUTCOME_H
 
-#include "hal/v3d/job.h"
 #include "harness/report/tap.h"
 #include "harness/run/expect.h"
 
@@ -49,6 +48,7 @@ struct outcome {
     const struct v3d *stopped; /* the GPU, if a dispatch failed and left it for a register dump */
 
     bool on_model;
+    bool has_model_counts; /* the model is the harness's own, not one behind another driver */
     enum qpu_version version;
     enum ra_allocator allocator;
     LIST_OF(struct outcome_kernel) kernels; /* those that compiled, in the test's order */

@@ -5,6 +5,8 @@
 #include "hal/board/bus.h"
 #include "qpu/version.h"
 
+struct runtime_device;
+
 struct platform {
     void *context;
 
@@ -28,6 +30,9 @@ struct platform {
     const char *board;          /* for the banner */
     enum qpu_version version;   /* of the board's GPU; the default of the `v3d` option */
     const struct bus *silicon;  /* NULL in an emulator and on the host */
+
+    /* May be NULL. A GPU that another driver has brought up, such as Linux's. It takes the place of `silicon`. */
+    const struct runtime_device *gpu;
 };
 
 #endif

@@ -1,8 +1,9 @@
 #include "harness/run/runner.h"
 
 #include "harness/report/report.h"
+#include "harness/run/binding.h"
+#include "harness/run/bulk.h"
 #include "harness/run/execute.h"
-#include "harness/run/launch.h"
 
 enum {
     REGISTERS_AT_TWO_THREADS = 64,
@@ -21,7 +22,9 @@ struct runner {
 
 void outcome_start(struct outcome *outcome, const struct platform *platform, const struct options *options)
 {
-    *outcome = (struct outcome){ .on_model = harness_device_is_model(options, platform),
+    const bool own_model = harness_device_is_model(options, platform);
+    *outcome = (struct outcome){ .on_model = own_model || (platform->gpu && platform->gpu->is_model),
+                                 .has_model_counts = own_model,
                                  .version = options->compile.version ? options->compile.version : platform->version,
                                  .allocator = options->compile.allocator };
 }
@@ -58,7 +61,7 @@ static void warn_of_pipeline(const struct runner *run, const struct test_pipelin
         tap_comment(&run->harness->tap, "warning: %s: pipeline %s has %u bytes of push constants, and its kernel %u",
                     test->path, pipeline->name, pushed, kernel->push_bytes);
     for (uint32_t i = 0; i < kernel->descriptor_count; i++) {
-        const struct test_binding *binding = pipeline_binding(pipeline, &kernel->descriptors[i]);
+        const struct test_binding *binding = binding_find(pipeline, &kernel->descriptors[i]);
         if (binding && binding->storage != (kernel->descriptors[i].kind == DESCRIPTOR_STORAGE_BUFFER))
             tap_comment(&run->harness->tap, "warning: %s: pipeline %s binds %s as %s, and its kernel takes it as %s",
                         test->path, pipeline->name, test->buffers.items[binding->buffer].name,
@@ -72,7 +75,8 @@ static void list_differences(const struct execution *on_device, const struct exe
     struct outcome *outcome = on_device->outcome;
     for (uint32_t i = 0; i < test->buffers.count; i++) {
         const struct test_buffer *buffer = &test->buffers.items[i];
-        for (uint32_t offset = 0; offset < buffer->bytes && buffer->kind == MODEL_REGION_BUFFER; offset += 4) {
+        for (uint32_t offset = 0; offset < buffer->bytes && buffer->use == RUNTIME_USE_BUFFER; offset += 4) {
+            bulk_step(on_device->device->tap, offset / 4);
             const struct scalar word = { .bytes = min_u32(4, buffer->bytes - offset), .offset = offset };
             const struct outcome_difference difference = { .buffer = buffer,
                                                            .offset = offset,
@@ -91,14 +95,14 @@ static void run_on_reference(const struct runner *run, const struct execution *f
 {
     struct harness *harness = run->harness;
     struct outcome *outcome = ARENA_NEW(run->arena, struct outcome);
-    *outcome = (struct outcome){ .on_model = true, .version = run->outcome->version };
+    *outcome = (struct outcome){ .on_model = true, .has_model_counts = true, .version = run->outcome->version };
     for (uint32_t i = 0; i < run->outcome->kernels.count; i++) {
         struct outcome_kernel kernel = run->outcome->kernels.items[i];
         kernel.issued = ARENA_ARRAY(run->arena, uint64_t, kernel.kernel.code_count);
         LIST_PUSH(run->arena, &outcome->kernels, kernel);
     }
     const struct model_config config = { .version = outcome->version,
-                                         .qpus = first->device->v3d.identity.qpus,
+                                         .qpus = first->device->gpu.identity->qpus,
                                          .other_guesses = first->device->model && !run->options.model.other_guesses };
     struct execution second = { .test = run->test,
                                 .options = &run->options,
@@ -130,11 +134,8 @@ static bool compile_and_execute(const struct runner *run, struct error *error)
         warn_of_pipeline(run, &run->test->pipelines.items[i]);
     const bool passed = execution_run(&execution, error);
 
-    struct v3d *v3d = &execution.device->v3d;
-    struct error ignored;
-    outcome->clock_hertz = v3d->clock_hertz;
-    outcome->knows_throttling =
-        mailbox_call(&v3d->mailbox, MAILBOX_THROTTLING, &outcome->throttling, 1, 4, NULL, &ignored);
+    outcome->clock_hertz = harness_device_clock_hertz(execution.device);
+    outcome->knows_throttling = harness_device_throttling(execution.device, &outcome->throttling);
     if (run->options.against_model && !run->quiet)
         run_on_reference(run, &execution);
     return passed;
@@ -181,7 +182,7 @@ static bool run_guarded(void *context, struct error *error)
         tap_comment(tap, "warning: %s", test->warnings.items[i]);
     if (test->problem_kind != ERROR_NONE)
         return error_set(error, test->problem_kind, "%s", test->problem);
-    if (test->job_version && !run->outcome->on_model && tap->platform->silicon &&
+    if (test->job_version && !run->outcome->has_model_counts && (tap->platform->silicon || tap->platform->gpu) &&
         test->job_version != tap->platform->version)
         return error_set(error, ERROR_UNSUPPORTED, "%s: the job is for V3D %u, and the board has V3D %u", test->path,
                          test->job_version, (uint32_t)tap->platform->version);

@@ -154,15 +154,9 @@ static void code_layout(struct codec *codec, void *item)
 
 static void code_buffer(struct codec *codec, void *item)
 {
-    /* The file's numbers for the kinds, which stay if the model's change. */
-    static const enum model_region_kind kinds[] = { MODEL_REGION_BUFFER, MODEL_REGION_CODE, MODEL_REGION_READ_ONLY,
-                                                    MODEL_REGION_SCRATCH, MODEL_REGION_SHARED };
     struct test_buffer *buffer = item;
-    uint32_t kind = 0;
-    while (kinds[kind] != buffer->kind)
-        kind++;
     code_string(codec, &buffer->name);
-    buffer->kind = kinds[code_choice(codec, kind, COUNT_OF(kinds))];
+    buffer->use = (enum runtime_use)code_choice(codec, buffer->use, RUNTIME_USE_COUNT);
     code_word(codec, &buffer->address);
     code_word(codec, &buffer->bytes);
     code_blob(codec, &buffer->initial);
@@ -212,6 +206,43 @@ static void code_pipeline(struct codec *codec, void *item)
     CODE_LIST(codec, &pipeline->bindings, code_binding);
 }
 
+static void code_run(struct codec *codec, struct test_run *run)
+{
+    code_word(codec, &run->pipeline);
+    for (size_t axis = 0; axis < COUNT_OF(run->workgroups); axis++)
+        code_word(codec, &run->workgroups[axis]);
+    code_switch(codec, &run->timed);
+}
+
+/* Expectations, pairs and prints have one form in the file. Each leaves zeros in the fields of the others. */
+static void code_memory_command(struct codec *codec, struct test_expectation *expect, uint32_t *other)
+{
+    code_word(codec, &expect->scalars.buffer);
+    code_word(codec, other);
+    code_word(codec, &expect->scalars.layout);
+    code_word(codec, &expect->scalars.offset);
+    code_word(codec, &expect->scalars.count);
+    expect->comparator = (enum test_comparator)code_choice(codec, expect->comparator, COMPARATOR_COUNT);
+    code_real(codec, &expect->absolute);
+    code_real(codec, &expect->relative);
+    code_blob(codec, &expect->values);
+}
+
+static void code_pair(struct codec *codec, struct test_pair *pair)
+{
+    struct test_expectation form = { .scalars.buffer = pair->buffer, .absolute = pair->tolerance };
+    code_memory_command(codec, &form, &pair->other);
+    pair->buffer = form.scalars.buffer;
+    pair->tolerance = form.absolute;
+}
+
+static void code_print(struct codec *codec, struct test_scalars *print)
+{
+    struct test_expectation form = { .scalars = *print };
+    code_memory_command(codec, &form, &(uint32_t){ 0 });
+    *print = form.scalars;
+}
+
 static void code_command(struct codec *codec, void *item)
 {
     struct test_command *command = item;
@@ -219,29 +250,28 @@ static void code_command(struct codec *codec, void *item)
     code_word(codec, &command->line);
     switch (command->kind) {
     case COMMAND_RUN:
-        code_word(codec, &command->pipeline);
-        for (size_t axis = 0; axis < COUNT_OF(command->workgroups); axis++)
-            code_word(codec, &command->workgroups[axis]);
-        code_switch(codec, &command->timed);
+        code_run(codec, &command->run);
         break;
     case COMMAND_DISPATCH:
         for (size_t i = 0; i < COUNT_OF(command->dispatch.words); i++)
             code_word(codec, &command->dispatch.words[i]);
         break;
-    case COMMAND_REPEAT:
-        code_word(codec, &command->count);
-        code_word(codec, &command->length);
+    case COMMAND_EXPECT:
+        code_memory_command(codec, &command->expect, &(uint32_t){ 0 });
         break;
-    default:
-        code_word(codec, &command->buffer);
-        code_word(codec, &command->other);
-        code_word(codec, &command->layout);
-        code_word(codec, &command->offset);
-        code_word(codec, &command->count);
-        command->comparator = (enum test_comparator)code_choice(codec, command->comparator, COMPARATOR_COUNT);
-        code_real(codec, &command->absolute);
-        code_real(codec, &command->relative);
-        code_blob(codec, &command->values);
+    case COMMAND_EXPECT_EQUAL:
+    case COMMAND_EXPECT_RMSE:
+    case COMMAND_COPY:
+        code_pair(codec, &command->pair);
+        break;
+    case COMMAND_PRINT:
+        code_print(codec, &command->print);
+        break;
+    case COMMAND_REPEAT:
+        code_word(codec, &command->repeat.count);
+        code_word(codec, &command->repeat.length);
+        break;
+    case COMMAND_KIND_COUNT:
         break;
     }
 }

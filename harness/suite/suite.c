@@ -26,6 +26,20 @@ struct directory_entry {
 
 _Static_assert(sizeof(struct header) == 40 && sizeof(struct directory_entry) == 24, "the file has no padding");
 
+static uint32_t checksum_of(const struct suite *suite, struct test_blob blob)
+{
+    enum {
+        STEP_BYTES = 64 << 10
+    };
+    uint32_t checksum = 0;
+    for (uint32_t done = 0; done < blob.size; done += STEP_BYTES) {
+        if (suite->keep_alive && done)
+            suite->keep_alive(suite->context);
+        checksum = checksum_add(checksum, blob.bytes + done, min_u32(STEP_BYTES, blob.size - done));
+    }
+    return checksum;
+}
+
 static bool read_extent(const struct suite *suite, struct extent extent, struct test_blob *blob, struct error *error)
 {
     const uint64_t end = (uint64_t)extent.offset + extent.size;
@@ -35,7 +49,7 @@ static bool read_extent(const struct suite *suite, struct extent extent, struct 
         return error_set(error, ERROR_INVALID, "the suite is cut short or damaged: it ends at byte %u, not at %llu",
                          suite->size, (unsigned long long)end);
     *blob = (struct test_blob){ .bytes = suite->bytes + extent.offset, .size = extent.size };
-    const uint32_t found = checksum_add(0, blob->bytes, blob->size);
+    const uint32_t found = checksum_of(suite, *blob);
     return found == extent.checksum ||
            error_set(error, ERROR_INVALID, "the suite is damaged: bytes %u to %llu have checksum 0x%08x, not 0x%08x",
                      extent.offset, (unsigned long long)end - 1, found, extent.checksum);

@@ -16,6 +16,10 @@ struct suite {
     uint32_t test_count;
     setting_list settings;
     uint32_t directory; /* its offset */
+
+    /* May be set after `suite_open`. Is called often while a large test is checked, to feed a watchdog. */
+    void (*keep_alive)(void *context);
+    void *context;
 };
 
 /* Whether the bytes start as a suite does. A suite may still fail to open. */

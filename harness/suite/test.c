@@ -35,13 +35,30 @@ static bool pipeline_is_sound(const struct test *test, const struct test_pipelin
            (pipeline->push_buffer == TEST_NO_BUFFER || pipeline->push_buffer < test->buffers.count);
 }
 
-static bool scalars_are_sound(const struct test *test, const struct test_command *command)
+/* `available` bytes of values go with them. */
+static bool scalars_are_sound(const struct test *test, const struct test_scalars *scalars, uint32_t available)
 {
-    if (command->layout >= test->layouts.count)
+    if (scalars->layout >= test->layouts.count)
         return false;
-    const uint64_t span = scalar_layout_span(&test->layouts.items[command->layout], command->count);
-    return span <= UINT32_MAX && range_is_sound(test, command->buffer, command->offset, span) &&
-           (command->kind == COMMAND_PRINT || span <= command->values.size);
+    const uint64_t span = scalar_layout_span(&test->layouts.items[scalars->layout], scalars->count);
+    return span <= available && range_is_sound(test, scalars->buffer, scalars->offset, span);
+}
+
+static bool pair_is_sound(const struct test *test, const struct test_pair *pair)
+{
+    return pair->buffer < test->buffers.count && pair->other < test->buffers.count &&
+           test->buffers.items[pair->buffer].bytes == test->buffers.items[pair->other].bytes;
+}
+
+static bool repeat_is_sound(const struct test *test, uint32_t index)
+{
+    const struct test_command *command = &test->commands.items[index];
+    if (command->repeat.length > test->commands.count - index - 1)
+        return false;
+    for (uint32_t i = 1; i <= command->repeat.length; i++)
+        if (command[i].kind == COMMAND_REPEAT)
+            return false;
+    return true;
 }
 
 static bool command_is_sound(const struct test *test, uint32_t index)
@@ -49,24 +66,19 @@ static bool command_is_sound(const struct test *test, uint32_t index)
     const struct test_command *command = &test->commands.items[index];
     switch (command->kind) {
     case COMMAND_RUN:
-        return command->pipeline < test->pipelines.count;
+        return command->run.pipeline < test->pipelines.count;
     case COMMAND_DISPATCH:
         return test->job_version != 0;
     case COMMAND_EXPECT:
+        return scalars_are_sound(test, &command->expect.scalars, command->expect.values.size);
     case COMMAND_PRINT:
-        return scalars_are_sound(test, command);
+        return scalars_are_sound(test, &command->print, UINT32_MAX);
     case COMMAND_EXPECT_EQUAL:
     case COMMAND_EXPECT_RMSE:
     case COMMAND_COPY:
-        return command->buffer < test->buffers.count && command->other < test->buffers.count &&
-               test->buffers.items[command->buffer].bytes == test->buffers.items[command->other].bytes;
+        return pair_is_sound(test, &command->pair);
     case COMMAND_REPEAT:
-        if (command->length > test->commands.count - index - 1)
-            return false;
-        for (uint32_t i = 1; i <= command->length; i++)
-            if (command[i].kind == COMMAND_REPEAT)
-                return false;
-        return true;
+        return repeat_is_sound(test, index);
     default:
         return false;
     }
@@ -119,8 +131,8 @@ bool test_check(const struct test *test, struct error *error)
     for (uint32_t i = 0; i < test->commands.count; i++) {
         const struct test_command *command = &test->commands.items[i];
         if (command->kind == COMMAND_REPEAT) {
-            steps += (uint64_t)command->count * max_u32(command->length, 1);
-            i += command->length;
+            steps += (uint64_t)command->repeat.count * max_u32(command->repeat.length, 1);
+            i += command->repeat.length;
         } else {
             steps++;
         }
@@ -145,22 +157,10 @@ bool test_next_command(const struct test *test, struct test_cursor *cursor)
         if (command->kind != COMMAND_REPEAT)
             return true;
         cursor->first = cursor->next;
-        cursor->end = cursor->first + command->length;
-        cursor->rounds = command->length ? command->count : 0;
+        cursor->end = cursor->first + command->repeat.length;
+        cursor->rounds = command->repeat.length ? command->repeat.count : 0;
         cursor->round = cursor->rounds != 0;
         if (!cursor->rounds)
             cursor->next = cursor->end;
-    }
-}
-
-void test_buffer_fill(const struct test_buffer *buffer, uint8_t *memory)
-{
-    uint32_t filled = buffer->initial.size;
-    if (filled)
-        memcpy(memory, buffer->initial.bytes, filled);
-    while (buffer->repeats && filled < buffer->bytes) {
-        const uint32_t more = min_u32(filled, buffer->bytes - filled);
-        memcpy(memory + filled, memory, more);
-        filled += more;
     }
 }

@@ -3,9 +3,9 @@
 #ifndef HARNESS_SUITE_TEST_H
 #define HARNESS_SUITE_TEST_H
 
-#include "hal/v3d/dispatch.h"
 #include "harness/suite/options.h"
 #include "harness/suite/scalar.h"
+#include "runtime/device.h"
 
 enum {
     TEST_MAX_NAME_BYTES = 255,
@@ -26,7 +26,7 @@ struct test_blob {
 /* A buffer of a script, or a region of a job. */
 struct test_buffer {
     const char *name;
-    enum model_region_kind kind;
+    enum runtime_use use;
     uint32_t address; /* 0 lets the driver choose */
     uint32_t bytes;
     struct test_blob initial; /* zeros follow it, unless it `repeats` */
@@ -62,14 +62,14 @@ struct test_pipeline {
 
 /* Suites store the numbers of these two enumerations. */
 enum test_command_kind {
-    COMMAND_RUN,          /* `pipeline` over `workgroups` */
+    COMMAND_RUN,          /* `run` */
     COMMAND_DISPATCH,     /* `dispatch`, as it is */
-    COMMAND_EXPECT,       /* `count` scalars of `layout` from `offset` in `buffer` compare well with `values` */
-    COMMAND_EXPECT_EQUAL, /* `buffer` and `other` have the same bytes */
-    COMMAND_EXPECT_RMSE,  /* their root mean square difference is at most `absolute` */
-    COMMAND_COPY,         /* `buffer` to `other` */
-    COMMAND_PRINT,        /* `count` scalars of `layout` from `offset` in `buffer` */
-    COMMAND_REPEAT,       /* the next `length` commands, none of them a repeat, `count` times */
+    COMMAND_EXPECT,       /* `expect` */
+    COMMAND_EXPECT_EQUAL, /* the buffers of `pair` have the same bytes */
+    COMMAND_EXPECT_RMSE,  /* their root mean square difference is at most its tolerance */
+    COMMAND_COPY,         /* the first buffer of `pair` to the other */
+    COMMAND_PRINT,        /* `print` */
+    COMMAND_REPEAT,       /* `repeat` */
     COMMAND_KIND_COUNT,
 };
 
@@ -84,17 +84,52 @@ enum test_comparator {
     COMPARATOR_COUNT,
 };
 
-struct test_command {
-    enum test_command_kind kind;
-    uint32_t line;
+struct test_run {
     uint32_t pipeline, workgroups[3];
     bool timed; /* report this run's time by itself */
-    struct v3d_dispatch dispatch;
-    uint32_t buffer, other, layout, offset, count, length;
+};
+
+/* `count` scalars of `layout`, from `offset` in `buffer`. */
+struct test_scalars {
+    uint32_t buffer, layout, offset, count;
+};
+
+struct test_expectation {
+    struct test_scalars scalars;
     enum test_comparator comparator;
     double absolute, relative;
     struct test_blob values; /* laid out like the memory that they are compared with */
 };
+
+/* Two buffers of one size. */
+struct test_pair {
+    uint32_t buffer, other;
+    double tolerance;
+};
+
+/* The next `length` commands, none of them a repeat, `count` times. */
+struct test_repeat {
+    uint32_t count, length;
+};
+
+struct test_command {
+    enum test_command_kind kind; /* says which member of the union holds */
+    uint32_t line;
+    union {
+        struct test_run run;
+        struct v3d_dispatch dispatch;
+        struct test_expectation expect;
+        struct test_pair pair;
+        struct test_scalars print;
+        struct test_repeat repeat;
+    };
+};
+
+/* A run of no workgroups does nothing, and cannot become a job. */
+static inline bool test_run_is_empty(const struct test_run *run)
+{
+    return !run->workgroups[0] || !run->workgroups[1] || !run->workgroups[2];
+}
 
 struct test {
     const char *name; /* the stem of its file */
@@ -128,9 +163,6 @@ struct test_cursor {
 
 /* Returns false after the last command. */
 bool test_next_command(const struct test *test, struct test_cursor *cursor);
-
-/* Writes the buffer's first contents to zeroed `memory`. */
-void test_buffer_fill(const struct test_buffer *buffer, uint8_t *memory);
 
 /* Compiles one kernel of the test. `options` add to, and override, its own entry point and constants. The caller
  * guards `arena`. */

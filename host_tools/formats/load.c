@@ -136,7 +136,8 @@ static bool check_stored_bytes(const struct test *test, struct error *error)
     for (uint32_t i = 0; i < test->modules.count; i++)
         bytes += test->modules.items[i].spirv.size;
     for (uint32_t i = 0; i < test->commands.count; i++)
-        bytes += test->commands.items[i].values.size;
+        if (test->commands.items[i].kind == COMMAND_EXPECT)
+            bytes += test->commands.items[i].expect.values.size;
     return bytes <= MOST_STORED_BYTES ||
            error_set(error, ERROR_TOO_LARGE,
                      "its data, modules and expected values take %llu bytes; the limit is %u MiB",

@@ -56,7 +56,7 @@ static void add_blank_run(struct test *test, const struct kernel *kernel, struct
                   (struct test_buffer){ .name = text_string(&name), .bytes = BLANK_BUFFER_BYTES });
     }
     LIST_PUSH(arena, &test->pipelines, pipeline);
-    LIST_PUSH(arena, &test->commands, (struct test_command){ .kind = COMMAND_RUN, .workgroups = { 1, 1, 1 } });
+    LIST_PUSH(arena, &test->commands, (struct test_command){ .kind = COMMAND_RUN, .run.workgroups = { 1, 1, 1 } });
 }
 
 static enum exit_status compile_test(const struct invocation *invocation, struct test *test, enum compile_dump dump)

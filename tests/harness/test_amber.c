@@ -1,4 +1,5 @@
 /* The AmberScript parser: what it makes of good scripts, and what it says of bad ones. */
+#include "harness/run/bulk.h"
 #include "tests/harness/bench.h"
 
 #include <stdio.h>
@@ -55,7 +56,7 @@ static void buffers_have_the_right_bytes(void **state)
         uint8_t memory[64] = { 0 };
         char text[129] = "";
         assert_in_range(test.buffers.items[0].bytes, 1, sizeof memory);
-        test_buffer_fill(&test.buffers.items[0], memory);
+        bulk_fill(NULL, &test.buffers.items[0], memory);
         for (uint32_t at = 0; at < test.buffers.items[0].bytes; at++)
             snprintf(text + 2 * at, 3, "%02x", memory[at]);
         assert_string_equal(text, cases[i].bytes);

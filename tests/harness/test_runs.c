@@ -128,6 +128,36 @@ static void differences_from_the_model_are_listed(void **state)
                     "        address: 0x3000\n        on_device: 0x00000000\n        on_model: 0x00000007\n");
 }
 
+static uint32_t feedings;
+
+static void count_feeding(void *context)
+{
+    (void)context;
+    feedings++;
+}
+
+static uint32_t feedings_during(struct bench *bench, const char *commands)
+{
+    struct text script = { .arena = bench->arena };
+    text_printf(&script,
+                "BUFFER a DATA_TYPE uint32 SIZE 1048576 FILL 1\nBUFFER b DATA_TYPE uint32 SIZE 1048576 FILL 2\n%s",
+                commands);
+    feedings = 0;
+    bench->platform.keep_alive = count_feeding;
+    bench_run(bench, text_string(&script), NULL);
+    return feedings;
+}
+
+static void work_on_large_buffers_feeds_the_watchdog(void **state)
+{
+    const uint32_t steps = 64; /* of 64 KiB, in each buffer */
+    const uint32_t filling = feedings_during(*state, "");
+    assert_true(filling >= 2 * steps);
+    assert_true(feedings_during(*state, "COPY a TO b\nEXPECT a EQ_BUFFER b\n") >= filling + 2 * steps);
+    assert_true(feedings_during(*state, "EXPECT a EQ_BUFFER b\n") >= filling + steps);
+    assert_true(feedings_during(*state, "EXPECT a RMSE_BUFFER b TOLERANCE 9\n") >= filling + steps);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +168,7 @@ int main(void)
         BENCH_TEST(a_broken_board_never_slides_to_the_model),
         BENCH_TEST(a_board_runs_only_its_own_version),
         BENCH_TEST(differences_from_the_model_are_listed),
+        BENCH_TEST(work_on_large_buffers_feeds_the_watchdog),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

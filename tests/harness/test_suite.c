@@ -50,7 +50,7 @@ static void what_is_read_packs_to_the_same_bytes(void **state)
     for (uint32_t i = 0; i < COUNT_OF(tests); i++)
         assert_true(suite_read_test(&suite, i, bench->arena, &tests[i], &bench->error));
     assert_string_equal(tests[0].kernels.items[0].entry, "e");
-    assert_true(tests[0].commands.items[3].relative == 0.05);
+    assert_true(tests[0].commands.items[3].expect.relative == 0.05);
     assert_true(suite_pack(tests, COUNT_OF(tests), &suite.settings, bench->arena, &again, &bench->error));
     assert_int_equal(again.size, packed.size);
     assert_memory_equal(again.bytes, packed.bytes, packed.size);

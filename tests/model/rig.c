@@ -94,7 +94,7 @@ void rig_load(struct rig *rig, const struct rig_program *program)
     if (!qpu_assemble(identity->version, &source, rig->arena, &code, &rig->error))
         fail_msg("%s\n%s", rig->error.message, program->text);
 
-    v3d_unmap(&rig->v3d, 0);
+    v3d_unmap_all(&rig->v3d);
     model_forget_regions(rig->model);
     rig->buffer = place(rig, RIG_BUFFER, RIG_BUFFER_BYTES, MODEL_REGION_BUFFER, "buffer");
     place(rig, RIG_SCRATCH, WORK_BYTES, MODEL_REGION_SCRATCH, "scratch");

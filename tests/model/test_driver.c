@@ -204,7 +204,7 @@ static void a_changed_table_needs_both_flushes(void **state)
         struct rig *rig = rig_up(QPU_V42);
         struct v3d_region first;
         rig_pass(rig, &one_store);
-        v3d_unmap(&rig->v3d, v3d_region_count(&rig->v3d) - 1);
+        v3d_unmap(&rig->v3d, RIG_UNIFORMS);
         assert_succeeds(rig, v3d_map(&rig->v3d, 1, &first, &rig->error) &&
                                  v3d_map_at(&rig->v3d, RIG_UNIFORMS, 4, &first, &rig->error));
         rig->tap = omit;
@@ -284,13 +284,11 @@ static void regions_are_apart_and_come_back(void **state)
     assert_false(v3d_map(v3d, UINT32_MAX, &refused, &rig->error));
 
     second.data[0] = 1;
-    v3d_unmap(v3d, 1);
+    v3d_unmap(v3d, second.address);
     assert_null(v3d_find(v3d, second.address, 1));
-    const uint64_t word = 7;
-    assert_succeeds(rig, v3d_map_code(v3d, &word, 1, &refused, &rig->error));
+    assert_succeeds(rig, v3d_map(v3d, 8, &refused, &rig->error));
     assert_ptr_equal(refused.data, second.data);
-    assert_int_equal(((uint64_t *)(void *)refused.data)[32], 0x3c003186bb800000);
-    assert_non_null(v3d_find(v3d, refused.address, 8192));
+    assert_int_equal(refused.data[0], 0);
     rig_close(rig);
 }
 

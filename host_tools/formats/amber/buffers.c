@@ -169,7 +169,7 @@ static bool read_initialiser(struct parser *parser, struct declaration *declarat
 
 bool read_buffer(struct parser *parser)
 {
-    struct declaration declaration = { .buffer.kind = MODEL_REGION_BUFFER };
+    struct declaration declaration = { .buffer.use = RUNTIME_USE_BUFFER };
     if (!read_new_name(parser, &parser->buffer_names, &declaration.buffer.name))
         return false;
     if (word_is(peek_word(&parser->scanner), "FORMAT"))

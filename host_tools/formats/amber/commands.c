@@ -19,25 +19,26 @@ static bool add_command(struct parser *parser, const struct test_command *comman
 bool read_run(struct parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
-    struct test_command run = { .kind = COMMAND_RUN, .line = scanner->line };
-    run.timed = scan_keyword(scanner, "TIMED_EXECUTION");
-    if (!read_known_name(parser, &parser->pipeline_names, &run.pipeline))
+    struct test_command command = { .kind = COMMAND_RUN, .line = scanner->line };
+    struct test_run *run = &command.run;
+    run->timed = scan_keyword(scanner, "TIMED_EXECUTION");
+    if (!read_known_name(parser, &parser->pipeline_names, &run->pipeline))
         return false;
-    for (size_t axis = 0; axis < COUNT_OF(run.workgroups); axis++) {
-        if (!scan_number(scanner, "the number of workgroups along each of three axes", &run.workgroups[axis]))
+    for (size_t axis = 0; axis < COUNT_OF(run->workgroups); axis++) {
+        if (!scan_number(scanner, "the number of workgroups along each of three axes", &run->workgroups[axis]))
             return false;
-        if (run.workgroups[axis] == 0)
+        if (run->workgroups[axis] == 0)
             warn(parser, "a RUN of 0 workgroups does nothing");
     }
-    return add_command(parser, &run);
+    return add_command(parser, &command);
 }
 
-static bool read_other_buffer(struct parser *parser, struct test_command *command)
+static bool read_other_buffer(struct parser *parser, struct test_pair *pair)
 {
-    if (!read_known_name(parser, &parser->buffer_names, &command->other))
+    if (!read_known_name(parser, &parser->buffer_names, &pair->other))
         return false;
-    const struct test_buffer *a = &parser->test->buffers.items[command->buffer];
-    const struct test_buffer *b = &parser->test->buffers.items[command->other];
+    const struct test_buffer *a = &parser->test->buffers.items[pair->buffer];
+    const struct test_buffer *b = &parser->test->buffers.items[pair->other];
     if (a->layout != b->layout)
         return scan_fail(&parser->scanner, ERROR_INVALID, "buffers %s and %s have different types", a->name, b->name);
     if (a->bytes != b->bytes)
@@ -51,8 +52,8 @@ static bool read_other_buffer(struct parser *parser, struct test_command *comman
 bool read_copy(struct parser *parser)
 {
     struct test_command copy = { .kind = COMMAND_COPY, .line = parser->scanner.line };
-    return read_known_name(parser, &parser->buffer_names, &copy.buffer) &&
-           scan_needed_keyword(&parser->scanner, "TO") && read_other_buffer(parser, &copy) &&
+    return read_known_name(parser, &parser->buffer_names, &copy.pair.buffer) &&
+           scan_needed_keyword(&parser->scanner, "TO") && read_other_buffer(parser, &copy.pair) &&
            add_command(parser, &copy);
 }
 
@@ -78,7 +79,7 @@ static bool starts_number(struct word word)
     return word.length && strchr("0123456789.-", word.text[0]);
 }
 
-static bool read_tolerances(struct parser *parser, struct test_command *expect)
+static bool read_tolerances(struct parser *parser, struct test_expectation *expect)
 {
     if (!read_tolerance(parser, &expect->absolute, &expect->relative))
         return false;
@@ -92,7 +93,7 @@ static bool read_tolerances(struct parser *parser, struct test_command *expect)
     return scan_needed_keyword(&parser->scanner, "EQ");
 }
 
-static bool read_comparator(struct parser *parser, struct test_command *expect, const struct scalar_layout *layout)
+static bool read_comparator(struct parser *parser, struct test_expectation *expect, const struct scalar_layout *layout)
 {
     struct scanner *scanner = &parser->scanner;
     if (scan_keyword(scanner, "TOLERANCE"))
@@ -111,54 +112,60 @@ static bool read_comparator(struct parser *parser, struct test_command *expect, 
     return scan_fail_wanting(scanner, "EQ, NE, LT, LE, GT, GE or TOLERANCE", word);
 }
 
-static bool read_expected_values(struct parser *parser, struct test_command *expect)
+static bool read_expected_values(struct parser *parser, struct test_expectation *expect)
 {
     struct scanner *scanner = &parser->scanner;
-    const struct test_buffer *buffer = &parser->test->buffers.items[expect->buffer];
+    const struct test_buffer *buffer = &parser->test->buffers.items[expect->scalars.buffer];
     struct values values = { .layout = &parser->test->layouts.items[buffer->layout] };
-    if (!scan_number(scanner, "an offset in bytes", &expect->offset) || !read_comparator(parser, expect, values.layout))
+    if (!scan_number(scanner, "an offset in bytes", &expect->scalars.offset) ||
+        !read_comparator(parser, expect, values.layout))
         return false;
-    if (expect->offset % values.layout->stride != 0)
+    if (expect->scalars.offset % values.layout->stride != 0)
         return scan_fail(scanner, ERROR_INVALID,
-                         "IDX counts bytes, and %u is no multiple of the %u of an element of %s", expect->offset,
-                         values.layout->stride, buffer->name);
+                         "IDX counts bytes, and %u is no multiple of the %u of an element of %s",
+                         expect->scalars.offset, values.layout->stride, buffer->name);
     do {
         if (!add_value(parser, &values, scan_word(scanner)))
             return false;
-        const uint64_t end = expect->offset + scalar_layout_span(values.layout, values.count);
+        const uint64_t end = expect->scalars.offset + scalar_layout_span(values.layout, values.count);
         if (end > buffer->bytes)
             return scan_fail(scanner, ERROR_INVALID, "the EXPECT reaches byte %llu, past the end of buffer %s at %u",
                              (unsigned long long)end, buffer->name, buffer->bytes);
     } while (peek_word(scanner).length);
-    expect->layout = buffer->layout;
-    expect->count = values.count;
+    expect->scalars.layout = buffer->layout;
+    expect->scalars.count = values.count;
     expect->values =
         (struct test_blob){ values.bytes.items, (uint32_t)scalar_layout_span(values.layout, values.count) };
     return true;
 }
 
-static bool read_rmse(struct parser *parser, struct test_command *expect)
+static bool read_rmse(struct parser *parser, struct test_pair *pair)
 {
-    return read_other_buffer(parser, expect) && scan_needed_keyword(&parser->scanner, "TOLERANCE") &&
-           read_tolerance(parser, &expect->absolute, &expect->relative) &&
-           (expect->relative == 0 || scan_fail(&parser->scanner, ERROR_INVALID, "RMSE_BUFFER takes no percentage"));
+    double relative = 0;
+    return read_other_buffer(parser, pair) && scan_needed_keyword(&parser->scanner, "TOLERANCE") &&
+           read_tolerance(parser, &pair->tolerance, &relative) &&
+           (relative == 0 || scan_fail(&parser->scanner, ERROR_INVALID, "RMSE_BUFFER takes no percentage"));
 }
 
 bool read_expect(struct parser *parser)
 {
     struct test_command expect = { .kind = COMMAND_EXPECT, .line = parser->scanner.line };
-    if (!read_known_name(parser, &parser->buffer_names, &expect.buffer))
+    uint32_t buffer;
+    if (!read_known_name(parser, &parser->buffer_names, &buffer))
         return false;
     const struct word manner = scan_word(&parser->scanner);
     bool done;
     if (word_is(manner, "IDX")) {
-        done = read_expected_values(parser, &expect);
+        expect.expect = (struct test_expectation){ .scalars.buffer = buffer };
+        done = read_expected_values(parser, &expect.expect);
     } else if (word_is(manner, "EQ_BUFFER")) {
         expect.kind = COMMAND_EXPECT_EQUAL;
-        done = read_other_buffer(parser, &expect);
+        expect.pair = (struct test_pair){ .buffer = buffer };
+        done = read_other_buffer(parser, &expect.pair);
     } else if (word_is(manner, "RMSE_BUFFER")) {
         expect.kind = COMMAND_EXPECT_RMSE;
-        done = read_rmse(parser, &expect);
+        expect.pair = (struct test_pair){ .buffer = buffer };
+        done = read_rmse(parser, &expect.pair);
     } else if (word_is(manner, "EQ_HISTOGRAM_EMD_BUFFER")) {
         done = lacking(parser, manner, "images");
     } else {
@@ -183,18 +190,19 @@ bool read_repeat(struct parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
     const struct scanner opening = *scanner;
-    struct test_command repeat = { .kind = COMMAND_REPEAT, .line = scanner->line };
-    if (!scan_number(scanner, "a count", &repeat.count) || !scan_end_of_line(scanner) || !add_command(parser, &repeat))
+    struct test_command command = { .kind = COMMAND_REPEAT, .line = scanner->line };
+    if (!scan_number(scanner, "a count", &command.repeat.count) || !scan_end_of_line(scanner) ||
+        !add_command(parser, &command))
         return false;
-    if (repeat.count == 0)
+    if (command.repeat.count == 0)
         return scan_fail(scanner, ERROR_INVALID, "the count of a REPEAT is at least 1");
     const uint32_t first = parser->test->commands.count;
     bool failed = false;
     while (!failed && block_goes_on(parser, &opening, "REPEAT", &failed))
         failed = !read_repeated_command(parser) || !scan_end_of_line(scanner);
     const uint32_t length = parser->test->commands.count - first;
-    parser->test->commands.items[first - 1].length = length;
+    parser->test->commands.items[first - 1].repeat.length = length;
     return !failed &&
-           ((uint64_t)repeat.count * length <= TEST_MAX_STEPS ||
+           ((uint64_t)command.repeat.count * length <= TEST_MAX_STEPS ||
             scan_fail(&opening, ERROR_TOO_LARGE, "the limit is %u commands, repeats included", TEST_MAX_STEPS));
 }

@@ -21,23 +21,23 @@ struct job_parser {
 
 static const struct label {
     const char *name;
-    enum model_region_kind kind;
+    enum runtime_use use;
 } labels[] = {
-    { "code", MODEL_REGION_CODE },     { "uniforms", MODEL_REGION_READ_ONLY }, { "push", MODEL_REGION_READ_ONLY },
-    { "spill", MODEL_REGION_SCRATCH }, { "shared", MODEL_REGION_SHARED },      { "other", MODEL_REGION_BUFFER },
+    { "code", RUNTIME_USE_CODE },     { "uniforms", RUNTIME_USE_READ_ONLY }, { "push", RUNTIME_USE_READ_ONLY },
+    { "spill", RUNTIME_USE_SCRATCH }, { "shared", RUNTIME_USE_SHARED },      { "other", RUNTIME_USE_BUFFER },
 };
 
 static bool read_label(struct job_parser *parser, struct test_buffer *region)
 {
     struct word label = scan_word(&parser->scanner), name = label;
     if (word_take_prefix(&name, "buffer:") && name.length) {
-        region->kind = MODEL_REGION_BUFFER;
+        region->use = RUNTIME_USE_BUFFER;
         region->name = word_string(name, parser->arena);
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         if (word_is(label, labels[i].name)) {
-            region->kind = labels[i].kind;
+            region->use = labels[i].use;
             region->name = labels[i].name;
             return true;
         }
@@ -183,22 +183,23 @@ static bool read_tolerance(struct scanner *scanner, double *tolerance)
 static bool read_expect(struct job_parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
-    struct test_command command = { .kind = COMMAND_EXPECT, .layout = LAYOUT_BITS };
+    struct test_command command = { .kind = COMMAND_EXPECT, .expect.scalars.layout = LAYOUT_BITS };
+    struct test_expectation *expect = &command.expect;
     uint32_t address = 0;
     if (!scan_number(scanner, "an address", &address))
         return false;
     if (scan_keyword(scanner, "f32")) {
-        command.layout = LAYOUT_FLOATS;
-        command.comparator = COMPARE_NEAR;
-        if (!read_tolerance(scanner, &command.absolute) || !read_tolerance(scanner, &command.relative))
+        expect->scalars.layout = LAYOUT_FLOATS;
+        expect->comparator = COMPARE_NEAR;
+        if (!read_tolerance(scanner, &expect->absolute) || !read_tolerance(scanner, &expect->relative))
             return false;
     } else if (!scan_keyword(scanner, "exact")) {
         return scan_fail_wanting(scanner, "exact or f32", peek_word(scanner));
     }
-    if (!read_words(parser, &command.values) ||
-        !find_region(parser, address, command.values.size, &command.buffer, &command.offset))
+    if (!read_words(parser, &expect->values) ||
+        !find_region(parser, address, expect->values.size, &expect->scalars.buffer, &expect->scalars.offset))
         return false;
-    command.count = command.values.size / 4;
+    expect->scalars.count = expect->values.size / 4;
     add_command(parser, command);
     return true;
 }
@@ -208,10 +209,11 @@ static bool read_print(struct job_parser *parser)
     struct scanner *scanner = &parser->scanner;
     struct test_command command = { .kind = COMMAND_PRINT };
     uint32_t address = 0;
-    if (!scan_number(scanner, "an address", &address) || !scan_number(scanner, "a number of words", &command.count) ||
-        !find_region(parser, address, UINT64_C(4) * command.count, &command.buffer, &command.offset))
+    if (!scan_number(scanner, "an address", &address) ||
+        !scan_number(scanner, "a number of words", &command.print.count) ||
+        !find_region(parser, address, UINT64_C(4) * command.print.count, &command.print.buffer, &command.print.offset))
         return false;
-    command.layout = scan_keyword(scanner, "f32") ? LAYOUT_FLOATS : LAYOUT_BITS;
+    command.print.layout = scan_keyword(scanner, "f32") ? LAYOUT_FLOATS : LAYOUT_BITS;
     add_command(parser, command);
     return true;
 }

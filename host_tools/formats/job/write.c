@@ -1,24 +1,22 @@
 #include "host_tools/formats/job/job.h"
 
-#include "hal/v3d/chip.h"
+#include "harness/run/binding.h"
+#include "harness/run/bulk.h"
 #include "harness/run/expect.h"
-#include "harness/run/launch.h"
 
 #include <math.h>
 
 enum {
     FIRST_ADDRESS = 0x11000000, /* above 2^24, as the driver's are */
-    READ_AHEAD_BYTES = 4,
-    CODE_PADDING_BYTES = 256,
     WORDS_IN_A_LINE = 8,
     MOST_QPUS_OF_A_PI_5 = 16,
     MOST_TEXT_BYTES = 128 << 20,
 };
 
 struct job_region {
-    struct v3d_region region;
+    struct runtime_memory region;
     const char *label;
-    const uint64_t *code; /* NULL unless it holds a program */
+    uint32_t code_bytes; /* 0 unless it holds a program */
 };
 
 struct job_buffer {
@@ -31,55 +29,35 @@ struct job_buffer {
 struct job_writer {
     const struct test *test;
     const struct kernel *kernels;
-    struct v3d_identity identity;
+    struct runtime_pool pool; /* of a device that only makes regions */
+    uint32_t *code_addresses; /* by kernel, once it is loaded */
     struct arena *arena;
     LIST_OF(struct job_region) regions;
     uint32_t next_address;
-    struct v3d_region *mapped; /* the test's buffers */
+    struct runtime_memory *mapped; /* the test's buffers */
     struct job_buffer *buffers;
     const struct v3d_dispatch **dispatches; /* by command, once prepared */
     struct text commands;
     struct error *error;
 };
 
-static bool add_region(struct job_writer *writer, uint32_t bytes, uint32_t spare, const char *label,
-                       struct v3d_region *region)
+static bool add_region(void *context, const struct runtime_request *request, struct runtime_memory *memory,
+                       struct error *error)
 {
-    const uint32_t size = round_up(bytes + spare, V3D_PAGE_BYTES);
+    struct job_writer *writer = context;
+    const uint32_t size = round_up(request->bytes + request->spare_bytes + RUNTIME_READ_AHEAD_BYTES, V3D_PAGE_BYTES);
     if (writer->regions.count == TEST_MAX_BUFFERS ||
         writer->next_address - FIRST_ADDRESS + size > TEST_MAX_MEMORY_BYTES)
-        return error_set(writer->error, ERROR_TOO_LARGE, "a job holds at most %u regions, and %u MiB in all",
-                         TEST_MAX_BUFFERS, TEST_MAX_MEMORY_BYTES >> 20);
-    *region = (struct v3d_region){ writer->next_address, size, arena_zeroed(writer->arena, size, 1) };
-    LIST_PUSH(writer->arena, &writer->regions, (struct job_region){ .region = *region, .label = label });
+        return error_set(error, ERROR_TOO_LARGE, "a job holds at most %u regions, and %u MiB in all", TEST_MAX_BUFFERS,
+                         TEST_MAX_MEMORY_BYTES >> 20);
+    *memory = (struct runtime_memory){ .address = writer->next_address,
+                                       .bytes = size,
+                                       .data = arena_zeroed(writer->arena, size, 1) };
+    LIST_PUSH(writer->arena, &writer->regions,
+              (struct job_region){ .region = *memory,
+                                   .label = request->name,
+                                   .code_bytes = request->use == RUNTIME_USE_CODE ? request->bytes : 0 });
     writer->next_address += size + V3D_PAGE_BYTES;
-    return true;
-}
-
-static bool map_in_job(void *context, uint32_t bytes, enum model_region_kind kind, const char *label,
-                       struct v3d_region *region, struct error *error)
-{
-    (void)kind, (void)error;
-    return add_region(context, bytes, READ_AHEAD_BYTES, label, region);
-}
-
-static bool map_code_in_job(void *context, const uint64_t *code, uint32_t count, struct v3d_region *region,
-                            struct error *error)
-{
-    (void)error;
-    struct job_writer *writer = context;
-    for (uint32_t i = 0; i < writer->regions.count; i++) {
-        if (writer->regions.items[i].code == code) {
-            *region = writer->regions.items[i].region;
-            return true;
-        }
-    }
-    if (!add_region(writer, 8 * count, CODE_PADDING_BYTES + V3D_PAGE_BYTES, "code", region))
-        return false;
-    writer->regions.items[writer->regions.count - 1].code = code;
-    memcpy(region->data, code, 8 * (size_t)count);
-    for (uint32_t offset = 0; offset < CODE_PADDING_BYTES; offset += 8)
-        memcpy(region->data + 8 * count + offset, &v3d_chip(writer->identity.version)->nop, 8);
     return true;
 }
 
@@ -167,29 +145,30 @@ static bool expect_bytes(struct job_writer *writer, uint32_t index, uint32_t off
 
 static bool write_expect(struct job_writer *writer, const struct test_command *command)
 {
+    const struct test_expectation *expect = &command->expect;
     struct text manner = { .arena = writer->arena };
-    if (command->comparator != COMPARE_EQ) {
-        text_printf(&manner, "an EXPECT with %s", expect_comparator_name(command->comparator));
+    if (expect->comparator != COMPARE_EQ) {
+        text_printf(&manner, "an EXPECT with %s", expect_comparator_name(expect->comparator));
         return refuse(writer, command->line, text_string(&manner));
     }
-    text_printf(&manner, "f32 %.15g %.15g", command->absolute, command->relative);
+    text_printf(&manner, "f32 %.15g %.15g", expect->absolute, expect->relative);
     struct expect_line open = { 0 };
-    for (uint32_t i = 0; i < command->count; i++) {
-        const struct scalar scalar = scalar_in_layout(&writer->test->layouts.items[command->layout], i);
-        const uint64_t bits = scalar_read(scalar, command->values.bytes);
+    for (uint32_t i = 0; i < expect->scalars.count; i++) {
+        const struct scalar scalar = scalar_in_layout(&writer->test->layouts.items[expect->scalars.layout], i);
+        const uint64_t bits = scalar_read(scalar, expect->values.bytes);
         const double value = scalar_value(scalar, bits);
-        const uint32_t offset = command->offset + scalar.offset;
+        const uint32_t offset = expect->scalars.offset + scalar.offset;
         if (scalar.kind == SCALAR_FLOAT) {
             if (scalar.bytes != 4 || offset % 4 != 0)
                 return refuse(writer, command->line, "an EXPECT of floats that are not whole 32-bit words");
             if (isnan(value))
                 return refuse(writer, command->line, "an EXPECT of NaN");
-            expect_word(writer, &open, writer->mapped[command->buffer].address + offset, text_string(&manner),
+            expect_word(writer, &open, writer->mapped[expect->scalars.buffer].address + offset, text_string(&manner),
                         (uint32_t)bits);
-        } else if (command->absolute + command->relative * fabs(value) >= 1) {
+        } else if (expect->absolute + expect->relative * fabs(value) >= 1) {
             return refuse(writer, command->line, "an EXPECT of integers with a TOLERANCE");
-        } else if (!expect_bytes(writer, command->buffer, offset,
-                                 (struct test_blob){ command->values.bytes + scalar.offset, scalar.bytes },
+        } else if (!expect_bytes(writer, expect->scalars.buffer, offset,
+                                 (struct test_blob){ expect->values.bytes + scalar.offset, scalar.bytes },
                                  command->line)) {
             return false;
         }
@@ -199,36 +178,36 @@ static bool write_expect(struct job_writer *writer, const struct test_command *c
 
 static bool write_expect_equal(struct job_writer *writer, const struct test_command *command)
 {
-    const bool other_is_known = !writer->buffers[command->other].written;
-    const uint32_t known = other_is_known ? command->other : command->buffer;
+    const bool other_is_known = !writer->buffers[command->pair.other].written;
+    const uint32_t known = other_is_known ? command->pair.other : command->pair.buffer;
     if (writer->buffers[known].written)
         return refuse(writer, command->line, "an EXPECT with EQ_BUFFER between two buffers that kernels may write");
     const struct test_blob bytes = { writer->mapped[known].data, writer->test->buffers.items[known].bytes };
-    return expect_bytes(writer, other_is_known ? command->buffer : command->other, 0, bytes, command->line);
+    return expect_bytes(writer, other_is_known ? command->pair.buffer : command->pair.other, 0, bytes, command->line);
 }
 
 static bool write_run(struct job_writer *writer, uint32_t index)
 {
-    const struct test_command *run = &writer->test->commands.items[index];
+    const struct test_run *run = &writer->test->commands.items[index].run;
+    const uint32_t line = writer->test->commands.items[index].line;
     const struct test_pipeline *pipeline = &writer->test->pipelines.items[run->pipeline];
-    if (launch_is_empty(run))
+    if (test_run_is_empty(run))
         return true;
     if (pipeline->push_buffer != TEST_NO_BUFFER && writer->buffers[pipeline->push_buffer].written)
-        return refuse(writer, run->line, "a RUN whose push constants a kernel may have written");
+        return refuse(writer, line, "a RUN whose push constants a kernel may have written");
     if (!flush_expectations(writer))
         return false;
     if (!writer->dispatches[index]) {
-        const struct launch launch = { .test = writer->test,
-                                       .run = run,
-                                       .kernel = &writer->kernels[pipeline->kernel],
-                                       .buffers = writer->mapped,
-                                       .identity = &writer->identity,
-                                       .scratch_qpus = writer->identity.version == QPU_V71 ? MOST_QPUS_OF_A_PI_5 : 0 };
-        const struct launch_memory memory = { .context = writer, .map = map_in_job, .map_code = map_code_in_job };
-        struct v3d_dispatch *dispatch = ARENA_NEW(writer->arena, struct v3d_dispatch);
-        if (!launch_prepare(&launch, &memory, dispatch, writer->error))
-            return error_prefix(writer->error, "%s:%u", writer->test->path, run->line);
-        writer->dispatches[index] = dispatch;
+        const struct binding_source source = { .test = writer->test,
+                                               .pipeline = pipeline,
+                                               .kernel = &writer->kernels[pipeline->kernel],
+                                               .buffers = writer->mapped };
+        struct runtime_placement placement = { .code = writer->code_addresses[pipeline->kernel] };
+        struct runtime_job *job = ARENA_NEW(writer->arena, struct runtime_job);
+        if (!binding_compute_job(&source, run, &writer->pool, &placement, job, writer->error))
+            return error_prefix(writer->error, "%s:%u", writer->test->path, line);
+        writer->code_addresses[pipeline->kernel] = placement.code;
+        writer->dispatches[index] = &job->compute;
     }
     text_printf(&writer->commands, "\ndispatch");
     for (size_t i = 0; i < V3D_DISPATCH_WORDS; i++)
@@ -277,7 +256,7 @@ static const char *buffer_label(const char *name, struct arena *arena)
     return text_string(&label);
 }
 
-static void write_data(const struct v3d_region *region, struct text *job)
+static void write_data(const struct runtime_memory *region, struct text *job)
 {
     for (uint32_t offset = 0; offset < region->bytes; offset += 4 * WORDS_IN_A_LINE) {
         uint32_t count = WORDS_IN_A_LINE;
@@ -298,9 +277,8 @@ static void write_memory(const struct job_writer *writer, struct text *job)
     for (uint32_t i = 0; i < writer->regions.count; i++)
         write_data(&regions[i].region, job);
     for (uint32_t i = 0; i < writer->regions.count; i++)
-        for (uint32_t kernel = 0; kernel < writer->test->kernels.count; kernel++)
-            if (regions[i].code == writer->kernels[kernel].code)
-                text_printf(job, "\ncode 0x%x 0x%x", regions[i].region.address, 8 * writer->kernels[kernel].code_count);
+        if (regions[i].code_bytes)
+            text_printf(job, "\ncode 0x%x 0x%x", regions[i].region.address, regions[i].code_bytes);
 }
 
 bool job_write(const struct test *test, const struct kernel *kernels, enum qpu_version version, struct text *job,
@@ -309,19 +287,27 @@ bool job_write(const struct test *test, const struct kernel *kernels, enum qpu_v
     struct arena *arena = job->arena;
     struct job_writer writer = { .test = test,
                                  .kernels = kernels,
-                                 .identity = v3d_typical_identity(version),
                                  .arena = arena,
                                  .next_address = FIRST_ADDRESS,
                                  .commands = { .arena = arena },
                                  .error = error };
-    writer.mapped = ARENA_ARRAY(arena, struct v3d_region, test->buffers.count);
+    static const struct runtime_backend backend = { .allocate = add_region };
+    const struct v3d_identity identity = v3d_typical_identity(version);
+    const struct runtime_device device = { .backend = &backend,
+                                           .context = &writer,
+                                           .identity = &identity,
+                                           .scratch_qpus = version == QPU_V71 ? MOST_QPUS_OF_A_PI_5 : 0 };
+    writer.pool = (struct runtime_pool){ .device = &device, .arena = arena };
+    writer.code_addresses = ARENA_ARRAY(arena, uint32_t, test->kernels.count);
+    writer.mapped = ARENA_ARRAY(arena, struct runtime_memory, test->buffers.count);
     writer.buffers = ARENA_ARRAY(arena, struct job_buffer, test->buffers.count);
     writer.dispatches = ARENA_ARRAY(arena, const struct v3d_dispatch *, test->commands.count);
     for (uint32_t i = 0; i < test->buffers.count; i++) {
         const struct test_buffer *buffer = &test->buffers.items[i];
-        if (!add_region(&writer, buffer->bytes, READ_AHEAD_BYTES, buffer_label(buffer->name, arena), &writer.mapped[i]))
+        const struct runtime_request request = { .name = buffer_label(buffer->name, arena), .bytes = buffer->bytes };
+        if (!add_region(&writer, &request, &writer.mapped[i], error))
             return false;
-        test_buffer_fill(buffer, writer.mapped[i].data);
+        bulk_fill(NULL, buffer, writer.mapped[i].data);
     }
     if (!write_commands(&writer))
         return false;

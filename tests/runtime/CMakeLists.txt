@@ -1,0 +1,1 @@
+qpurig_unit_tests(USES harness)
