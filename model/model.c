@@ -63,22 +63,42 @@ bool model_tolerates(const struct model *model, enum model_certainty certainty)
            (certainty == RULE_OPEN && model->strictness == MODEL_EXPERIMENT);
 }
 
+static char *place_for_warning(struct model *model, const char *rule, const char *format)
+{
+    model->counts.warnings++;
+    for (uint32_t i = 0; i < model->warning_kinds; i++)
+        if (model->warnings[i].rule == rule && model->warnings[i].format == format)
+            return NULL;
+    if (model->warning_kinds == MODEL_WARNING_KINDS)
+        return NULL;
+    struct model_warning *warning = &model->warnings[model->warning_kinds++];
+    warning->rule = rule;
+    warning->format = format;
+    return warning->message;
+}
+
+char *model_complain(struct model *model, enum model_certainty certainty, const char *rule, const char *format)
+{
+    if (model_tolerates(model, certainty))
+        return place_for_warning(model, rule, format);
+    if (model->gpu.job == JOB_RUNNING)
+        model->gpu.job = JOB_STUCK;
+    if (model->objection.kind != ERROR_NONE)
+        return NULL;
+    model->objection.kind = ERROR_RULE;
+    return model->objection.message;
+}
+
 bool model_object(struct model *model, enum model_certainty certainty, const char *format, ...)
 {
-    const bool tolerated = model_tolerates(model, certainty);
-    struct error *record = tolerated ? &model->warning : &model->objection;
-    if (record->kind == ERROR_NONE) {
+    char *message = model_complain(model, certainty, NULL, format);
+    if (message) {
         va_list arguments;
         va_start(arguments, format);
-        vsnprintf(record->message, sizeof record->message, format, arguments);
+        vsnprintf(message, ERROR_MESSAGE_BYTES, format, arguments);
         va_end(arguments);
-        record->kind = ERROR_RULE;
     }
-    if (tolerated)
-        model->counts.warnings++;
-    else if (model->gpu.job == JOB_RUNNING)
-        model->gpu.job = JOB_STUCK;
-    return tolerated;
+    return model_tolerates(model, certainty);
 }
 
 uint8_t *model_ram(const struct model *model, uint64_t physical, uint32_t bytes)
@@ -275,7 +295,9 @@ void model_forget_observers(struct model *model)
 struct model_counts model_counts(const struct model *model)
 {
     struct model_counts counts = model->counts;
-    counts.first_warning = counts.warnings ? model->warning.message : NULL;
+    for (uint32_t i = 0; counts.warnings && i < model->warning_kinds; i++)
+        counts.warning_kinds[i] = model->warnings[i].message;
+    counts.first_warning = counts.warning_kinds[0];
     counts.run_us = (counts.cycles * 1000000 + model->board.clock_hertz / 2) / max_u32(model->board.clock_hertz, 1);
     return counts;
 }

@@ -18,6 +18,10 @@ enum {
     MODEL_INSTRUCTIONS_PER_US = 10
 };
 
+enum {
+    MODEL_WARNING_KINDS = 12
+};
+
 /* The broken boards that the model can play. */
 enum model_defect {
     MODEL_HEALTHY,
@@ -55,7 +59,7 @@ const struct bus *model_bus(const struct model *model);
 
 enum model_strictness {
     MODEL_OWN_CODE,     /* every rule stops the job; the default */
-    MODEL_FOREIGN_CODE, /* rules that silicon is known to forgive (class W*, a wrapping vector) only warn */
+    MODEL_FOREIGN_CODE, /* rules that silicon is known to forgive, and what works only by luck, only warn */
     MODEL_EXPERIMENT,   /* so do rules that are open questions, and undefined values may be stored */
 };
 
@@ -93,7 +97,8 @@ struct model_counts {
 
     uint64_t guesses; /* how often a value rests on a guess about the hardware */
     uint64_t warnings;
-    const char *first_warning; /* or NULL */
+    const char *first_warning;                      /* or NULL */
+    const char *warning_kinds[MODEL_WARNING_KINDS]; /* the first warning of each kind, up to a NULL or the end */
 
     const uint32_t
         *issued; /* how often each instruction was issued, counted from the code address of the job's first program */

@@ -99,6 +99,12 @@ struct model_region {
     char name[32];
 };
 
+/* Two warnings are of one kind if they have the same rule and come from the same format. */
+struct model_warning {
+    const char *rule, *format;
+    char message[ERROR_MESSAGE_BYTES];
+};
+
 struct model_launcher;
 struct model_run;
 struct model_thread;
@@ -112,8 +118,9 @@ struct model {
     uint64_t now_us;
     struct random random;
 
-    struct error objection; /* the first that `bus_check` has not yet taken */
-    struct error warning;   /* the first of the latest dispatch */
+    struct error objection;                             /* the first that `bus_check` has not yet taken */
+    struct model_warning warnings[MODEL_WARNING_KINDS]; /* the first of each kind in the latest job */
+    uint32_t warning_kinds;
     struct model_counts counts;
 
     struct model_board board;
@@ -142,6 +149,10 @@ enum model_certainty {
 
 /* Whether the strictness lets a rule of this certainty be broken. */
 bool model_tolerates(const struct model *model, enum model_certainty certainty);
+
+/* Counts a warning or an objection, and gives the place for its words: ERROR_MESSAGE_BYTES, or NULL if none are needed
+ * since an earlier one has them. An objection stops any job. */
+char *model_complain(struct model *model, enum model_certainty certainty, const char *rule, const char *format);
 
 /* Records a warning and returns true, or records an objection, stops any job and returns false. */
 bool model_object(struct model *model, enum model_certainty certainty, const char *format, ...) PRINTF_LIKE(3, 4);

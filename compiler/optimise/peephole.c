@@ -5,6 +5,7 @@
 enum {
     LEAVES = 3,
     CONE_DEPTH = 3,
+    UNSET_SEARCH_DEPTH = 6,
     WHOLE_OP = 2, /* the weight of an op that only the cone uses; a shared one counts half */
 };
 
@@ -49,7 +50,27 @@ static uint32_t table_of(const struct outline *source, struct peephole_cone *con
     return 0;
 }
 
-/* c ^ (a & (b ^ c)): b where a is set, and c elsewhere. */
+/* Whether some bits of the value may come from shared or local memory, or a variable, that was never set. The search
+ * follows the ops that fill a word piece by piece, and says yes where it gives up. */
+static bool may_be_partly_set(const struct rewriter *rewriter, ir_value value, unsigned depth)
+{
+    const struct ir_instruction *code = rewriter->source.code, *maker = &code[value];
+    if (maker->op == IR_LOAD || maker->op == IR_ATOMIC)
+        return rewriter->builder.program.module->objects.items[maker->object].space <= IR_SPACE_SHARED;
+    const bool joins_fields =
+        maker->op == IR_ADD && (code[maker->operands[0]].op == IR_AND || code[maker->operands[1]].op == IR_AND);
+    const bool keeps_bits =
+        (maker->op >= IR_AND && maker->op <= IR_ROTATE_RIGHT) || maker->op == IR_SELECT || ir_is_phi(maker->op);
+    if (!keeps_bits && !joins_fields)
+        return maker->op == IR_UNDEFINED;
+    for (unsigned i = 0; i < ir_ops[maker->op].operand_count; i++)
+        if (depth == UNSET_SEARCH_DEPTH || may_be_partly_set(rewriter, maker->operands[i], depth + 1))
+            return true;
+    return false;
+}
+
+/* The bits of c that this form cancels must be set: the model follows undefined bits, and cannot see them cancel.
+ * c ^ (a & (b ^ c)): b where a is set, and c elsewhere. */
 static ir_value emit_choice(struct ir_builder *builder, ir_value a, ir_value b, ir_value c)
 {
     return emit_binary(builder, IR_XOR, c, emit_binary(builder, IR_AND, a, emit_binary(builder, IR_XOR, b, c)));
@@ -71,7 +92,8 @@ static ir_value rebuild_cone(struct rewriter *rewriter, ir_value at)
             for (enum ir_op inner = IR_AND; inner <= IR_XOR; inner++)
                 if (table == ir_fold(outer, x, ir_fold(inner, y, z, 0), 0))
                     return emit_binary(builder, outer, a, emit_binary(builder, inner, b, c));
-        if (cone.weight >= 4 * WHOLE_OP && table == ((x & y) | (~x & z)))
+        if (cone.weight >= 4 * WHOLE_OP && table == ((x & y) | (~x & z)) &&
+            !may_be_partly_set(rewriter, cone.leaves[k], 0))
             return emit_choice(builder, a, b, c);
         /* The majority. On a sliding window, a ^ c is the next one's b ^ c. */
         if (cone.weight >= 4 * WHOLE_OP && table == ((x & y) | (x & z) | (y & z)) && a <= c && c <= b)

@@ -73,8 +73,9 @@ static ir_value field_mask(struct reader *reader, ir_value width)
 ir_value spirv_insert_field(struct reader *reader, const ir_value *x)
 {
     const ir_value mask = binary(reader, IR_SHIFT_LEFT, field_mask(reader, x[3]), x[2]);
-    const ir_value change = binary(reader, IR_XOR, x[0], binary(reader, IR_SHIFT_LEFT, x[1], x[2]));
-    return binary(reader, IR_XOR, x[0], binary(reader, IR_AND, change, mask));
+    /* The field's old bits take no part, so a word that was never set can be filled field by field. */
+    const ir_value kept = binary(reader, IR_AND, x[0], with_integer(reader, IR_XOR, mask, UINT32_MAX));
+    return binary(reader, IR_OR, kept, binary(reader, IR_AND, binary(reader, IR_SHIFT_LEFT, x[1], x[2]), mask));
 }
 
 ir_value spirv_extract_unsigned_field(struct reader *reader, const ir_value *x)

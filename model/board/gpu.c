@@ -140,7 +140,7 @@ static void start_job(struct model *model)
     gpu->job = JOB_STUCK;
     memcpy(gpu->current, gpu->queued, sizeof gpu->current);
     model->counts = (struct model_counts){ 0 };
-    model->warning.kind = ERROR_NONE;
+    model->warning_kinds = 0;
 
     if (busy)
         model_object(model, RULE_FIRM, "dispatch: a job starts while another has not ended");

@@ -1,4 +1,9 @@
-/* From the dispatch words to the state of a new thread (docs/hardware/v3d.md, section 6). */
+/* From the dispatch words to the payload of each batch (docs/hardware/v3d.md, section 6).
+ *
+ * Workgroups are laid end to end, `packing` at a time, and each such pack is cut into batches of 16 lanes. With 24
+ * invocations and a packing of 2, batch 1 has the last 8 invocations of workgroup 0 and the first 8 of workgroup 1.
+ * A pack is meant to be a supergroup, and the packs to fill the grid. But programs that run on boards show that neither
+ * is needed: batches come for as long as CFG4 says, and past the grid the workgroups' z goes on counting. */
 #include "model/compute/dispatch.h"
 
 enum {
@@ -12,13 +17,17 @@ static uint32_t wrapping_field(uint32_t word, uint32_t shift, uint32_t width)
     return (((word >> shift) - 1) & ((1u << width) - 1)) + 1;
 }
 
-/* Hand-written programs that break these are known to run. */
+static uint64_t batches_in_grid(const struct model_dispatch *dispatch)
+{
+    const uint32_t rest = (uint32_t)(dispatch->workgroups % dispatch->packing);
+    return dispatch->pack_batches * (dispatch->workgroups / dispatch->packing) +
+           divide_up(rest * dispatch->invocations, QPU_LANES);
+}
+
 static bool check_batches(const struct model_run *run, const struct model_dispatch *dispatch)
 {
-    const uint32_t full = divide_up(dispatch->packing * dispatch->invocations, QPU_LANES);
-    const uint64_t needed =
-        full * (dispatch->workgroups / dispatch->packing) +
-        divide_up((uint32_t)(dispatch->workgroups % dispatch->packing) * dispatch->invocations, QPU_LANES);
+    const uint32_t full = dispatch->pack_batches;
+    const uint64_t needed = batches_in_grid(dispatch);
     if (dispatch->supergroup_batches != full &&
         !model_object(run->model, RULE_FORGIVEN, "dispatch: CFG3 gives a supergroup %u batches, and it fills %u",
                       dispatch->supergroup_batches, full))
@@ -56,6 +65,8 @@ bool model_dispatch_read(const struct model_run *run, struct model_dispatch *dis
     dispatch->packing = wrapping_field(words[3], 8, 4);
     dispatch->supergroup_batches = ((words[3] >> 12) & 0xff) + 1;
     dispatch->batches = (uint64_t)words[4] + (revision < model->chip->whole_batches_since);
+    dispatch->pack_batches = divide_up(dispatch->packing * dispatch->invocations, QPU_LANES);
+    dispatch->live_workgroups = dispatch->batches > batches_in_grid(dispatch) ? UINT64_MAX : dispatch->workgroups;
     dispatch->slot_bits = 16 - (highest_bit(max_u32(dispatch->invocations, 64) - 1) + 1);
     dispatch->code.threads = words[5] & CFG5_FOUR_THREADS ? 4 : 2;
     dispatch->code.single_segment = words[5] & CFG5_SINGLE_SEGMENT;
@@ -83,20 +94,21 @@ static uint32_t shared_owner(const struct model_run *run, const struct model_dis
 void model_dispatch_write_payload(const struct model_run *run, const struct model_dispatch *dispatch,
                                   struct model_thread *thread)
 {
-    const struct model_supergroup *supergroup = dispatch->starting;
+    const uint64_t first_workgroup = dispatch->batches_started / dispatch->pack_batches * dispatch->packing;
+    const uint32_t first_invocation = QPU_LANES * (uint32_t)(dispatch->batches_started % dispatch->pack_batches);
     struct model_value *ids = &thread->registers[run->model->stepping->group_id_register];
     struct model_value *indices = &thread->registers[INDEX_REGISTER];
-    uint32_t member = QPU_LANES * supergroup->started / dispatch->invocations;
-    uint32_t index = QPU_LANES * supergroup->started % dispatch->invocations;
+    uint32_t member = first_invocation / dispatch->invocations;
+    uint32_t index = first_invocation % dispatch->invocations;
     uint32_t x = 0, y = 0, z = 0;
     EACH_LANE(lane) {
-        const uint64_t workgroup = supergroup->first_workgroup + member;
+        const uint64_t workgroup = first_workgroup + member;
         if (lane == 0 || index == 0) {
             x = ((uint32_t)(workgroup % dispatch->counts[0]) + dispatch->first_ids[0]) & 0xffff;
             y = ((uint32_t)(workgroup / dispatch->counts[0] % dispatch->counts[1]) + dispatch->first_ids[1]) & 0xffff;
             z = ((uint32_t)(workgroup / dispatch->counts[0] / dispatch->counts[1]) + dispatch->first_ids[2]) & 0xffff;
         }
-        const bool live = member < supergroup->workgroups;
+        const bool live = member < dispatch->packing && workgroup < dispatch->live_workgroups;
         const uint32_t junk = live || run->other_guesses ? 0 : UINT32_MAX;
         thread->live |= live ? model_lane_bits[lane] : 0;
         thread->owners[lane] = shared_owner(run, dispatch, workgroup);

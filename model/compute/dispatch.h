@@ -4,11 +4,10 @@
 
 #include "model/core/machine.h"
 
-/* Up to 16 workgroups, laid end to end and cut into batches. A barrier waits for all of them. */
+/* The batches that a barrier waits for. */
 struct model_supergroup {
     uint32_t number, batches;
     uint64_t first_workgroup;
-    uint32_t workgroups;
     uint32_t started, waiting, ended; /* batches */
     uint64_t last_arrival;
 };
@@ -17,7 +16,9 @@ struct model_dispatch {
     /* From the dispatch words */
     uint32_t counts[3], first_ids[3];
     uint64_t workgroups, batches;
+    uint64_t live_workgroups; /* lanes of later ones are padding */
     uint32_t invocations, packing, supergroup_batches, slot_bits;
+    uint32_t pack_batches; /* how many batches `packing` workgroups fill */
     struct model_program_key code;
     uint32_t uniform_address;
 
@@ -28,7 +29,7 @@ struct model_dispatch {
     uint64_t batches_started;
 };
 
-/* batch.c: reads the dispatch words, false after an objection; gives a new thread the next batch of `starting`. */
+/* batch.c: reads the dispatch words, false after an objection; gives a new thread the next batch. */
 bool model_dispatch_read(const struct model_run *run, struct model_dispatch *dispatch);
 void model_dispatch_write_payload(const struct model_run *run, const struct model_dispatch *dispatch,
                                   struct model_thread *thread);

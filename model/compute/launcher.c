@@ -14,23 +14,22 @@ static uint32_t thread_room(const struct model_run *run, const struct model_disp
 /* The next supergroup, unless it would need a slot of shared memory that an older one still holds. */
 static struct model_supergroup *open_supergroup(const struct model_run *run, struct model_dispatch *dispatch)
 {
-    const uint64_t first = (uint64_t)dispatch->supergroups_started * dispatch->packing;
+    const uint64_t batches_left = dispatch->batches - dispatch->batches_started;
+    const uint32_t batches =
+        batches_left < dispatch->supergroup_batches ? (uint32_t)batches_left : dispatch->supergroup_batches;
+    const uint64_t first = dispatch->batches_started / dispatch->pack_batches * dispatch->packing;
+    const uint64_t end = ((dispatch->batches_started + batches - 1) / dispatch->pack_batches + 1) * dispatch->packing;
     struct model_supergroup *unused = NULL;
     for (uint32_t i = 0; i <= thread_room(run, dispatch); i++) {
         struct model_supergroup *other = &dispatch->supergroups[i];
         if (other->ended == other->batches)
             unused = other;
-        else if (first + dispatch->packing - other->first_workgroup > 1u << dispatch->slot_bits)
+        else if (end - other->first_workgroup > 1u << dispatch->slot_bits)
             return NULL;
     }
-    const uint64_t workgroups_left = dispatch->workgroups - first;
-    const uint64_t batches_left = dispatch->batches - dispatch->batches_started;
-    *unused = (struct model_supergroup){
-        .number = dispatch->supergroups_started++,
-        .first_workgroup = first,
-        .workgroups = workgroups_left - 1 < dispatch->packing ? (uint32_t)workgroups_left : dispatch->packing,
-        .batches = batches_left < dispatch->supergroup_batches ? (uint32_t)batches_left : dispatch->supergroup_batches,
-    };
+    *unused = (struct model_supergroup){ .number = dispatch->supergroups_started++,
+                                         .first_workgroup = first,
+                                         .batches = batches };
     return unused;
 }
 
@@ -109,7 +108,10 @@ static void thread_ended(struct model_run *run, struct model_thread *thread)
 static void start(struct model_run *run)
 {
     struct model_dispatch *dispatch = run->job = ARENA_NEW(run->arena, struct model_dispatch);
-    if (model_dispatch_read(run, dispatch) && (dispatch->program = model_program_open(run, dispatch->code)) &&
+    if (!model_dispatch_read(run, dispatch) || !(dispatch->program = model_program_open(run, dispatch->code)))
+        return;
+    /* A program that takes no uniform is known to run without a stream. Ours always have one. */
+    if (model_tolerates(run->model, RULE_FORGIVEN) ||
         model_memory_is_mapped(run, NULL, dispatch->uniform_address, "the uniform stream"))
         feed(run, 0);
 }

@@ -1,5 +1,5 @@
 /* One ALU's half of an instruction, up to its result. */
-#include "model/core/machine.h"
+#include "model/memory/tmu.h"
 
 enum {
     LIVE_MSF = 0xf

@@ -2,7 +2,8 @@
 #include "model/core/machine.h"
 
 enum {
-    RETURN_DISTANCE = 8 * (1 + QPU_BRANCH_DELAY_SLOTS)
+    RETURN_DISTANCE = 8 * (1 + QPU_BRANCH_DELAY_SLOTS),
+    UNIFORM_ADDRESS_LANE = 1,
 };
 
 /* Padding lanes may steer a branch with undefined flags: it then goes either way. */
@@ -27,18 +28,21 @@ static bool is_taken(const struct model_run *run, const struct model_thread *thr
     return (found != 0) != (condition == QPU_BRANCH_ALL_A || condition == QPU_BRANCH_ALL_NOT_A);
 }
 
-/* An address from the link register or the register file. Which lane gives it is unknown. */
+/* An address from the link register or the register file. Programs that run on boards give the uniforms' address in
+ * lane 1 alone; which lane gives that of the code is unknown. */
 static uint32_t register_address(struct model_run *run, struct model_thread *thread, const struct qpu_branch *branch,
                                  enum qpu_target target, uint32_t lane)
 {
     model_value_open(&thread->link);
     const struct model_value *value =
         target == QPU_TARGET_LINK ? &thread->link : model_thread_read(run, thread, branch->rf);
-    if (model_thread_needs_defined(run, thread, "the target of a branch", value, ALL_LANES, UINT32_MAX) &&
+    const bool proven = lane == UNIFORM_ADDRESS_LANE;
+    if (model_thread_needs_defined(run, thread, "the target of a branch", value, proven ? 1u << lane : ALL_LANES,
+                                   UINT32_MAX) &&
         (!model_value_is_same_in_all_lanes(value) || value->bits[0] % 8 != 0))
-        model_thread_object(run, thread, RULE_OPEN, "R22",
+        model_thread_object(run, thread, proven ? RULE_FORGIVEN : RULE_OPEN, "R22",
                             "a branch takes an address that is unaligned or varies by lane");
-    return value->bits[run->other_guesses ? 1 - lane : lane] & ~7u;
+    return value->bits[run->other_guesses && !proven ? 1 - lane : lane] & ~7u;
 }
 
 static void move_uniforms(struct model_run *run, struct model_thread *thread, const struct qpu_branch *branch,
@@ -49,7 +53,7 @@ static void move_uniforms(struct model_run *run, struct model_thread *thread, co
     else if (branch->uniform_target == QPU_TARGET_RELATIVE)
         thread->uniforms.address += word;
     else if (branch->uniform_target == QPU_TARGET_REGISTER)
-        thread->uniforms.address = register_address(run, thread, branch, QPU_TARGET_REGISTER, 1);
+        thread->uniforms.address = register_address(run, thread, branch, QPU_TARGET_REGISTER, UNIFORM_ADDRESS_LANE);
     else
         model_thread_object(run, thread, RULE_OPEN, "R23", "it is unknown where the link register moves the uniforms");
 }

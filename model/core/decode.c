@@ -32,7 +32,9 @@ static void note_read(struct survey *survey, uint32_t number)
         survey->step->traits |= TRAIT_USES_IMPLICIT;
     if (number < QPU_RF_REGISTERS)
         survey->step->rf_read |= UINT64_C(1) << number;
-    else if (number == QPU_REGISTER_R4)
+    else if (number != QPU_NO_REGISTER)
+        survey->step->accumulators_read |= (uint8_t)(1u << (number - QPU_REGISTER_R0));
+    if (number == QPU_REGISTER_R4)
         survey->step->traits |= TRAIT_TOUCHES_R4;
 }
 
@@ -60,8 +62,9 @@ static void survey_destination(struct survey *survey, struct qpu_destination des
     if (!destination.magic)
         return;
     const uint32_t properties = qpu_magics[destination.index].properties;
-    if (is_compute(survey) && (properties & QPU_MAGIC_FOR_GRAPHICS || destination.index == QPU_MAGIC_SYNC ||
-                               destination.index == QPU_MAGIC_SYNCU))
+    const bool is_operand = (uint32_t)destination.index - FIRST_OPERAND_ADDRESS < OPERAND_COUNT;
+    if (is_compute(survey) && ((properties & QPU_MAGIC_FOR_GRAPHICS && !is_operand) ||
+                               destination.index == QPU_MAGIC_SYNC || destination.index == QPU_MAGIC_SYNCU))
         refuse(survey, RULE_FIRM, "R1", "the address is not one for compute");
     if (destination.index == QPU_MAGIC_UNIFA) {
         if (step->traits & TRAIT_UNIFA_WRITE)

@@ -16,6 +16,8 @@ static uint32_t other_result(enum qpu_op op, uint32_t a, uint32_t result, bool g
     case QPU_OP_FMIN:
     case QPU_OP_FMAX:
         return guessed ? a : result;
+    case QPU_OP_FLPOP:
+        return guessed ? result | 0xc0000000 : result;
     default:
         break;
     }

@@ -126,6 +126,7 @@ LANEWISE(beyond_signed, (a & ~FLOAT_SIGN) >= 0x4f000000 && a != 0xcf000000)
 LANEWISE(beyond_unsigned, is_nan(a) || (int32_t)a >= 0x4f800000)
 LANEWISE(opposite_zeros, (a | b) == FLOAT_SIGN && a != b)
 LANEWISE(not_finite, (a & FLOAT_INFINITY) == FLOAT_INFINITY || (b & FLOAT_INFINITY) == FLOAT_INFINITY)
+LANEWISE(negative, a >> 31)
 LANEWISE(denormal, is_denormal(a))
 LANEWISE(not_positive, (int32_t)a < 0x00800000)
 
@@ -145,8 +146,8 @@ enum {
 
 const struct model_lane_op model_lane_ops[QPU_OP_COUNT] = {
     [QPU_OP_MOV] = { .compute = move, .spread = SPREAD_MOVED, .known_flags = ZN },
-    [QPU_OP_ADD] = { .compute = add, .spread = SPREAD_UPWARD, .known_flags = ZNC },
-    [QPU_OP_SUB] = { .compute = subtract, .spread = SPREAD_UPWARD, .known_flags = ZNC },
+    [QPU_OP_ADD] = { .compute = add, .spread = SPREAD_SUM, .known_flags = ZNC },
+    [QPU_OP_SUB] = { .compute = subtract, .spread = SPREAD_DIFFERENCE, .known_flags = ZNC },
     [QPU_OP_NEG] = { .compute = negate, .spread = SPREAD_UPWARD },
     [QPU_OP_MIN] = { .compute = signed_min, .known_flags = FLAG_C },
     [QPU_OP_MAX] = { .compute = signed_max },
@@ -166,14 +167,14 @@ const struct model_lane_op model_lane_ops[QPU_OP_COUNT] = {
     [QPU_OP_UMUL24] = { .compute = unsigned_product, .spread = SPREAD_PRODUCT },
     [QPU_OP_SMUL24] = { .compute = signed_product, .spread = SPREAD_PRODUCT },
     [QPU_OP_MULTOP] = { .compute = top_of_product, .spread = SPREAD_TOP_BYTE, .unknown_bits = UINT32_MAX },
-    [QPU_OP_FLPOP] = { .compute = pop_flag, .spread = SPREAD_MOVED, .unknown_bits = 0xc0000000 },
+    [QPU_OP_FLPOP] = { .compute = pop_flag, .spread = SPREAD_MOVED, .guessed = negative },
     [QPU_OP_EIDX] = { .known_flags = ZN },
     [QPU_OP_MSF] = { .known_flags = ZN },
 
     [QPU_OP_FMOV] = { .compute = move, .known_flags = ZN },
     [QPU_OP_FADD] = { .compute = float_add },
     [QPU_OP_FADDNF] = { .compute = float_add, .guessed = not_finite },
-    [QPU_OP_FSUB] = { .compute = float_subtract },
+    [QPU_OP_FSUB] = { .compute = float_subtract, .known_flags = FLAG_N },
     [QPU_OP_FMUL] = { .compute = float_multiply },
     [QPU_OP_FMIN] = { .compute = float_lesser, .guessed = opposite_zeros },
     [QPU_OP_FMAX] = { .compute = float_greater, .guessed = opposite_zeros },
@@ -256,6 +257,18 @@ void model_lane_op_spread(const struct model_lane_op *op, const struct model_val
     case SPREAD_OR:
         EACH_LANE(i)
             undefined[i] = (in_a[i] | in_b[i]) & (~a->bits[i] | in_a[i]) & (~b->bits[i] | in_b[i]);
+        break;
+    case SPREAD_SUM: /* a carry is known if it is the same with all undefined bits clear and with all set */
+        EACH_LANE(i)
+            undefined[i] = in_a[i] | in_b[i] |
+                           (((a->bits[i] & ~in_a[i]) + (b->bits[i] & ~in_b[i])) ^
+                            ((a->bits[i] | in_a[i]) + (b->bits[i] | in_b[i])));
+        break;
+    case SPREAD_DIFFERENCE:
+        EACH_LANE(i)
+            undefined[i] = in_a[i] | in_b[i] |
+                           (((a->bits[i] & ~in_a[i]) - (b->bits[i] | in_b[i])) ^
+                            ((a->bits[i] | in_a[i]) - (b->bits[i] & ~in_b[i])));
         break;
     case SPREAD_SHIFTED:
         op->compute(undefined, in_a, b->bits);

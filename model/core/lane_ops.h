@@ -17,6 +17,8 @@ enum model_spread {
     SPREAD_OR,  /* or a defined 1 */
     SPREAD_SHIFTED,
     SPREAD_UPWARD,
+    SPREAD_SUM, /* in place, and as far as a carry can differ */
+    SPREAD_DIFFERENCE,
     SPREAD_PRODUCT, /* upward from the low 24 bits, unless the other input is a defined 0 */
     SPREAD_TOP_BYTE,
     SPREAD_HALVES,

@@ -38,14 +38,6 @@ void model_distances_object(const struct model_run *run, const struct model_thre
 uint32_t model_stream_take_uniform(struct model_run *run, struct model_thread *thread);
 void model_stream_take_unifa(struct model_run *run, struct model_thread *thread, struct model_value *result);
 
-/* tmu.c */
-void model_tmu_write_data(struct model_run *run, struct model_thread *thread, const struct model_value *value,
-                          const struct model_flag *condition);
-void model_tmu_launch(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,
-                      const struct model_flag *condition, bool conditional);
-void model_tmu_pop(struct model_run *run, struct model_thread *thread, struct model_value *result);
-void model_tmu_wait(struct model_run *run, struct model_thread *thread);
-
 /* alu.c: works out one ALU's result, and the flag that it is to write, without writing either. */
 void model_alu_evaluate(struct model_run *run, struct model_thread *thread, const struct model_step *step,
                         enum qpu_unit unit, struct model_value *result, struct model_flag *flag);

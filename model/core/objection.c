@@ -38,51 +38,57 @@ void model_describe_instruction(const struct model_run *run, const struct model_
     text[length] = '\0';
 }
 
-/* Only the first warning is kept, and an experiment may cause one at every instruction. */
-static bool needs_no_words(struct model *model, enum model_certainty certainty)
+static void append(char message[ERROR_MESSAGE_BYTES], const char *format, ...) PRINTF_LIKE(2, 3);
+
+static void append(char message[ERROR_MESSAGE_BYTES], const char *format, ...)
 {
-    if (!model_tolerates(model, certainty) || model->counts.warnings == 0)
-        return false;
-    model->counts.warnings++;
-    return true;
+    const size_t length = strlen(message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + length, ERROR_MESSAGE_BYTES - length, format, arguments);
+    va_end(arguments);
 }
 
-static bool object_at(const struct model_run *run, const struct model_thread *thread, enum model_certainty certainty,
-                      const char *rule, const char *what, const char *why)
+static void append_place(const struct model_run *run, const struct model_thread *thread, char *message)
 {
-    if (!thread)
-        return model_object(run->model, certainty, "%s: %s", rule, what);
     char instruction[INSTRUCTION_TEXT_BYTES];
     model_describe_instruction(run, thread->program, thread->pc, instruction);
-    return model_object(run->model, certainty, "%s: %s: %s (batch %u)%s", rule, what, instruction, thread->batch, why);
+    append(message, ": %s (batch %u)", instruction, thread->batch);
 }
 
 bool model_thread_object(const struct model_run *run, const struct model_thread *thread, enum model_certainty certainty,
                          const char *rule, const char *format, ...)
 {
-    if (needs_no_words(run->model, certainty))
-        return true;
-    char what[ERROR_MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(what, sizeof what, format, arguments);
-    va_end(arguments);
-    return object_at(run, thread, certainty, rule, what, "");
+    char *message = model_complain(run->model, certainty, rule, format);
+    if (message) {
+        const size_t length = (size_t)snprintf(message, ERROR_MESSAGE_BYTES, "%s: ", rule);
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(message + length, ERROR_MESSAGE_BYTES - length, format, arguments);
+        va_end(arguments);
+        if (thread)
+            append_place(run, thread, message);
+    }
+    return model_tolerates(run->model, certainty);
 }
 
 bool model_thread_object_to_undefined(const struct model_run *run, const struct model_thread *thread, const char *use,
                                       uint32_t lane, uint32_t origin)
 {
-    if (needs_no_words(run->model, RULE_OPEN))
-        return true;
     const enum model_cause cause = origin_cause(origin);
-    const uint32_t number = origin_register(origin);
-    char name[8] = "", source[INSTRUCTION_TEXT_BYTES] = "", what[96], why[INSTRUCTION_TEXT_BYTES + 96];
-    if (causes[cause].names_register)
-        snprintf(name, sizeof name, number < QPU_REGISTER_R0 ? "rf%u" : "r%u", number % QPU_REGISTER_R0);
-    if (causes[cause].names_instruction)
-        model_describe_instruction(run, thread->program, origin_instruction(origin), source);
-    snprintf(what, sizeof what, "an undefined value reaches %s in lane %u", use, lane);
-    snprintf(why, sizeof why, "; %s%s%s", name, causes[cause].text, source);
-    return object_at(run, thread, RULE_OPEN, causes[cause].rule, what, why);
+    char *message = model_complain(run->model, RULE_OPEN, causes[cause].rule, use);
+    if (message) {
+        const uint32_t number = origin_register(origin);
+        char source[INSTRUCTION_TEXT_BYTES] = "";
+        snprintf(message, ERROR_MESSAGE_BYTES, "%s: an undefined value reaches %s in lane %u", causes[cause].rule, use,
+                 lane);
+        append_place(run, thread, message);
+        append(message, "; ");
+        if (causes[cause].names_register)
+            append(message, number < QPU_REGISTER_R0 ? "rf%u" : "r%u", number % QPU_REGISTER_R0);
+        if (causes[cause].names_instruction)
+            model_describe_instruction(run, thread->program, origin_instruction(origin), source);
+        append(message, "%s%s", causes[cause].text, source);
+    }
+    return model_tolerates(run->model, RULE_OPEN);
 }

@@ -46,8 +46,8 @@ enum model_trait {
 /* An instruction, decoded the first time that it is reached. */
 struct model_step {
     struct qpu_instruction instruction;
-    uint8_t sources[QPU_ALUS][2];    /* a register, or FIRST_IMMEDIATE + a small immediate's number */
-    uint8_t accumulators_written;    /* a bit each */
+    uint8_t sources[QPU_ALUS][2];                    /* a register, or FIRST_IMMEDIATE + a small immediate's number */
+    uint8_t accumulators_read, accumulators_written; /* a bit each */
     uint8_t plain_targets[QPU_ALUS]; /* the register that the ALU overwrites whole, or QPU_NO_REGISTER */
     const struct model_lane_op *plain_ops[QPU_ALUS]; /* if the op alone gives the result, and no flag is written */
     uint32_t traits;

@@ -38,8 +38,9 @@ struct model_launcher {
 struct model_qpu {
     uint64_t clock;
     struct model_thread *threads;
-    struct model_thread *running; /* or NULL between sections */
-    uint32_t slots_taken;         /* a bit each; a thread of a two-thread program takes two */
+    struct model_thread *running;      /* or NULL between sections */
+    const struct model_thread *latest; /* the last that ran */
+    uint32_t slots_taken;              /* a bit each; a thread of a two-thread program takes two */
     uint32_t next_slot;
     uint32_t leftover_config; /* of the TMU, when its last thread ended */
 };

@@ -1,8 +1,8 @@
 /* Issues a thread's instructions up to its next switch (docs/hardware/qpu-semantics.md, sections 1 and 9).
  *
- * Branches and switches take effect late, so each starts a countdown. With a thrsw at index 7, `switch_in` is 3, and
- * reaches 0 after index 9: the section ends there, and the thread will go on at 10. */
-#include "model/core/machine.h"
+ * Branches and switches take effect late, so the thread remembers what is on its way. A thrsw at index 7 sets bit 2 of
+ * `switches`, which is bit 0 at index 9: the section ends after that instruction, and the thread will go on at 10. */
+#include "model/memory/tmu.h"
 #include "model/observe/observer.h"
 
 #define SIGNALS_THAT_LOAD (QPU_SIGNALS_WITH_DESTINATION | QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFA)
@@ -74,6 +74,8 @@ static inline void issue_alus(struct model_run *run, struct model_thread *thread
         evaluate(run, thread, step, QPU_MUL_ALU, &product, &flag);
     if (loads)
         load_signals(run, thread, loads, &loaded);
+    if (step->instruction.signals & QPU_SIGNAL_WRTMUC)
+        model_tmu_take_texture_word(run, thread);
 
     if (add->op != QPU_OP_NOP)
         write_result(run, thread, step, QPU_ADD_ALU, &sum);
@@ -88,13 +90,32 @@ static inline void issue_alus(struct model_run *run, struct model_thread *thread
 /* Gives the traits that only a run can know. */
 static uint32_t note_thrsw(struct model_thread *thread)
 {
-    if (thread->switch_in) {
+    if (thread->history >> 8 & TRAIT_SWITCH) { /* directly after another, it marks that one as the last */
         thread->entering_last_section = true;
         return 0;
     }
-    thread->switch_in = 1 + QPU_SWITCH_DELAY_SLOTS;
+    thread->switches |= 1u << QPU_SWITCH_DELAY_SLOTS;
     thread->ending = thread->last_section;
     return thread->ending ? TRAIT_SWITCH | TRAIT_END : TRAIT_SWITCH;
+}
+
+static void lose_accumulators(struct model_thread *thread)
+{
+    for (uint32_t number = QPU_REGISTER_R0; number < QPU_REGISTER_COUNT; number++)
+        model_value_blank(&thread->registers[number], origin_of(CAUSE_ACCUMULATOR_LOST, number, thread->switched_at));
+    thread->kept_accumulators = 0;
+}
+
+/* The accumulators belong to the QPU, so they do outlive a switch as long as no other thread runs. */
+static void watch_kept_accumulators(const struct model_run *run, struct model_thread *thread,
+                                    const struct model_step *step)
+{
+    const uint32_t lucky = thread->kept_accumulators & step->accumulators_read;
+    if (lucky)
+        model_thread_object(run, thread, RULE_FORGIVEN, "R27",
+                            "r%u outlives the switch after [%u] only because no other thread ran", lowest_bit(lucky),
+                            thread->switched_at);
+    thread->kept_accumulators &= ~(uint32_t)step->accumulators_written;
 }
 
 /* The model cannot know which values are live. But one that is overwritten before any use was probably meant to be. */
@@ -111,7 +132,7 @@ static void check_section(const struct model_run *run, const struct model_thread
 {
     if (thread->top_state == TOP_PENDING)
         model_thread_object(run, thread, RULE_OPEN, "R16", "a switch falls between a multop and its umul24, after");
-    if (thread->tmu.data_count)
+    if (model_tmu_register_writes(thread) || thread->tmu.texture_word_count)
         model_thread_object(run, thread, RULE_OPEN, "R30", "a switch falls between tmud and its launch, after");
     if (!thread->ending && !thread->entering_last_section && !thread->section_has_waited)
         model_thread_object(run, thread, RULE_FORGIVEN, "R29", "a switch has no lookup or barrier to wait for, after");
@@ -125,7 +146,7 @@ static void check_end(const struct model_run *run, const struct model_thread *th
         model_thread_object(run, thread, RULE_FIRM, "R38", "the thread ends with %u result words not popped",
                             thread->tmu.result_count);
     if (thread->tmu.config != UINT32_MAX)
-        model_thread_object(run, thread, RULE_OPEN, "R38", "the thread ends with 0x%08x in the TMU config register",
+        model_thread_object(run, thread, RULE_FORGIVEN, "R38", "the thread ends with 0x%08x in the TMU config register",
                             thread->tmu.config);
     if (thread->tmu.store_unwaited)
         model_thread_object(run, thread, RULE_FORGIVEN, "R38", "the thread ends with no tmuwt since its last store");
@@ -133,8 +154,11 @@ static void check_end(const struct model_run *run, const struct model_thread *th
 
 static void lose_state(const struct model_run *run, struct model_thread *thread, const struct qpu_instruction *last)
 {
-    for (uint32_t number = QPU_REGISTER_R0; number < QPU_REGISTER_COUNT; number++)
-        model_value_blank(&thread->registers[number], origin_of(CAUSE_ACCUMULATOR_LOST, number, thread->pc));
+    thread->switched_at = thread->pc;
+    if (run->version == QPU_V42 && model_tolerates(run->model, RULE_FORGIVEN))
+        thread->kept_accumulators = (1u << QPU_ACCUMULATORS) - 1;
+    else
+        lose_accumulators(thread);
     if (thread->rf0_fragile && last->signals & QPU_SIGNALS_WITH_DESTINATION && !last->signal_destination.magic)
         model_value_blank(&thread->registers[QPU_REGISTER_RF0],
                           origin_of(CAUSE_RF0_LOST, QPU_REGISTER_RF0, thread->pc));
@@ -170,6 +194,9 @@ enum model_thread_outcome model_thread_run(struct model_run *run, struct model_t
     const struct model_program *program = thread->program;
     enum model_thread_outcome outcome = THREAD_PAUSED;
     uint32_t executed = 0;
+    if (thread->kept_accumulators && qpu->latest != thread)
+        lose_accumulators(thread);
+    qpu->latest = thread;
     while (outcome == THREAD_PAUSED && qpu->clock < run->core.horizon && model_run_goes_on(run)) {
         const struct model_step *step = program->steps[thread->pc];
         if (!step && !(step = model_program_decode(run, thread)))
@@ -182,6 +209,8 @@ enum model_thread_outcome model_thread_run(struct model_run *run, struct model_t
             thread->history |= note_thrsw(thread);
         if (thread->history & step->forbidden)
             model_distances_object(run, thread, step);
+        if (thread->kept_accumulators)
+            watch_kept_accumulators(run, thread, step);
         if (step->traits & TRAITS_ON_IMPLICIT)
             watch_implicit_register(run, thread, step->traits);
         qpu->clock += thread->previous && thread->previous->rf_late & step->rf_read ? 2 : 1; /* R14 */
@@ -197,8 +226,9 @@ enum model_thread_outcome model_thread_run(struct model_run *run, struct model_t
         thread->follow_ups >>= 1;
         MODEL_NOTIFY(run, instruction_done, thread, step);
 
-        if (thread->switch_in && --thread->switch_in == 0)
+        if (thread->switches & 1)
             outcome = end_section(run, thread, step);
+        thread->switches >>= 1;
         thread->previous = step;
         thread->pc = thread->branch_in && --thread->branch_in == 0 ? thread->branch_target : thread->pc + 1;
     }

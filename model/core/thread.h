@@ -9,6 +9,19 @@ enum {
     TMU_QUEUE_SHARES = 16, /* divided among the threads of a QPU */
     TMU_MOST_RESULTS = 8,
     TMU_MOST_DATA = 4,
+    TMU_TEXTURE_WORDS = 3,
+};
+
+/* In the order of their magic addresses, tmut to tmuoff. */
+enum model_operand {
+    OPERAND_T,
+    OPERAND_R,
+    OPERAND_LAYER,
+    OPERAND_BIAS,
+    OPERAND_REFERENCE,
+    OPERAND_OFFSETS,
+    OPERAND_COUNT,
+    FIRST_OPERAND_ADDRESS = 34,
 };
 
 struct model_stream {
@@ -19,6 +32,8 @@ struct model_stream {
 struct model_tmu {
     uint32_t config;
     uint32_t data_count, first_result, result_count;
+    uint32_t operands_written;                                     /* a bit for each of `operands` */
+    uint32_t texture_words[TMU_TEXTURE_WORDS], texture_word_count; /* from wrtmuc */
     bool store_unwaited, popped_since_switch;
     bool pop_comes_late; /* this instruction's pop leaves no room for its launch (R41) */
     uint64_t stores_done_at, last_done_at, done_at[TMU_MOST_RESULTS];
@@ -45,7 +60,9 @@ struct model_thread {
     uint32_t earlier_pcs[4]; /* by `age` modulo 4 */
     uint32_t age;
     uint32_t branch_in, branch_target; /* counted down after each instruction; 0 if none is on its way */
-    uint32_t switch_in;
+    uint32_t switches;                 /* bit n: a switch falls after the nth instruction from this one */
+    uint32_t switched_at;              /* the index of the last instruction before the latest switch */
+    uint32_t kept_accumulators; /* a bit for each that has outlived that switch by luck, and is not yet written again */
     bool last_section, entering_last_section, ending;
     bool section_has_waited; /* it has launched a lookup or written syncb (R29) */
     bool barrier_pending;
@@ -68,7 +85,7 @@ struct model_thread {
 
     struct model_value registers[QPU_REGISTER_COUNT];
     struct model_value top, link;
-    struct model_value data[TMU_MOST_DATA], results[TMU_MOST_RESULTS];
+    struct model_value data[TMU_MOST_DATA], operands[OPERAND_COUNT], results[TMU_MOST_RESULTS];
     uint32_t owners[QPU_LANES]; /* in compute, whose shared memory each lane sees; never 0 */
 };
 

@@ -1,5 +1,5 @@
 /* What a write to each destination does. */
-#include "model/core/machine.h"
+#include "model/memory/tmu.h"
 
 static inline void write_register(struct model_thread *thread, uint32_t number, enum qpu_condition condition,
                                   uint32_t bits, const struct model_value *value)
@@ -89,10 +89,12 @@ static void write_peripheral(struct model_run *run, struct model_thread *thread,
     const struct model_flag lanes = model_flags_condition(thread, condition);
     if (address == QPU_MAGIC_TMUD) {
         model_tmu_write_data(run, thread, value, &lanes);
+    } else if ((uint32_t)address - FIRST_OPERAND_ADDRESS < OPERAND_COUNT) {
+        model_tmu_write_operand(run, thread, (enum model_operand)(address - FIRST_OPERAND_ADDRESS), value, &lanes);
     } else if (address == QPU_MAGIC_TMUA || address == QPU_MAGIC_TMUAU) {
         if (address == QPU_MAGIC_TMUAU)
             thread->tmu.config = model_stream_take_uniform(run, thread);
-        model_tmu_launch(run, thread, value, &lanes, condition != QPU_ALWAYS);
+        model_buffer_launch(run, thread, value, &lanes, condition != QPU_ALWAYS);
     } else if (thread->program->key.stage &&
                qpu_magics[address].properties & (QPU_MAGIC_FOR_GRAPHICS | QPU_MAGIC_IS_SYNC)) {
         thread->program->key.stage->write(run, thread, address, condition, value);

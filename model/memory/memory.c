@@ -132,7 +132,7 @@ bool model_memory_may_store(struct model_run *run, const struct model_thread *th
         return model_thread_object(run, thread, RULE_FIRM, "address", "a store goes to byte %u of %s, which has %u",
                                    address - region->address, region->name, region->bytes);
     return !bitset_has(page->streamed, offset / 4) ||
-           model_thread_object(run, thread, RULE_FIRM, "R47",
+           model_thread_object(run, thread, RULE_FORGIVEN, "R47",
                                "a store changes byte %u of %s, which a uniform stream has read",
                                address - region->address, region->name);
 }

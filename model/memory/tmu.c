@@ -1,15 +1,5 @@
-/* Memory through the TMU (docs/hardware/qpu-semantics.md, section 7; rules R32 and R39 to R47).
- *
- *     mov tmud, rf5      queues a word of data for each lane
- *     mov tmua, rf6      launches: a store, as data is queued; with none, it would be a load
- *     ldtmu.rf7          pops the oldest word that a load or an atomic has returned
- *
- * The model does the whole access at the launch, and keeps only the results waiting, each with the time at which it
- * is due. Time therefore changes the order of threads and the estimate of cycles, and never a thread's own view. */
-#include "model/core/machine.h"
-
-#include "base/bitset.h"
-#include "model/observe/observer.h"
+/* The TMU's queues, which lookups of buffers and of textures share (rules R32 and R39 to R45). */
+#include "model/memory/tmu.h"
 
 enum {
     LATENCY_SLOTS = 65,
@@ -17,216 +7,114 @@ enum {
     RANDOM_LATENCY_SLOTS = 400,
 };
 
-enum tmu_op {
-    TMU_ADD,
-    TMU_SUBTRACT,
-    TMU_EXCHANGE,
-    TMU_COMPARE_EXCHANGE,
-    TMU_UNSIGNED_MIN,
-    TMU_UNSIGNED_MAX,
-    TMU_SIGNED_MIN,
-    TMU_SIGNED_MAX,
-    TMU_AND, /* without data, these three increment, decrement and invert */
-    TMU_OR,
-    TMU_XOR,
-    TMU_PLAIN = 15,
-};
-
-enum {
-    TYPE_VECTOR_2 = 2,
-    TYPE_WORD = 7,
-    CONFIG_PER_LANE = 0x80,
-};
-
-static const struct access_type {
-    uint8_t bytes, words;
-    bool is_signed;
-} access_types[8] = {
-    { .bytes = 1, .words = 1, .is_signed = true },
-    { .bytes = 2, .words = 1, .is_signed = true },
-    { .bytes = 4, .words = 2 },
-    { .bytes = 4, .words = 3 },
-    { .bytes = 4, .words = 4 },
-    { .bytes = 1, .words = 1 },
-    { .bytes = 2, .words = 1 },
-    { .bytes = 4, .words = 1 },
-};
-
-struct lookup {
-    struct model_run *run;
-    struct model_thread *thread;
-    enum tmu_op op;
-    struct access_type type;
-    uint32_t element_bits;
-    uint32_t lanes; /* those that act */
-    uint32_t addresses[QPU_LANES];
-    struct model_page *page; /* the last that it used */
-    bool touches_scratch;
-};
-
-/* One element in memory, in the low bits. */
-struct cell {
-    uint32_t bits, undefined, origin;
-};
-
 static uint32_t queue_share(const struct model_thread *thread)
 {
     return TMU_QUEUE_SHARES / thread->program->key.threads;
 }
 
-static uint32_t word_address(const struct lookup *lookup, uint32_t lane, uint32_t word)
+static void queue_input(const struct model_thread *thread, struct model_value *input, const struct model_value *value,
+                        const struct model_flag *condition)
 {
-    const uint32_t first = lookup->addresses[lane], straight = first + 4 * word;
-    return lookup->run->model->stepping->vectors_wrap ? (first & ~15u) | (straight & 15) : straight;
+    model_value_copy(input, value);
+    model_value_spoil(input, condition->undefined, UINT32_MAX, condition->origin);
+    model_value_spoil(input, ALL_LANES & ~condition->set, UINT32_MAX, origin_of(CAUSE_IDLE_LANE, 0, thread->pc));
 }
 
-static inline struct model_page *find_page(struct lookup *lookup, uint32_t address, const char *use)
+void model_tmu_write_data(struct model_run *run, struct model_thread *thread, const struct model_value *value,
+                          const struct model_flag *condition)
 {
-    if (!lookup->page || lookup->page->number != address >> MMU_PAGE_SHIFT) {
-        lookup->page = model_memory_page(lookup->run, lookup->thread, address, use);
-        if (lookup->page && lookup->page->region->kind == MODEL_REGION_SCRATCH)
-            lookup->touches_scratch = true;
+    if (thread->tmu.data_count == TMU_MOST_DATA)
+        model_thread_object(run, thread, RULE_FIRM, "R43", "a lookup has more than four tmud writes");
+    else
+        queue_input(thread, &thread->data[thread->tmu.data_count++], value, condition);
+}
+
+void model_tmu_write_operand(struct model_run *run, struct model_thread *thread, enum model_operand operand,
+                             const struct model_value *value, const struct model_flag *condition)
+{
+    if ((thread->tmu.operands_written >> operand) & 1)
+        model_thread_object(run, thread, RULE_FIRM, "R43", "a lookup has two writes to %s",
+                            qpu_magics[FIRST_OPERAND_ADDRESS + operand].names[0]);
+    thread->tmu.operands_written |= 1u << operand;
+    queue_input(thread, &thread->operands[operand], value, condition);
+}
+
+void model_tmu_take_texture_word(struct model_run *run, struct model_thread *thread)
+{
+    const uint32_t word = model_stream_take_uniform(run, thread);
+    if (thread->tmu.texture_word_count == TMU_TEXTURE_WORDS)
+        model_thread_object(run, thread, RULE_FIRM, "R43", "a lookup has more than three wrtmuc");
+    else
+        thread->tmu.texture_words[thread->tmu.texture_word_count++] = word;
+}
+
+bool model_tmu_admit(const struct model_run *run, const struct model_thread *thread, uint32_t result_words)
+{
+    const struct model_tmu *tmu = &thread->tmu;
+    const uint32_t writes = model_tmu_register_writes(thread) + 1;
+    if (writes > queue_share(thread))
+        return model_thread_object(run, thread, RULE_FIRM, "R42",
+                                   "a lookup has %u register writes, and %u threads allow %u", writes,
+                                   thread->program->key.threads, queue_share(thread));
+    if (thread->last_section &&
+        !model_thread_object(run, thread, RULE_OPEN, "R32", "a lookup starts in the last section"))
+        return false;
+    if (thread->barrier_pending)
+        return model_thread_object(run, thread, RULE_FIRM, "R45", "a lookup starts between syncb and its switch");
+    const uint32_t outstanding = tmu->result_count + result_words;
+    return outstanding + tmu->pop_comes_late <= queue_share(thread) ||
+           model_thread_object(run, thread, RULE_FIRM, outstanding > queue_share(thread) ? "R39" : "R41",
+                               "%u result words are outstanding, and %u threads allow %u",
+                               outstanding + tmu->pop_comes_late, thread->program->key.threads, queue_share(thread));
+}
+
+static uint64_t schedule(struct model_run *run, struct model_thread *thread)
+{
+    struct model *model = run->model;
+    const uint32_t latency = model->config.seed   ? 1 + random_below(&model->random, RANDOM_LATENCY_SLOTS)
+                             : run->other_guesses ? OTHER_LATENCY_SLOTS
+                                                  : LATENCY_SLOTS;
+    if (thread->tmu.last_done_at < thread->qpu->clock + latency)
+        thread->tmu.last_done_at = thread->qpu->clock + latency;
+    return thread->tmu.last_done_at;
+}
+
+uint64_t model_tmu_account(struct model_run *run, struct model_thread *thread, const struct model_access *access)
+{
+    const uint64_t done_at = schedule(run, thread);
+    const uint32_t bytes = count_bits(access->lanes) * access->bytes;
+    run->core.quads += count_bits(whole_quads(access->lanes)) / 4;
+    if (access->reads)
+        run->memory.bytes_read += bytes;
+    if (access->writes) {
+        run->memory.bytes_written += bytes;
+        run->model->gpu.dirty = CACHE_COMBINER | CACHE_L2T;
     }
-    return lookup->page;
-}
-
-/* Scratch memory belongs to a thread, and shared memory to a workgroup. */
-static uint32_t owner(const struct lookup *lookup, const struct model_page *page, uint32_t lane)
-{
-    return page->region->kind == MODEL_REGION_SCRATCH ? lookup->thread->batch + 1 : lookup->thread->owners[lane];
-}
-
-static inline struct cell read_cell(const struct lookup *lookup, const struct model_page *page, uint32_t address,
-                                    uint32_t lane)
-{
-    const uint32_t offset = address % V3D_PAGE_BYTES & ~3u, shift = 8 * (address % 4), pc = lookup->thread->pc;
-    struct cell cell = { .undefined = model_page_bits_past_limit(page, offset),
-                         .origin = origin_of(CAUSE_PAST_REGION, 0, pc) };
-    memcpy(&cell.bits, page->bytes + offset, sizeof cell.bits);
-    const struct model_shadow *shadow = page->shadow;
-    if (shadow && offset < page->limit) {
-        const bool owned = shadow->owners[offset / 4] == owner(lookup, page, lane);
-        cell.undefined |= owned ? shadow->undefined[offset / 4] : UINT32_MAX;
-        cell.origin = owned ? shadow->origins[offset / 4] : 0;
-        if (!cell.origin)
-            cell.origin = origin_of(page->region->kind == MODEL_REGION_SCRATCH ? CAUSE_SCRATCH : CAUSE_SHARED, 0, pc);
+    if (!access->reads) {
+        thread->tmu.store_unwaited = true;
+        thread->tmu.stores_done_at = done_at;
     }
-    cell.bits >>= shift;
-    cell.undefined = (cell.undefined >> shift) & lookup->element_bits;
-    return cell;
+    return done_at;
 }
 
-static bool stores_are_lost(const struct lookup *lookup)
+struct model_value *model_tmu_add_result(struct model_thread *thread, uint32_t lanes, uint64_t done_at)
 {
-    return lookup->run->model->config.defect == MODEL_STORES_LOST ||
-           (lookup->run->other_guesses && lookup->thread->last_section);
-}
-
-static inline void write_cell(const struct lookup *lookup, struct model_page *page, uint32_t address, uint32_t lane,
-                              struct cell cell)
-{
-    const uint32_t index = address % V3D_PAGE_BYTES / 4, shift = 8 * (address % 4);
-    const uint32_t changed = lookup->element_bits << shift;
-    uint32_t word;
-    memcpy(&word, page->bytes + 4 * index, sizeof word);
-    word ^= (word ^ (cell.bits << shift)) & changed;
-    if (!stores_are_lost(lookup))
-        memcpy(page->bytes + 4 * index, &word, sizeof word);
-    bitset_add(page->stored, index);
-    struct model_shadow *shadow = page->shadow;
-    if (!shadow)
-        return;
-    const uint32_t writer = owner(lookup, page, lane);
-    if (shadow->owners[index] != writer) {
-        shadow->owners[index] = writer;
-        shadow->undefined[index] = UINT32_MAX;
-        shadow->origins[index] = 0;
-    }
-    shadow->undefined[index] ^= (shadow->undefined[index] ^ (cell.undefined << shift)) & changed;
-    if (cell.undefined)
-        shadow->origins[index] = cell.origin;
-}
-
-static struct cell lane_cell(const struct lookup *lookup, const struct model_value *value, uint32_t lane)
-{
-    const uint32_t undefined = model_value_undefined(value)[lane] & lookup->element_bits;
-    return (struct cell){ .bits = value->bits[lane],
-                          .undefined = undefined,
-                          .origin = undefined ? value->origins[lane] : 0 };
-}
-
-static inline void set_lane(struct model_value *value, uint32_t lane, struct cell cell)
-{
-    value->bits[lane] = cell.bits;
-    if (cell.undefined)
-        model_value_spoil(value, 1u << lane, cell.undefined, cell.origin);
-}
-
-/* The next place in the result queue, with its idle lanes undefined. */
-static struct model_value *add_result(const struct lookup *lookup, uint64_t done_at)
-{
-    struct model_thread *thread = lookup->thread;
     const uint32_t place = (thread->tmu.first_result + thread->tmu.result_count++) % TMU_MOST_RESULTS;
     struct model_value *result = &thread->results[place];
     thread->tmu.done_at[place] = done_at;
     model_value_splat(result, 0);
-    model_value_spoil(result, ALL_LANES & ~lookup->lanes, UINT32_MAX, origin_of(CAUSE_IDLE_LANE, 0, thread->pc));
+    model_value_spoil(result, ALL_LANES & ~lanes, UINT32_MAX, origin_of(CAUSE_IDLE_LANE, 0, thread->pc));
     return result;
 }
 
-static void extend_narrow(const struct lookup *lookup, struct model_value *result)
+void model_tmu_end_lookup(struct model_run *run, struct model_thread *thread)
 {
-    const uint32_t kept = lookup->element_bits;
-    const uint32_t sign = lookup->type.is_signed != lookup->run->other_guesses ? kept / 2 + 1 : 0;
-    EACH_LANE(lane)
-        result->bits[lane] = ((result->bits[lane] & kept) ^ sign) - sign;
-    model_value_spoil(result, lookup->lanes, ~kept, origin_of(CAUSE_NARROW_LOAD, 0, lookup->thread->pc));
+    thread->tmu.data_count = thread->tmu.operands_written = thread->tmu.texture_word_count = 0;
+    thread->section_has_waited = true;
+    run->model->counts.tmu_lookups++;
 }
 
-static void load(struct lookup *lookup, uint64_t done_at)
-{
-    for (uint32_t word = 0; word < lookup->type.words; word++) {
-        struct model_value *result = add_result(lookup, done_at);
-        for (uint32_t rest = lookup->lanes; rest; rest &= rest - 1) {
-            const uint32_t lane = lowest_bit(rest), address = word_address(lookup, lane, word);
-            const struct model_page *page = find_page(lookup, address, "a load");
-            if (!page)
-                return;
-            set_lane(result, lane, read_cell(lookup, page, address, lane));
-        }
-        if (lookup->type.bytes < 4)
-            extend_narrow(lookup, result);
-    }
-}
-
-/* The page, if `cell` may be stored at the address. */
-static struct model_page *page_to_store(struct lookup *lookup, uint32_t address, uint32_t lane, struct cell cell)
-{
-    struct model_page *page = find_page(lookup, address, "a store");
-    if (!page || !model_memory_may_store(lookup->run, lookup->thread, page, address, lookup->type.bytes))
-        return NULL;
-    if (cell.undefined && page->region->kind != MODEL_REGION_SCRATCH &&
-        !model_thread_object_to_undefined(lookup->run, lookup->thread, "stored data", lane, cell.origin))
-        return NULL;
-    return page;
-}
-
-static void store(struct lookup *lookup)
-{
-    const struct model_thread *thread = lookup->thread;
-    for (uint32_t word = 0; word < min_u32(lookup->type.words, thread->tmu.data_count); word++) {
-        for (uint32_t rest = lookup->lanes; rest; rest &= rest - 1) {
-            const uint32_t lane = lowest_bit(rest), address = word_address(lookup, lane, word);
-            const struct cell cell = lane_cell(lookup, &thread->data[word], lane);
-            struct model_page *page = page_to_store(lookup, address, lane, cell);
-            if (!page)
-                return;
-            write_cell(lookup, page, address, lane, cell);
-        }
-    }
-}
-
-static uint32_t combine(enum tmu_op op, bool has_data, uint32_t old, uint32_t first, uint32_t last)
+uint32_t model_tmu_combine(enum model_tmu_op op, bool has_data, uint32_t old, uint32_t first, uint32_t last)
 {
     switch (op) {
     case TMU_ADD:
@@ -252,201 +140,6 @@ static uint32_t combine(enum tmu_op op, bool has_data, uint32_t old, uint32_t fi
     default:
         return last;
     }
-}
-
-/* Which bits of the word are undefined after an atomic with a defined operand. Bytes of shared memory are often set by
- * an and followed by an or. */
-static uint32_t undefined_after(enum tmu_op op, bool has_data, uint32_t before, uint32_t operand)
-{
-    if (op == TMU_EXCHANGE || !before)
-        return 0;
-    if (!has_data || op < TMU_AND)
-        return UINT32_MAX;
-    return before & (op == TMU_AND ? operand : op == TMU_OR ? ~operand : UINT32_MAX);
-}
-
-static void atomic(struct lookup *lookup, uint64_t done_at)
-{
-    struct model *model = lookup->run->model;
-    const struct model_thread *thread = lookup->thread;
-    const uint32_t count = thread->tmu.data_count, order = model->config.seed ? random_below(&model->random, 16) : 0;
-    struct model_value *result = add_result(lookup, done_at);
-    EACH_LANE(turn) {
-        const uint32_t lane = turn ^ order, address = lookup->addresses[lane];
-        if (!(lookup->lanes & model_lane_bits[lane]))
-            continue;
-        const struct cell none = { 0 }, first = count ? lane_cell(lookup, &thread->data[0], lane) : none;
-        const struct cell last = count ? lane_cell(lookup, &thread->data[count - 1], lane) : none;
-        const struct cell doubtful = first.undefined ? first : last;
-        struct model_page *page = page_to_store(lookup, address, lane, doubtful);
-        if (!page)
-            return;
-        const struct cell old = read_cell(lookup, page, address, lane);
-        struct cell new = { .bits = combine(lookup->op, count, old.bits, first.bits, last.bits),
-                            .undefined = undefined_after(lookup->op, count, old.undefined, last.bits),
-                            .origin = old.origin };
-        if (doubtful.undefined)
-            new = (struct cell){ .bits = new.bits, .undefined = UINT32_MAX, .origin = doubtful.origin };
-        set_lane(result, lane, old);
-        write_cell(lookup, page, address, lane, new);
-    }
-}
-
-void model_tmu_write_data(struct model_run *run, struct model_thread *thread, const struct model_value *value,
-                          const struct model_flag *condition)
-{
-    if (thread->tmu.data_count == TMU_MOST_DATA) {
-        model_thread_object(run, thread, RULE_FIRM, "R43", "a lookup has more than four tmud writes");
-        return;
-    }
-    struct model_value *data = &thread->data[thread->tmu.data_count++];
-    model_value_copy(data, value);
-    model_value_spoil(data, condition->undefined, UINT32_MAX, condition->origin);
-    model_value_spoil(data, ALL_LANES & ~condition->set, UINT32_MAX, origin_of(CAUSE_IDLE_LANE, 0, thread->pc));
-}
-
-/* Checks the op, the type and the data against each other. False if the lookup is to do nothing. */
-static bool check_form(struct lookup *lookup, uint32_t type)
-{
-    const struct model_run *run = lookup->run;
-    const struct model_thread *thread = lookup->thread;
-    const uint32_t count = thread->tmu.data_count, op = lookup->op;
-    if (count + 1 > queue_share(thread))
-        return model_thread_object(run, thread, RULE_FIRM, "R42",
-                                   "a lookup has %u register writes, and %u threads allow %u", count + 1,
-                                   thread->program->key.threads, queue_share(thread));
-    if (op == TMU_PLAIN) {
-        if (lookup->type.is_signed &&
-            !model_thread_object(run, thread, RULE_OPEN, "R43", "the type %u is untried", type))
-            return false;
-        return count == 0 || count == lookup->type.words ||
-               model_thread_object(run, thread, RULE_OPEN, "R43", "a store of %u words has %u tmud writes",
-                                   lookup->type.words, count);
-    }
-    if (op > TMU_XOR)
-        return model_thread_object(run, thread, RULE_FIRM, "R43", "the TMU op %u is undefined", op);
-    if (count == 0 && op != TMU_AND && op != TMU_OR &&
-        (!model_thread_object(run, thread, RULE_OPEN, "R43", "the TMU op %u is untried without data", op) ||
-         op != TMU_XOR))
-        return false;
-    const bool compares = op == TMU_COMPARE_EXCHANGE;
-    lookup->type = access_types[TYPE_WORD];
-    return (type == (compares ? TYPE_VECTOR_2 : TYPE_WORD) && (compares ? count == 2 : count <= 1)) ||
-           model_thread_object(run, thread, RULE_OPEN, "R43", "the atomic op %u has the type %u and %u tmud writes", op,
-                               type, count);
-}
-
-static bool check_place(const struct model_run *run, const struct model_thread *thread, uint32_t results)
-{
-    const struct model_tmu *tmu = &thread->tmu;
-    if (thread->last_section &&
-        !model_thread_object(run, thread, RULE_OPEN, "R32", "a lookup starts in the last section"))
-        return false;
-    if (thread->barrier_pending)
-        return model_thread_object(run, thread, RULE_FIRM, "R45", "a lookup starts between syncb and its switch");
-    const uint32_t outstanding = tmu->result_count + results;
-    return outstanding + tmu->pop_comes_late <= queue_share(thread) ||
-           model_thread_object(run, thread, RULE_FIRM, outstanding > queue_share(thread) ? "R39" : "R41",
-                               "%u result words are outstanding, and %u threads allow %u",
-                               outstanding + tmu->pop_comes_late, thread->program->key.threads, queue_share(thread));
-}
-
-static bool check_addresses(struct lookup *lookup, const struct model_value *addresses)
-{
-    const struct model_run *run = lookup->run;
-    const struct model_thread *thread = lookup->thread;
-    const uint32_t low_bits = lookup->type.bytes - 1u;
-    if (!model_thread_needs_defined(run, thread, "an address", addresses, lookup->lanes, UINT32_MAX))
-        return false;
-    const uint32_t unaligned = model_lanes_with(addresses->bits, low_bits) & lookup->lanes;
-    if (unaligned && !model_thread_object(run, thread, RULE_OPEN, "R44", "the address 0x%x is not aligned to %u bytes",
-                                          addresses->bits[lowest_bit(unaligned)], lookup->type.bytes))
-        return false;
-    const uint32_t rounding = run->other_guesses ? low_bits : 0;
-    EACH_LANE(lane)
-        lookup->addresses[lane] = (addresses->bits[lane] + rounding) & ~low_bits;
-    if (lookup->type.words == 1 || !run->model->stepping->vectors_wrap)
-        return true;
-    for (uint32_t rest = lookup->lanes; rest; rest &= rest - 1) {
-        const uint32_t address = lookup->addresses[lowest_bit(rest)];
-        if (address % 16 + 4u * lookup->type.words > 16)
-            return model_thread_object(run, thread, RULE_FORGIVEN, "R44",
-                                       "a vector of %u words at 0x%x wraps in its 16 bytes", lookup->type.words,
-                                       address);
-    }
-    return true;
-}
-
-static bool choose_lanes(struct lookup *lookup, const struct model_flag *condition, bool conditional, bool per_lane)
-{
-    const struct model_thread *thread = lookup->thread;
-    const uint32_t doubtful = condition->undefined & thread->live;
-    if (conditional && !per_lane)
-        return model_thread_object(lookup->run, thread, RULE_FIRM, "R44", "a conditional launch is not per lane");
-    lookup->lanes = per_lane ? thread->live & condition->set : whole_quads(thread->live);
-    return !doubtful || model_thread_object_to_undefined(lookup->run, thread, "the condition of a launch",
-                                                         lowest_bit(doubtful), condition->origin);
-}
-
-static uint64_t schedule(struct model_run *run, struct model_thread *thread)
-{
-    struct model *model = run->model;
-    const uint32_t latency = model->config.seed   ? 1 + random_below(&model->random, RANDOM_LATENCY_SLOTS)
-                             : run->other_guesses ? OTHER_LATENCY_SLOTS
-                                                  : LATENCY_SLOTS;
-    if (thread->tmu.last_done_at < thread->qpu->clock + latency)
-        thread->tmu.last_done_at = thread->qpu->clock + latency;
-    return thread->tmu.last_done_at;
-}
-
-static void perform(struct lookup *lookup, bool is_store)
-{
-    struct model_run *run = lookup->run;
-    struct model_thread *thread = lookup->thread;
-    const uint64_t done_at = schedule(run, thread);
-    const uint32_t bytes = count_bits(lookup->lanes) * lookup->type.bytes * lookup->type.words;
-    lookup->element_bits = UINT32_MAX >> (32 - 8 * lookup->type.bytes);
-    if (is_store) {
-        store(lookup);
-        thread->tmu.store_unwaited = true;
-        thread->tmu.stores_done_at = done_at;
-    } else if (lookup->op == TMU_PLAIN) {
-        load(lookup, done_at);
-    } else {
-        atomic(lookup, done_at);
-    }
-    if (!is_store)
-        run->memory.bytes_read += bytes;
-    if (is_store || lookup->op != TMU_PLAIN) {
-        run->memory.bytes_written += bytes;
-        run->model->gpu.dirty = CACHE_COMBINER | CACHE_L2T;
-    }
-    run->core.quads += count_bits(whole_quads(lookup->lanes)) / 4;
-    if (lookup->touches_scratch)
-        run->model->counts.scratch_words += lookup->type.words;
-    MODEL_NOTIFY(run, memory_accessed, thread,
-                 &(const struct model_access){ .reads = !is_store,
-                                               .writes = is_store || lookup->op != TMU_PLAIN,
-                                               .lanes = lookup->lanes,
-                                               .addresses = lookup->addresses,
-                                               .bytes = (uint32_t)lookup->type.bytes * lookup->type.words });
-}
-
-void model_tmu_launch(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,
-                      const struct model_flag *condition, bool conditional)
-{
-    struct model_tmu *tmu = &thread->tmu;
-    const uint32_t config = tmu->config & 0xff, type = config % 8;
-    tmu->config = tmu->config >> 8 | 0xff000000;
-    thread->section_has_waited = true;
-    run->model->counts.tmu_lookups++;
-
-    struct lookup lookup = { .run = run, .thread = thread, .op = (config >> 3) & 15, .type = access_types[type] };
-    const bool is_store = lookup.op == TMU_PLAIN && tmu->data_count > 0;
-    if (check_form(&lookup, type) && check_place(run, thread, is_store ? 0 : lookup.type.words) &&
-        choose_lanes(&lookup, condition, conditional, config & CONFIG_PER_LANE) && check_addresses(&lookup, addresses))
-        perform(&lookup, is_store);
-    tmu->data_count = 0;
 }
 
 static void stall_until(struct model_run *run, struct model_qpu *qpu, uint64_t time)

@@ -2,15 +2,7 @@
 #ifndef MODEL_OBSERVE_OBSERVER_H
 #define MODEL_OBSERVE_OBSERVER_H
 
-#include "model/core/run.h"
-
-/* One lookup of a buffer, after it has taken effect. An atomic both reads and writes. */
-struct model_access {
-    bool reads, writes;
-    uint32_t lanes;            /* those that acted */
-    const uint32_t *addresses; /* by lane */
-    uint32_t bytes;            /* for each lane */
-};
+#include "model/memory/tmu.h"
 
 struct model_observer {
     struct model_observer *next; /* the model's own */
@@ -25,6 +17,7 @@ struct model_observer {
     void (*instruction_done)(struct model_observer *self, struct model_run *run, struct model_thread *thread,
                              const struct model_step *step);
 
+    /* After a lookup has taken effect. */
     void (*memory_accessed)(struct model_observer *self, struct model_run *run, struct model_thread *thread,
                             const struct model_access *access);
 };

@@ -12,6 +12,15 @@ function(qpurig_model_script name label script)
     set_tests_properties(model_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${label})
 endfunction()
 
+# Facts that other people's programs show on boards, and what the model once objected to wrongly.
+file(GLOB board_facts CONFIGURE_DEPENDS board_facts/*.job)
+file(GLOB partly_set CONFIGURE_DEPENDS partly_set/*.amber)
+add_test(NAME model_board_facts COMMAND qpurig run --on host --fail-on-skip ${board_facts})
+foreach(version 42 71)
+    add_test(NAME model_partly_set_${version} COMMAND qpurig run --on host --fail-on-skip --v3d ${version} ${partly_set})
+endforeach()
+set_tests_properties(model_board_facts model_partly_set_42 model_partly_set_71 PROPERTIES LABELS cli)
+
 set(probes ${PROJECT_SOURCE_DIR}/kernels/probes)
 qpurig_model_script(mesa_jobs_42 cli mesa_jobs.sh ${QPURIG_SHARED} 42 8)
 qpurig_model_script(mesa_jobs_71 cli mesa_jobs.sh ${QPURIG_SHARED} 71 12)

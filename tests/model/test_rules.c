@@ -92,11 +92,19 @@ static const struct example undefined_values[] = {
       .tolerated = IN_EXPERIMENTS, .also = "has not written the scratch" },
     { "R10: ", { ADDRESSES LOAD(rf4) ADDRESSES STORE(rf4) END, { RIG_SHARED, RIG_BUFFER } },
       .tolerated = IN_EXPERIMENTS, .also = "has not written the shared" },
+    { "R10: ", { ADDRESSES STORE(rf4) BARRIER LOAD(rf5) ADDRESSES STORE(rf5) END, { RIG_SHARED, RIG_BUFFER }, 32 },
+      .tolerated = IN_EXPERIMENTS, .also = "rf4 was never written" },
     { NULL, { ADDRESSES STORE(rf11) BARRIER LOAD(rf5) ADDRESSES STORE(rf5) END, { RIG_SHARED, RIG_BUFFER }, 32 } },
     { "R10: ", { ADDRESSES LOAD(rf4) ADDRESSES STORE(rf4) END, { RIG_BUFFER + RIG_BUFFER_BYTES - 60, RIG_BUFFER } },
       .tolerated = IN_EXPERIMENTS, .also = "past the end" },
-    { "R27: ", { ADDRESSES "mov r1, rf11; nop\n" LAUNCH SWITCH POP(rf4) STORE(r1) END }, QPU_V42, IN_EXPERIMENTS,
+    { "R27: ", { ADDRESSES "mov r1, rf11; nop\n" LAUNCH SWITCH POP(rf4) STORE(r1) END }, QPU_V42, IN_FOREIGN_CODE,
       "r1 was lost at the switch after [8] " },
+    { "R27: ", { ADDRESSES "mov r1, rf11; nop\n" LAUNCH SWITCH POP(rf4) STORE(r1) END, .workgroups = 9 }, QPU_V42, IN_EXPERIMENTS,
+      "r1 was lost at the switch after [8] " },
+    { NULL, { ADDRESSES "and rf4, rf4, 15; nop\nshl rf5, rf11, 4; nop\nadd rf4, rf4, rf5; nop\nshr rf4, rf4, 4; nop\n" STORE(rf4) END } },
+    { NULL, { ADDRESSES "and rf4, rf4, 15; nop\nshl rf5, rf11, 4; nop\nsub rf4, rf4, rf5; nop\nshr rf4, rf4, 4; nop\n" STORE(rf4) END } },
+    { "R10: ", { ADDRESSES "and rf4, rf4, 15; nop\nadd rf4, rf4, 1; nop\nshr rf4, rf4, 4; nop\n" STORE(rf4) END }, .tolerated = IN_EXPERIMENTS },
+    { "R10: ", { ADDRESSES "and rf4, rf4, 15; nop\nsub rf4, rf4, 1; nop\nshr rf4, rf4, 4; nop\n" STORE(rf4) END }, .tolerated = IN_EXPERIMENTS },
     { NULL, { ADDRESSES "mov r1, rf11; nop\n" LAUNCH THRSW NOP "mov rf5, r1; nop\n" POP(rf4) STORE(rf5) END }, .only = QPU_V42 },
     { "R28: ", { ADDRESSES LAUNCH LAUNCH "nop; nop; ldtmu.rf4; ldunif\n" THRSW NOP POP(rf5) STORE(rf0) END }, QPU_V71,
       IN_EXPERIMENTS, "rf0 was lost" },
@@ -132,7 +140,7 @@ static const struct example distances[] = {
       { "mov rf4, 2; nop\nagain:\nnop; nop; ldunif\nsub.pushz rf4, rf4, 1; nop\nb.na0 again\n" NOP NOP NOP END },
       .tolerated = IN_FOREIGN_CODE },
     { "R24: a branch", { ADDRESSES LAUNCH THRSW NOP "b on\n" NOP NOP NOP "on:\n" POP(rf4) END } },
-    { "R24: a thrsw", { THRSW NOP THRSW SWITCH }, .tolerated = IN_FOREIGN_CODE },
+    { "R24: a thrsw", { ADDRESSES LAUNCH THRSW NOP THRSW NOP NOP POP(rf4) END }, .tolerated = IN_FOREIGN_CODE },
     { "R25: ", { ADDRESSES "mov unifa, rf10; nop; thrsw\n" THRSW NOP SWITCH } },
     { "R25: ", { ADDRESSES THRSW THRSW UNIFA SWITCH } },
     { "R26: ", { ADDRESSES THRSW THRSW "mov recip, rf11; nop\n" SWITCH }, .only = QPU_V42 },
@@ -159,7 +167,7 @@ static const struct example distances[] = {
 static const struct example memory_and_barriers[] = {
     { "R38: the thread ends with 1 result", { ADDRESSES LAUNCH END } },
     { "R38: the thread ends with 0xffffff7f", { ADDRESSES CONFIGURED_LAUNCH POP(rf4) END, { 0, 0xffff7fff } },
-      .tolerated = IN_EXPERIMENTS },
+      .tolerated = IN_FOREIGN_CODE },
     { "R38: the thread ends with no tmuwt", { ADDRESSES DATA LAUNCH END }, .tolerated = IN_FOREIGN_CODE },
     { "R39: 5 result words", { ADDRESSES LAUNCH LAUNCH LAUNCH LAUNCH LAUNCH END, .threads = 4 } },
     { "R39: 9 result words", { ADDRESSES VECTORS CONFIGURED_LAUNCH LAUNCH LAUNCH END, { 0, RIG_BUFFER, 0xfffffcfc } } },
@@ -171,6 +179,10 @@ static const struct example memory_and_barriers[] = {
     { "R42: ", { ADDRESSES VECTORS DATA DATA DATA DATA CONFIGURED_LAUNCH WAIT END, { 0, RIG_BUFFER, CONFIG(0xfc) }, .threads = 4 } },
     { NULL, { ADDRESSES VECTORS DATA DATA DATA DATA CONFIGURED_LAUNCH WAIT END, { 0, RIG_BUFFER, CONFIG(0xfc) } } },
     { "R43: a store", { ADDRESSES DATA DATA LAUNCH WAIT END }, .tolerated = IN_EXPERIMENTS },
+    { "R43: a store of 2 words has 1", { ADDRESSES VECTORS DATA CONFIGURED_LAUNCH WAIT END, { 0, RIG_BUFFER, CONFIG(0xfa) } },
+      .tolerated = IN_FOREIGN_CODE },
+    { "R43: a lookup of a buffer has a texture's", { ADDRESSES "mov tmudref, rf11; nop\n" LAUNCH WAIT END } },
+    { "R43: a lookup has two writes to tmut", { ADDRESSES "mov tmut, rf11; nop\nmov tmut, rf11; nop\n" END } },
     { "R43: a lookup has more", { ADDRESSES DATA DATA DATA DATA DATA LAUNCH WAIT END } },
     { "R43: the atomic", { ADDRESSES DATA CONFIGURED_LAUNCH POP(rf4) END, { 0, CONFIG(0x9a) } }, .tolerated = IN_EXPERIMENTS },
     { "R43: the TMU op 11", { ADDRESSES CONFIGURED_LAUNCH END, { 0, CONFIG(0xdf) } } },
@@ -189,7 +201,8 @@ static const struct example memory_and_barriers[] = {
       .tolerated = IN_EXPERIMENTS },
     { "R46: a barrier waits for 63 batches", { BARRIER END, .invocations = 252, .workgroups = 4, .packs = true } },
     { "R47: ldunifa reads byte 0 of buffer", { ADDRESSES STORE(rf11) UNIFA NOP NOP NOP "nop; nop; ldunifa\n" END } },
-    { "R47: a store changes byte 0 of buffer", { ADDRESSES UNIFA NOP NOP NOP "nop; nop; ldunifa\n" STORE(rf11) END } },
+    { "R47: a store changes byte 0 of buffer", { ADDRESSES UNIFA NOP NOP NOP "nop; nop; ldunifa\n" STORE(rf11) END },
+      .tolerated = IN_FOREIGN_CODE },
     { "R47: a store changes uniforms", { ADDRESSES STORE(rf11) END, { RIG_UNIFORMS } } },
     { "R47: a store changes code", { ADDRESSES STORE(rf11) END, { RIG_CODE } } },
     { "address: a store goes to byte 32760 of buffer, which has 32760", { ADDRESSES STORE(rf11) END, { RIG_BUFFER + RIG_BUFFER_BYTES - 60 } } },
@@ -295,6 +308,10 @@ static void a_tolerated_rule_is_a_warning(void **state)
     rig_pass(rig, &(struct rig_program){ .text = SWITCH END, .workgroups = 3 });
     assert_int_equal(model_counts(rig->model).warnings, 3);
     assert_contains(model_counts(rig->model).first_warning, "R29: ");
+    rig_pass(rig, &(struct rig_program){ .text = ADDRESSES SWITCH DATA LAUNCH END, .workgroups = 3 });
+    assert_contains(model_counts(rig->model).warning_kinds[0], "R29: ");
+    assert_contains(model_counts(rig->model).warning_kinds[1], "R38: ");
+    assert_null(model_counts(rig->model).warning_kinds[2]);
     rig_pass(rig, &(struct rig_program){ .text = END });
     assert_null(model_counts(rig->model).first_warning);
     rig_close(rig);
