@@ -60,7 +60,9 @@ static bool merge(struct path *into, const struct path *from)
                          (from->written.accumulators & ~into->written.accumulators) ||
                          (from->lost_accumulators & ~into->lost_accumulators) ||
                          (from->just_written_accumulators & ~into->just_written_accumulators) ||
-                         (from->data_counts & ~into->data_counts) || (from->result_counts & ~into->result_counts);
+                         (from->data_counts & ~into->data_counts) || (from->result_counts & ~into->result_counts) ||
+                         (from->config_counts & ~into->config_counts) ||
+                         (from->texture_results & ~into->texture_results) || (from->safe_pops & ~into->safe_pops);
 
     for (uint32_t events = from->events & ~into->events; events; events &= events - 1)
         path_note(into, lowest_bit(events), from->witnesses[lowest_bit(events)]);
@@ -72,6 +74,9 @@ static bool merge(struct path *into, const struct path *from)
     into->just_written_accumulators |= from->just_written_accumulators;
     into->data_counts |= from->data_counts;
     into->result_counts |= from->result_counts;
+    into->config_counts |= from->config_counts;
+    into->texture_results |= from->texture_results;
+    into->safe_pops |= from->safe_pops;
     return changed;
 }
 
@@ -103,6 +108,8 @@ static bool arrive(struct flow *flow, const struct path *path, uint32_t from, ui
     if (join->path.knows_uniform && path->knows_uniform && join->path.uniform != path->uniform &&
         !rule_doubted(validator, 23, to, from, "paths meet with different uniform pointers"))
         return false;
+    if (!rules_merge_stage(validator, &join->path, path, to))
+        return false;
     if (merge(&join->path, path) && !join->is_queued)
         enqueue(flow, to);
     return true;
@@ -130,6 +137,9 @@ static bool check_before_branch(struct validator *validator, const struct path *
         branch->condition >= QPU_BRANCH_ALL_A)
         return rule_broken(validator, 17, at, path_witness(path, EVENT_SETMSF),
                            "a branch reads msf right after setmsf");
+    if (path_has(path, EVENT_Z_WRITE) && branch->lanes != QPU_ALL_LANES && branch->condition >= QPU_BRANCH_ALL_A)
+        return rule_broken(validator, RULES_OF_STAGES + 20, at, path_witness(path, EVENT_Z_WRITE),
+                           "a branch reads msf after the Z write");
     for (enum event age = EVENT_UNIFA_1; age <= EVENT_UNIFA_3; age++) {
         if (path_has(path, age))
             return rule_doubted(validator, 21, at, path_witness(path, age), "a branch within 3 of a unifa write");
@@ -148,6 +158,8 @@ static bool step_branch_slot(struct validator *validator, struct path *path, uin
         return rule_broken(validator, 19, at, branch, "thrsw in a branch's delay slots");
     if (traits & TAKES_UNIFORM)
         return rule_broken(validator, 20, at, branch, "a uniform is taken in a branch's delay slots");
+    if (validator->summaries[at].stage_traits & LOADS_VARYING)
+        return rule_broken(validator, RULES_OF_STAGES + 14, at, branch, "ldvary in a branch's delay slots");
     if ((traits & WRITES_UNIFA) && !rule_doubted(validator, 21, at, branch, "a unifa write in a branch's delay slots"))
         return false;
     return rules_step(validator, path, at);
@@ -240,7 +252,8 @@ static bool walk_switch(struct validator *validator, struct path *path, uint32_t
                 return rule_broken(validator, 31, at, thrsw, "a last-switch pair in the last section");
             last = true;
         }
-        if (!check_switch_slot(validator, thrsw, at, traits) || (ends && !check_end_slot(validator, thrsw, at)))
+        if (!check_switch_slot(validator, thrsw, at, traits) || (ends && !check_end_slot(validator, thrsw, at)) ||
+            !rules_check_stage_slot(validator, path, thrsw, at))
             return false;
         if (slot == 2 && (traits & SWITCHES) &&
             !rule_doubted(validator, 24, at, thrsw, "thrsw in the second delay slot"))

@@ -1,4 +1,4 @@
-/* The rules for lookups and barriers: R32 and R39 to R45. */
+/* The rules for lookups and barriers: R32, R39 to R45, T1 and T2. */
 #include "qpu/rules/validator.h"
 
 enum {
@@ -8,6 +8,8 @@ enum {
     OP_FIRST_WITHOUT_DATA = 8, /* increment, decrement, not */
     OP_LAST_ATOMIC = 10,
     OP_PLAIN = 15,
+    MAX_CONFIG_WORDS = 3,
+    RESULT_MASK = 0xf, /* of the first */
 };
 
 #define TOP_BYTE 0xff000000u
@@ -59,11 +61,45 @@ static bool request(struct validator *validator, struct path *path, uint32_t at)
     return true;
 }
 
+static bool take_config_word(struct validator *validator, struct path *path, uint32_t at, const uint32_t *word)
+{
+    if (path->config_counts & 1)
+        path->texture_results = word ? 1u << count_bits(*word & RESULT_MASK) : 0;
+    path->config_counts <<= 1;
+    return !(path->config_counts >> (MAX_CONFIG_WORDS + 1)) ||
+           rule_broken(validator, RULES_OF_TEXTURES + 1, at, NOWHERE, "a lookup has more than three config words");
+}
+
+static bool launch_texture(struct validator *validator, struct path *path, uint32_t at)
+{
+    if (path->config_counts & 1)
+        return rule_broken(validator, RULES_OF_TEXTURES + 1, at, NOWHERE, "a texture lookup has no config word");
+    if (path->texture_results & 1)
+        path_note(path, EVENT_STORE, at);
+    if (path->texture_results > 1) {
+        path_note(path, EVENT_REQUEST, at);
+        path->safe_pops = path->safe_pops ? path->safe_pops : path->result_counts;
+    }
+    uint32_t result_counts = 0;
+    for (uint32_t counts = path->texture_results; counts; counts &= counts - 1)
+        result_counts |= path->result_counts << lowest_bit(counts);
+    path->result_counts = result_counts;
+    path->config_counts = path->data_counts = 1;
+    path_forget(path, EVENT_TMUD);
+    path_forget(path, EVENT_TEXTURE_SETUP);
+    return true;
+}
+
 static bool launch(struct validator *validator, struct path *path, uint32_t at, const uint32_t *uniform)
 {
     if (path_has(path, EVENT_BARRIER))
         return rule_broken(validator, 45, at, path_witness(path, EVENT_BARRIER),
                            "a launch between syncb and its switch");
+    if (validator->summaries[at].traits & LAUNCHES_TEXTURE)
+        return launch_texture(validator, path, at);
+    if (path_has(path, EVENT_TEXTURE_SETUP))
+        return rule_broken(validator, RULES_OF_TEXTURES + 1, at, path_witness(path, EVENT_TEXTURE_SETUP),
+                           "a buffer lookup is launched inside a texture lookup");
     if (validator->summaries[at].traits & LOADS_CONFIG) {
         path->config = uniform ? *uniform : 0;
         path->known_config = uniform ? UINT32_MAX : 0;
@@ -86,6 +122,9 @@ static bool launch_and_pop(struct validator *validator, struct path *path, uint3
     const bool pops = traits & POPS;
     if (pops && (path->result_counts & 1))
         return rule_broken(validator, 40, at, NOWHERE, "ldtmu with no result outstanding");
+    if (pops && (path->safe_pops & 1))
+        return rule_broken(validator, RULES_OF_TEXTURES + 2, at, path_witness(path, EVENT_REQUEST),
+                           "a texture's result is read with no switch since its launch");
     if ((traits & LAUNCHES) && !launch(validator, path, at, uniform))
         return false;
 
@@ -98,6 +137,7 @@ static bool launch_and_pop(struct validator *validator, struct path *path, uint3
     }
     if (pops) {
         path->result_counts >>= 1;
+        path->safe_pops >>= 1;
         path_note(path, EVENT_POP, at);
     }
     return true;
@@ -127,7 +167,11 @@ bool rules_step_memory(struct validator *validator, struct path *path, uint32_t 
         path_forget(path, EVENT_STORE);
     if (traits & WRITES_TMUC)
         path->config = path->known_config = traits & RESETS_TMUC ? UINT32_MAX : 0;
-    if (traits & WRITES_TMUD) {
+    if (traits & (TAKES_CONFIG_WORD | WRITES_TEXTURE_OPERAND))
+        path_note(path, EVENT_TEXTURE_SETUP, at);
+    if ((traits & TAKES_CONFIG_WORD) && !take_config_word(validator, path, at, uniform))
+        return false;
+    if (traits & (WRITES_TMUD | WRITES_TEXTURE_OPERAND)) {
         path->data_counts <<= 1;
         if (path->data_counts >> queue_size(validator)) {
             return rule_broken(validator, 42, at, path_witness(path, EVENT_TMUD),

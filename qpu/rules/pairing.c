@@ -16,8 +16,22 @@ static const uint32_t op_traits[QPU_OP_COUNT] = {
 };
 
 static const uint32_t magic_traits[QPU_MAGIC_COUNT] = {
-    [QPU_MAGIC_UNIFA] = WRITES_UNIFA, [QPU_MAGIC_TMUD] = WRITES_TMUD,   [QPU_MAGIC_TMUC] = WRITES_TMUC,
-    [QPU_MAGIC_TMUA] = LAUNCHES,      [QPU_MAGIC_SYNCB] = WRITES_SYNCB, [QPU_MAGIC_TMUAU] = LAUNCHES | LOADS_CONFIG,
+    [QPU_MAGIC_UNIFA] = WRITES_UNIFA,
+    [QPU_MAGIC_TMUD] = WRITES_TMUD,
+    [QPU_MAGIC_TMUC] = WRITES_TMUC,
+    [QPU_MAGIC_TMUA] = LAUNCHES,
+    [QPU_MAGIC_SYNCB] = WRITES_SYNCB,
+    [QPU_MAGIC_TMUAU] = LAUNCHES | LOADS_CONFIG,
+    [QPU_MAGIC_TMUT] = WRITES_TEXTURE_OPERAND,
+    [QPU_MAGIC_TMUR] = WRITES_TEXTURE_OPERAND,
+    [QPU_MAGIC_TMUI] = WRITES_TEXTURE_OPERAND,
+    [QPU_MAGIC_TMUB] = WRITES_TEXTURE_OPERAND,
+    [QPU_MAGIC_TMUDREF] = WRITES_TEXTURE_OPERAND,
+    [QPU_MAGIC_TMUOFF] = WRITES_TEXTURE_OPERAND,
+    [QPU_MAGIC_TMUS] = LAUNCHES | LAUNCHES_TEXTURE,
+    [QPU_MAGIC_TMUSCM] = LAUNCHES | LAUNCHES_TEXTURE,
+    [QPU_MAGIC_TMUSF] = LAUNCHES | LAUNCHES_TEXTURE,
+    [QPU_MAGIC_TMUSLOD] = LAUNCHES | LAUNCHES_TEXTURE,
 };
 
 static bool broken(const struct survey *survey, uint32_t rule, const char *cause)
@@ -52,8 +66,8 @@ static bool note_destination(struct survey *survey, struct qpu_destination desti
 {
     if (destination.magic) {
         const uint32_t properties = qpu_magics[destination.index].properties;
-        if (properties & QPU_MAGIC_FOR_GRAPHICS)
-            return broken(survey, 1, "the address is for graphics only");
+        if ((properties & QPU_MAGIC_IS_TMU) && !magic_traits[destination.index])
+            return broken(survey, 1, "nothing is known to use this address of the TMU");
         if (survey->summary->traits & magic_traits[destination.index] & WRITES_UNIFA)
             return broken(survey, 3, "unifa is written twice");
         survey->summary->traits |= magic_traits[destination.index];
@@ -75,8 +89,6 @@ static bool note_alu(struct survey *survey, const struct qpu_alu *alu)
 {
     struct summary *summary = survey->summary;
     const struct qpu_op_info *info = &qpu_ops[alu->op];
-    if (info->properties & QPU_OP_FOR_GRAPHICS)
-        return broken(survey, 1, "the op is for graphics only");
     if (info->properties & QPU_OP_IS_SFU) {
         summary->traits |= HAS_SFU_OP;
         if (alu->destination.magic)
@@ -134,8 +146,8 @@ static bool note_rotation(struct survey *survey, const struct qpu_instruction *i
 static bool note_signals(struct survey *survey, const struct qpu_instruction *instruction)
 {
     const uint32_t signals = instruction->signals;
-    if (signals & QPU_SIGNALS_FOR_GRAPHICS)
-        return broken(survey, 1, "the signal is for graphics only");
+    if (signals & QPU_SIGNAL_WRTMUC)
+        survey->summary->traits |= TAKES_CONFIG_WORD;
     if (signals & QPU_SIGNAL_THRSW)
         survey->summary->traits |= SWITCHES;
     if (signals & QPU_SIGNAL_LDTMU)
@@ -153,11 +165,13 @@ static bool note_signals(struct survey *survey, const struct qpu_instruction *in
 static bool check_peripherals(const struct survey *survey)
 {
     const uint32_t traits = survey->summary->traits;
-    const uint32_t shared = survey->tmu_writes + survey->sync_writes + ((traits & HAS_SFU_OP) != 0);
+    const bool lone_config_word = (traits & TAKES_CONFIG_WORD) && (!survey->tmu_writes || (traits & WRITES_TMUC));
+    const uint32_t shared = survey->tmu_writes + lone_config_word + survey->sync_writes + ((traits & HAS_SFU_OP) != 0);
+    const uint32_t count = shared + survey->old_sfu_writes + count_bits(traits & (POPS | HAS_TMUWT));
+    if (!rules_check_stage_pairing(survey->validator, survey->at, survey->version == QPU_V71 ? shared : count))
+        return false;
     if (survey->version == QPU_V71)
         return shared <= 1 || broken(survey, 6, "more than one TMU write, SFU-class op or sync write");
-
-    const uint32_t count = shared + survey->old_sfu_writes + count_bits(traits & (POPS | HAS_TMUWT));
     if (count == 2 && survey->tmu_writes == 1 && (traits & POPS))
         return doubted(survey, 5, "ldtmu beside a TMU write");
     return count <= 1 || broken(survey, 5, "more than one access to the TMU, the SFU or the synchronisation unit");
@@ -170,7 +184,8 @@ static bool note_alus(struct survey *survey, const struct qpu_instruction *instr
                       survey->version == QPU_V42 ? "an input reads port B, which rotate takes"
                                                  : "the imm signal names an input that its op lacks");
     }
-    if (!note_alu(survey, &instruction->alus[QPU_ADD_ALU]) || !note_alu(survey, &instruction->alus[QPU_MUL_ALU]) ||
+    if (!rules_summarise_stage(survey->validator, survey->at, instruction) ||
+        !note_alu(survey, &instruction->alus[QPU_ADD_ALU]) || !note_alu(survey, &instruction->alus[QPU_MUL_ALU]) ||
         !note_signals(survey, instruction))
         return false;
     if (survey->old_sfu_writes)

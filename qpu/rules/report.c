@@ -18,11 +18,13 @@ static bool compose(const struct qpu_program *program, uint32_t rule, uint32_t a
                     struct error *error)
 {
     char culprit[QPU_TEXT_BYTES], earlier[QPU_TEXT_BYTES];
+    const char family = "RGT"[rule / RULES_OF_STAGES];
+    rule %= RULES_OF_STAGES;
     describe(program, at, culprit);
     if (other == NOWHERE || other == at)
-        return error_set(error, ERROR_RULE, "R%u: %s: [%u] `%s`", rule, cause, at, culprit);
+        return error_set(error, ERROR_RULE, "%c%u: %s: [%u] `%s`", family, rule, cause, at, culprit);
     describe(program, other, earlier);
-    return error_set(error, ERROR_RULE, "R%u: %s: [%u] `%s`, after [%u] `%s`", rule, cause, at, culprit, other,
+    return error_set(error, ERROR_RULE, "%c%u: %s: [%u] `%s`, after [%u] `%s`", family, rule, cause, at, culprit, other,
                      earlier);
 }
 

@@ -7,18 +7,23 @@ enum {
     R4_BIT = 1 << 4,
 };
 
-static const uint64_t payloads[QPU_VERSIONS] = { 1 << 0 | 1 << 2, 1 << 2 | 1 << 3 };
+/* By stage, the rf registers that hold something at the start. */
+static const uint64_t payloads[][QPU_VERSIONS] = {
+    [QPU_STAGE_COMPUTE] = { 1 << 0 | 1 << 2, 1 << 2 | 1 << 3 },
+    [QPU_STAGE_FRAGMENT] = { 1 << 0 | 1 << 1 | 1 << 2, 1 << 1 | 1 << 2 | 1 << 3 },
+};
 
 struct path rules_start(const struct qpu_program *program)
 {
     struct path path = {
-        .written.rf = payloads[qpu_version_index(program->version)],
+        .written.rf = payloads[program->stage][qpu_version_index(program->version)],
         .in_last_section = program->single_segment,
         .knows_uniform = program->uniforms != NULL,
         .config = UINT32_MAX,
         .known_config = UINT32_MAX,
         .data_counts = 1,
         .result_counts = 1,
+        .config_counts = 1,
     };
     path_note(&path, EVENT_NO_UNIFA, NOWHERE);
     path_note(&path, EVENT_IDLE_SECTION, NOWHERE);
@@ -116,7 +121,8 @@ bool rules_step(struct validator *validator, struct path *path, uint32_t at)
         path->uniform++;
     }
     advance(path, summary, at);
-    return rules_step_memory(validator, path, at, uniform);
+    return rules_step_memory(validator, path, at, uniform) &&
+           (validator->program->stage == QPU_STAGE_COMPUTE || rules_step_stage(validator, path, at, uniform));
 }
 
 static bool check_section_end(struct validator *validator, const struct path *path, uint32_t thrsw)
@@ -127,7 +133,9 @@ static bool check_section_end(struct validator *validator, const struct path *pa
     if (path_has(path, EVENT_TMUD))
         return rule_broken(validator, 30, thrsw, path_witness(path, EVENT_TMUD),
                            "a switch between tmud and its launch");
-    return true;
+    return !path_has(path, EVENT_TEXTURE_SETUP) ||
+           rule_broken(validator, 30, thrsw, path_witness(path, EVENT_TEXTURE_SETUP),
+                       "a switch inside a texture lookup");
 }
 
 bool rules_switch(struct validator *validator, struct path *path, uint32_t thrsw, bool last)
@@ -149,13 +157,14 @@ bool rules_switch(struct validator *validator, struct path *path, uint32_t thrsw
     path_forget(path, EVENT_POP);
     path_note(path, EVENT_SWITCH, thrsw);
     path_note(path, EVENT_IDLE_SECTION, thrsw);
+    path->safe_pops = 0;
     path->in_last_section = last;
     return true;
 }
 
 bool rules_end(struct validator *validator, const struct path *path, uint32_t thrsw)
 {
-    if (!check_section_end(validator, path, thrsw))
+    if (!check_section_end(validator, path, thrsw) || !rules_end_stage(validator, path, thrsw))
         return false;
     if (path->result_counts > 1)
         return rule_broken(validator, 38, thrsw, path_witness(path, EVENT_REQUEST), "a result is unpopped at the end");

@@ -32,6 +32,26 @@ enum trait {
     ALU_WRITES_RF = 1 << 21,
     SIGNAL_WRITES_RF = 1 << 22,
     LOADS_UNIFORM_BESIDE_LDTMU = 1 << 23, /* to an rf register: the first condition of R28 */
+    WRITES_TEXTURE_OPERAND = 1 << 24,
+    TAKES_CONFIG_WORD = 1 << 25, /* wrtmuc */
+    LAUNCHES_TEXTURE = 1 << 26,  /* beside LAUNCHES */
+};
+
+enum stage_trait {
+    LOADS_FROM_VPM = 1 << 0,
+    STORES_TO_VPM = 1 << 1,
+    WAITS_FOR_VPM = 1 << 2,
+    LOADS_VARYING = 1 << 3,
+    READS_TILE = 1 << 4,
+    WRITES_TILE = 1 << 5,
+    LOADS_TILE_CONFIG = 1 << 6,
+    READS_MSF = 1 << 7,
+};
+
+/* Added to a rule's number: G3 is RULES_OF_STAGES + 3. These rules are only ever broken, never doubted. */
+enum {
+    RULES_OF_STAGES = 100,
+    RULES_OF_TEXTURES = 200,
 };
 
 struct register_set {
@@ -43,6 +63,7 @@ struct register_set {
 struct summary {
     struct register_set reads, writes;
     uint32_t traits;
+    uint16_t stage_traits;
     uint8_t rotated; /* the accumulators that `rotate` needs early */
 };
 
@@ -65,6 +86,11 @@ enum event {
     EVENT_POP, /* since the last switch */
     EVENT_STORE,
     EVENT_BARRIER,
+    EVENT_TEXTURE_SETUP, /* a config word or an operand, with no launch yet */
+    EVENT_VARYING,       /* in the last instruction */
+    EVENT_VPM_STORE,
+    EVENT_Z_WRITE,
+    EVENT_TILE_UNKNOWN, /* a config word that cannot be followed */
     EVENT_COUNT
 };
 
@@ -82,6 +108,15 @@ struct path {
     uint32_t known_config;  /* a mask of whole bytes */
     uint32_t data_counts;   /* bit n: n tmud writes may await a launch */
     uint32_t result_counts; /* bit n: n words may be outstanding. 0 if that is unknown */
+
+    uint32_t config_counts;   /* bit n: n config words may await a launch */
+    uint32_t texture_results; /* bit n: the first of them may ask for n words. 0 if that is unknown */
+    uint32_t safe_pops;       /* bit n: n words may precede the first of a texture launched since the last switch */
+
+    /* These are the same on all paths. */
+    uint32_t varyings;
+    uint8_t tile_words; /* that the open access still lacks */
+    uint8_t written_targets;
 };
 
 struct validator {
@@ -110,6 +145,15 @@ MUST_USE bool rules_end(struct validator *validator, const struct path *path, ui
 
 /* The part of `rules_step` for the TMU and barriers. `uniform` is the word that the instruction took, or NULL. */
 MUST_USE bool rules_step_memory(struct validator *validator, struct path *path, uint32_t at, const uint32_t *uniform);
+
+/* stages.c: the parts of the functions above for the G rules. `other_accesses` counts what R5 or R6 does. */
+MUST_USE bool rules_summarise_stage(struct validator *validator, uint32_t at,
+                                    const struct qpu_instruction *instruction);
+MUST_USE bool rules_check_stage_pairing(struct validator *validator, uint32_t at, uint32_t other_accesses);
+MUST_USE bool rules_step_stage(struct validator *validator, struct path *path, uint32_t at, const uint32_t *uniform);
+MUST_USE bool rules_check_stage_slot(struct validator *validator, const struct path *path, uint32_t thrsw, uint32_t at);
+MUST_USE bool rules_merge_stage(struct validator *validator, const struct path *a, const struct path *b, uint32_t at);
+MUST_USE bool rules_end_stage(struct validator *validator, const struct path *path, uint32_t thrsw);
 
 /* The word that the next consumer takes, or NULL if it is not known. */
 const uint32_t *rules_next_uniform(const struct qpu_program *program, const struct path *path);

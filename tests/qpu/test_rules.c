@@ -12,6 +12,13 @@
 #define DATA "mov tmud, rf2\n"
 #define CONFIGURED "mov tmuau, rf2\n"
 #define BARRIER "barrierid syncb\n"
+#define CONFIG "wrtmuc\n"
+#define SAMPLE "mov tmus, rf2\n"
+#define COLOUR "mov tlb, rf9\n"
+#define Z "mov tlbu, rf9\n"
+#define FRAGMENT "mov rf9, 0\n" LAST_SWITCH
+#define IN_VERTEX .stage = QPU_STAGE_VERTEX, .single_segment = true
+#define IN_FRAGMENT .stage = QPU_STAGE_FRAGMENT
 
 enum verdict {
     VALID,
@@ -27,6 +34,9 @@ struct rule_case {
     const char *text;
     uint32_t uniforms[3]; /* the whole stream, if the first is not 0 */
     bool single_segment, two_threads, uniforms_unknown;
+    enum qpu_stage stage;
+    uint32_t varyings;
+    bool writes_z;
 };
 
 /* clang-format off */
@@ -152,6 +162,44 @@ static const struct rule_case cases[] = {
     { 0, BROKEN, "R45:", BARRIER BARRIER END },
     { 0, DOUBTFUL, "R45:", DATA LOAD BARRIER SWITCH "tmuwt -\n" END },
     { 0, VALID, "", DATA LOAD "tmuwt -\n" BARRIER SWITCH BARRIER END },
+
+    { 0, VALID, "", CONFIG "mov tmut, rf2; wrtmuc\n" SAMPLE SWITCH POP POP END, { 0x1005, 0x2001 } },
+    { 0, BROKEN, "R38:", CONFIG SAMPLE SWITCH POP END, { 0x1005 } },
+    { 0, BROKEN, "R30:", LOAD CONFIG SWITCH SAMPLE SWITCH POP POP END, { 0x1001 } },
+    { 0, BROKEN, "R42:", CONFIG "mov tmut, rf2\nmov tmur, rf2\nmov tmui, rf2\nmov tmub, rf2\n" SAMPLE END, { 0x1001 } },
+    { 0, DOUBTFUL, "R38:", CONFIG DATA "mov tmusf, rf2\n" END, { 0x1000 } },
+    { 0, BROKEN, "T1:", SAMPLE END },
+    { 0, BROKEN, "T1:", CONFIG CONFIG CONFIG CONFIG SAMPLE END },
+    { 0, BROKEN, "T1:", CONFIG LOAD END },
+    { 0, BROKEN, "T2:", LOAD CONFIG SAMPLE POP POP END, { 0x1001 } },
+    { 0, VALID, "", LOAD CONFIG SAMPLE POP SWITCH POP END, { 0x1001 } },
+    { 42, BROKEN, "R5:", LOAD "tmuwt -; wrtmuc\n" END },
+
+    { 0, VALID, "", "ldvpmv_in rf5, 0\nstvpmv 0, rf5\nvpmwt -\n" SWITCH, IN_VERTEX },
+    { 0, BROKEN, "G1:", "ldvary.rf1\n" SWITCH, IN_VERTEX },
+    { 0, BROKEN, "G1:", "iid rf1\n" SWITCH, IN_VERTEX },
+    { 0, BROKEN, "G1:", "ldvpmv_in rf5, 0\n" END, IN_FRAGMENT },
+    { 42, BROKEN, "G3:", "ldvpmv_in rf5, rf2; mov tmud, rf2\n" SWITCH, IN_VERTEX },
+    { 71, BROKEN, "G4:", "ldvpmv_in rf5, rf2; mov tmud, rf2\n" SWITCH, IN_VERTEX },
+    { 42, BROKEN, "G6:", "stvpmv 0, 0\n" SWITCH, IN_VERTEX },
+    { 42, BROKEN, "G7:", "thrsw\nvpmwt -\nnop\n", IN_VERTEX },
+    { 42, VALID, "", "ldvary.rf5\nfmul rf5, rf5, rf0\nfadd rf5, rf5, r5\n" END, IN_FRAGMENT, .varyings = 1 },
+    { 0, BROKEN, "G11:", "ldvary.rf5\nldunif\n" END, IN_FRAGMENT, .varyings = 1 },
+    { 71, BROKEN, "G11:", "ldvary.rf0\n" END, IN_FRAGMENT, .varyings = 1 },
+    { 0, BROKEN, "G12:", "thrsw\nthrsw\nldvary.rf5\n" SWITCH, IN_FRAGMENT, .varyings = 1 },
+    { 71, BROKEN, "R28:", "ldvary.rf5\nldvary.rf6; thrsw\nthrsw; ldunifrf.rf7\nldunifrf.rf7\nmov rf5, rf0\n" SWITCH,
+      IN_FRAGMENT, .varyings = 2 },
+    { 0, BROKEN, "G14:", "ldvary.rf5\n" END, IN_FRAGMENT, .varyings = 2 },
+    { 0, BROKEN, "G14:", "b.a0 on\n" SLOTS "ldvary.rf5\non: nop\n" END, IN_FRAGMENT, .varyings = 1 },
+    { 0, BROKEN, "G15:", "thrsw\nthrsw\n" COLOUR COLOUR SWITCH, IN_FRAGMENT },
+    { 0, BROKEN, "G16:", SWITCH, IN_FRAGMENT, .single_segment = true },
+    { 0, VALID, "", FRAGMENT Z "thrsw\n" COLOUR COLOUR, { 0xffffff84 }, IN_FRAGMENT, .writes_z = true },
+    { 0, BROKEN, "G17:", FRAGMENT COLOUR SWITCH, IN_FRAGMENT },
+    { 0, BROKEN, "G18:", FRAGMENT COLOUR COLOUR COLOUR COLOUR SWITCH, IN_FRAGMENT },
+    { 0, BROKEN, "G19:", FRAGMENT COLOUR COLOUR Z SWITCH, { 0xffffff84 }, IN_FRAGMENT, .writes_z = true },
+    { 0, BROKEN, "G19:", FRAGMENT COLOUR COLOUR SWITCH, IN_FRAGMENT, .writes_z = true },
+    { 0, BROKEN, "G20:", FRAGMENT Z "msf rf5\n" SWITCH, { 0xffffff84 }, IN_FRAGMENT, .writes_z = true },
+    { 0, BROKEN, "G21:", FRAGMENT COLOUR COLOUR "setmsf -, 0\n" SWITCH, IN_FRAGMENT },
 };
 /* clang-format on */
 
@@ -174,6 +222,9 @@ static void check_case(const struct rule_case *test, enum qpu_version version, b
         .uniform_count = COUNT_OF(test->uniforms),
         .known_uniforms = test->uniforms_unknown ? &none_known : NULL,
         .foreign = foreign,
+        .stage = test->stage,
+        .varyings = test->varyings,
+        .writes_z = test->writes_z,
     };
     const bool valid = qpu_validate(&program, arena, &warnings, &error);
     const char *said = valid ? text_string(&warnings) : error.message;
