@@ -298,6 +298,7 @@ struct model_counts model_counts(const struct model *model)
     for (uint32_t i = 0; counts.warnings && i < model->warning_kinds; i++)
         counts.warning_kinds[i] = model->warnings[i].message;
     counts.first_warning = counts.warning_kinds[0];
-    counts.run_us = (counts.cycles * 1000000 + model->board.clock_hertz / 2) / max_u32(model->board.clock_hertz, 1);
+    counts.clock_hertz = model->board.clock_hertz;
+    counts.run_us = model_microseconds(counts.cycles, counts.clock_hertz);
     return counts;
 }

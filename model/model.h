@@ -88,12 +88,20 @@ void model_forget_regions(struct model *model);
 void model_add_observer(struct model *model, struct model_observer *observer);
 void model_forget_observers(struct model *model);
 
+/* Rounded up. */
+static inline uint64_t model_microseconds(uint64_t cycles, uint32_t clock_hertz)
+{
+    const uint32_t kilohertz = max_u32(clock_hertz / 1000, 1);
+    return (1000 * cycles + kilohertz - 1) / kilohertz;
+}
+
 struct model_counts {
     uint64_t executed;      /* instructions issued by all threads, nops and delay slots included */
     uint64_t scratch_words; /* 16-lane words moved to or from scratch regions */
     uint64_t tmu_lookups;
     uint64_t cycles; /* an estimate, from the cost model */
-    uint64_t run_us; /* those cycles at the board's clock; the bus's own clock measures work, not time */
+    uint32_t clock_hertz;
+    uint64_t run_us; /* those cycles at that clock; the bus's own clock measures work, not time */
 
     uint64_t guesses; /* how often a value rests on a guess about the hardware */
     uint64_t warnings;

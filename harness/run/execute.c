@@ -33,6 +33,7 @@ static void add_model_counts(struct execution *execution, struct outcome_kernel 
     figures->scratch_words += counts.scratch_words;
     figures->tmu_lookups += counts.tmu_lookups;
     figures->cycles += counts.cycles;
+    figures->run_us = model_microseconds(figures->cycles, counts.clock_hertz);
     figures->guesses += counts.guesses;
     figures->warnings += counts.warnings;
     if (counts.first_warning && !figures->first_warning)
@@ -50,7 +51,7 @@ static bool submit(struct execution *execution, const struct runtime_job *job, s
     const uint32_t timeout_ms =
         execution->options->timeout_ms ? execution->options->timeout_ms : OPTIONS_DEFAULT_TIMEOUT_MS;
     const uint64_t limit_us = UINT64_C(1000) * timeout_ms;
-    const uint64_t left_us = figures->run_us < limit_us ? limit_us - figures->run_us : 0;
+    const uint64_t left_us = figures->waited_us < limit_us ? limit_us - figures->waited_us : 0;
     const bool done = runtime_submit(&device->gpu, job, left_us, error);
     const struct v3d_measurement measurement = runtime_counters(&device->gpu);
     if (!done)
@@ -58,14 +59,16 @@ static bool submit(struct execution *execution, const struct runtime_job *job, s
 
     const uint32_t threads = v3d_dispatch_threads(&job->compute);
     figures->threads = figures->dispatches++ ? min_u32(figures->threads, threads) : threads;
-    figures->run_us += measurement.run_us;
+    figures->waited_us += measurement.run_us;
     figures->clean_us += measurement.clean_us;
     for (uint32_t i = 0; i < V3D_COUNTER_COUNT; i++)
         figures->counters[i] += measurement.counters[i];
-    if (device->model)
+    if (device->model) {
         add_model_counts(execution, kernel);
-    else
+    } else {
         figures->cycles += measurement.counters[V3D_COUNTER_CYCLES];
+        figures->run_us += measurement.run_us;
+    }
     return done;
 }
 

@@ -18,6 +18,7 @@ struct outcome_figures {
     uint32_t dispatches;
     uint32_t threads; /* the lowest */
     uint64_t cycles, run_us, clean_us;
+    uint64_t waited_us; /* by the clock of the timeout, which on the model measures work and not time */
     uint64_t counters[V3D_COUNTER_COUNT];
     uint64_t executed, scratch_words, tmu_lookups, guesses, warnings; /* known only on the model */
     const char *first_warning;

@@ -24,6 +24,12 @@ class Run(Case):
         self.assertEqual([row[key] for key in ("test", "result", "device", "threads", "scratch_words", "tmu_lookups")],
                          ["add", "pass", "model", "4", "0", "2"])
 
+    def test_the_models_time_is_its_cycles_at_the_clock(self):
+        for version, megahertz in (("42", 500), ("71", 960)):
+            report = self.run_on_host("--v3d", version, KERNELS / "workloads" / "saxpy.amber")
+            cycles, run_us = (int(re.search(rf"^  {key}: (\d+)$", report, re.M)[1]) for key in ("cycles", "run_us"))
+            self.assertEqual(run_us, -(-cycles // megahertz))
+
     def test_bad_files_fail_alone(self):
         report = self.run_on_host(self.write("wrong.amber", script(expect="EXPECT b IDX 4 EQ 12 99")),
                                   self.write("typo.amber", script(SOURCE.replace("+= step", "+= stpe"))),
