@@ -42,6 +42,8 @@ struct compile_options {
     const char *entry;      /* NULL: "main", or else the only compute entry point */
     const struct specialization *specializations; /* of two with one id, the later counts */
     uint32_t specialization_count;
+    const struct kernel_alias *aliases; /* the descriptors whose bound range overlaps another's */
+    uint32_t alias_count;
     enum compile_dump dump;
     struct text *listing;        /* receives the dump */
     struct spill_report *report; /* if not NULL, is filled in: see compiler/report/spill_report.h */

@@ -61,6 +61,11 @@ struct kernel_descriptor {
     uint8_t stored_bytes; /* of each texel that the kernel stores or changes atomically; else 0 */
 };
 
+/* A descriptor that is bound to some of the same memory as another. */
+struct kernel_alias {
+    uint32_t set, binding, element;
+};
+
 /* The driver writes each word of the uniform stream as (what `kind` names) + `addend`. */
 enum kernel_uniform_kind {
     UNIFORM_CONSTANT,        /* 0 */

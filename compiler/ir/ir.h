@@ -188,14 +188,14 @@ enum ir_space {
     IR_SPACE_TABLE, /* constant `words` */
 };
 
-/* A piece of memory that starts on a multiple of 16. Two objects overlap only if both are storage buffers. */
+/* A piece of memory that starts on a multiple of 16. aliasing.h says which may overlap. */
 struct ir_object {
     enum ir_space space;
     const char *name; /* or NULL */
     uint32_t line;
     uint32_t bytes;        /* 0 for a buffer */
     uint32_t buffer;       /* its index in `descriptors`; a buffer is one object */
-    bool read_only;        /* declared so by every variable that is bound to it */
+    bool read_only;        /* every variable that is bound to it says so, and no alias is known */
     bool restricted;       /* declared to overlap no other buffer */
     const uint32_t *words; /* of a table */
 };

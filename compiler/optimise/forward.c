@@ -1,6 +1,6 @@
 #include "compiler/optimise/forward.h"
 
-#include "compiler/optimise/aliasing.h"
+#include "compiler/ir/aliasing.h"
 
 enum {
     RECENT_BITS = 8,
@@ -17,10 +17,10 @@ struct class_writes {
 
 void forwarder_start(struct forwarder *forwarder, struct rewriter *rewriter)
 {
-    const uint32_t object_count = rewriter->builder.program.module->objects.count;
+    const uint32_t class_count = ir_alias_class_count(rewriter->builder.program.module);
     *forwarder = (struct forwarder){ .rewriter = rewriter };
     forwarder->recent = ARENA_ARRAY(rewriter->scratch, ir_value, 1u << RECENT_BITS);
-    forwarder->classes = ARENA_ARRAY(rewriter->scratch, struct class_writes, object_count);
+    forwarder->classes = ARENA_ARRAY(rewriter->scratch, struct class_writes, class_count);
 }
 
 static ir_value *entry_for(const struct forwarder *forwarder, const struct ir_instruction *access)
@@ -40,11 +40,11 @@ static ir_value known_value(struct forwarder *forwarder, const struct ir_instruc
     const struct ir_module *module = builder->program.module;
     const ir_value at = *entry_for(forwarder, load);
     const struct ir_instruction *earlier = ir_at(&builder->program, at);
-    const struct class_writes *writes = &forwarder->classes[alias_class(module, load->object)];
+    const struct class_writes *writes = &forwarder->classes[ir_alias_class(module, load->object)];
     if (earlier->object != load->object || earlier->operands[0] != load->operands[0] ||
         earlier->immediate != load->immediate || earlier->detail != load->detail ||
         at < (continues_run(writes, load) ? writes->before_run + 1 : writes->last) || at <= forwarder->last_loop_edge ||
-        (at < forwarder->last_ordering && is_written_by_others(module, load->object)) ||
+        (at < forwarder->last_ordering && ir_is_written_by_others(module, load->object)) ||
         rewrite_count(forwarder->rewriter) - at > MAX_DISTANCE || !ir_is_in_scope(builder, at))
         return IR_NONE;
     if (earlier->op == IR_LOAD)
@@ -55,7 +55,7 @@ static ir_value known_value(struct forwarder *forwarder, const struct ir_instruc
 ir_value forwarder_add(struct forwarder *forwarder, const struct ir_instruction *instruction)
 {
     struct rewriter *rewriter = forwarder->rewriter;
-    const bool plain = !orders_memory(instruction) && instruction->op != IR_ATOMIC;
+    const bool plain = !ir_orders_memory(instruction) && instruction->op != IR_ATOMIC;
     const ir_value known = plain && instruction->op == IR_LOAD ? known_value(forwarder, instruction) : IR_NONE;
     if (known != IR_NONE)
         return known;
@@ -63,10 +63,11 @@ ir_value forwarder_add(struct forwarder *forwarder, const struct ir_instruction 
     const struct ir_instruction *added = ir_at(&rewriter->builder.program, at);
     if (at < first_new || added->op != instruction->op)
         return at;
-    if (orders_memory(added))
+    if (ir_orders_memory(added))
         forwarder->last_ordering = at;
-    if (writes_memory(added)) {
-        struct class_writes *writes = &forwarder->classes[alias_class(rewriter->builder.program.module, added->object)];
+    if (ir_writes_memory(added)) {
+        struct class_writes *writes =
+            &forwarder->classes[ir_alias_class(rewriter->builder.program.module, added->object)];
         if (!plain || added->detail != 4)
             *writes = (struct class_writes){ 0 };
         else if (!continues_run(writes, added))

@@ -1,6 +1,6 @@
 /* Moves what does not change in a loop to just before it, inner loops first. Each value that the loop then takes from
  * outside holds a register throughout, so the most valuable go first, for as long as registers are to spare. */
-#include "compiler/optimise/aliasing.h"
+#include "compiler/ir/aliasing.h"
 #include "compiler/optimise/motion.h"
 
 enum {
@@ -51,9 +51,9 @@ static bool find_writes(struct hoister *hoister, ir_value loop)
         const struct ir_instruction *instruction = &hoister->source->code[at];
         if (instruction->op < IR_LOAD || instruction->op > IR_BARRIER)
             continue;
-        ordered |= orders_memory(instruction);
-        if (writes_memory(instruction))
-            hoister->written_in[alias_class(hoister->module, instruction->object)] = loop;
+        ordered |= ir_orders_memory(instruction);
+        if (ir_writes_memory(instruction))
+            hoister->written_in[ir_alias_class(hoister->module, instruction->object)] = loop;
     }
     return ordered;
 }
@@ -65,9 +65,9 @@ static bool may_move(const struct hoister *hoister, ir_value at, ir_value loop, 
     const ir_value stands_at = hoister->anchors[at] ? hoister->anchors[at] : at;
     if (instruction->op != IR_LOAD)
         return ir_op_is(instruction->op, IR_IS_PURE);
-    return hoister->source->places[stands_at].scope == loop && !orders_memory(instruction) &&
-           hoister->written_in[alias_class(hoister->module, instruction->object)] != loop &&
-           !(ordered && is_written_by_others(hoister->module, instruction->object));
+    return hoister->source->places[stands_at].scope == loop && !ir_orders_memory(instruction) &&
+           hoister->written_in[ir_alias_class(hoister->module, instruction->object)] != loop &&
+           !(ordered && ir_is_written_by_others(hoister->module, instruction->object));
 }
 
 /* A Boolean must be tested into the flags wherever it is used, and these ops ride on a float op's input. */
@@ -209,7 +209,7 @@ bool motion_plan_hoisting(const struct optimise_pass *pass, const ir_value *live
         if (hoister.pressure[at] > BEYOND_FOUR_THREADS)
             hoister.least_limit = TWO_THREAD_VALUES;
     hoister.candidates = ARENA_ARRAY(pass->scratch, struct candidate, source->count);
-    hoister.written_in = ARENA_ARRAY(pass->scratch, ir_value, pass->module->objects.count);
+    hoister.written_in = ARENA_ARRAY(pass->scratch, ir_value, ir_alias_class_count(pass->module));
     hoister.kept_in = ARENA_ARRAY(pass->scratch, ir_value, source->count);
     bool moved = false;
     for (ir_value at = 1; at < source->count; at++)

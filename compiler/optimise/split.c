@@ -1,7 +1,7 @@
 /* Loop splitting. A loop that carries more sums than there are registers would fill and spill some in every round.
  * If it has no effects it can run several times over instead, each time for a share of its results. Whole copies are
  * made here; what a copy's share does not need is dead code. */
-#include "compiler/optimise/aliasing.h"
+#include "compiler/ir/aliasing.h"
 #include "compiler/optimise/optimise.h"
 #include "compiler/optimise/passes.h"
 #include "compiler/optimise/rewrite.h"
@@ -73,7 +73,7 @@ static bool can_be_repeated(const struct outline *source, ir_value loop)
     for (ir_value at = loop + 1; at < outline_partner(source, loop); at++) {
         const struct ir_instruction *instruction = &source->code[at];
         if (outline_is_work(source, at) &&
-            (instruction->op == IR_LOOP || writes_memory(instruction) || orders_memory(instruction)))
+            (instruction->op == IR_LOOP || ir_writes_memory(instruction) || ir_orders_memory(instruction)))
             return false;
     }
     return true;

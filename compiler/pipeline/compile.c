@@ -2,6 +2,7 @@
 #include "compiler/compile.h"
 
 #include "compiler/emit/emit.h"
+#include "compiler/ir/aliasing.h"
 #include "compiler/pipeline/ladder.h"
 #include "compiler/report/build.h"
 #include "compiler/spirv/reader.h"
@@ -76,6 +77,7 @@ static bool run_pipeline(void *context, struct error *error)
     struct ir_program program;
     if (!spirv_read(compilation->words, compilation->word_count, options, work, &program, error))
         return false;
+    ir_note_aliases(program.module, options->aliases, options->alias_count);
     if (options->check && !ir_verify(&program, work, error))
         return error_prefix(error, "checking the reader's IR");
     struct ladder_result ladder;

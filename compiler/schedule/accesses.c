@@ -8,15 +8,9 @@ enum {
     REACH = MAX_VECTOR_WORDS - 1,
 };
 
-uint32_t alias_class(const struct ir_program *program, const struct ir_instruction *access)
+uint32_t plan_alias_class(const struct ir_program *program, const struct ir_instruction *access)
 {
-    const struct ir_module *module = program->module;
-    const struct ir_object *object = &module->objects.items[access->object];
-    if (object->space == IR_SPACE_PUSH || object->space == IR_SPACE_TABLE || (access->flags & LOWERED_FROM_STREAM))
-        return 0;
-    if (object->space != IR_SPACE_BUFFER || object->restricted)
-        return access->object;
-    return module->descriptors.items[object->buffer].kind == DESCRIPTOR_STORAGE_BUFFER ? module->objects.count : 0;
+    return access->flags & LOWERED_FROM_STREAM ? IR_ALIAS_CONSTANT : ir_alias_class(program->module, access->object);
 }
 
 uint32_t plan_vector_words(const struct plan *plan, ir_value access)
@@ -34,7 +28,7 @@ bool plan_must_keep_order(const struct plan *plan, ir_value first, ir_value seco
         return false;
     if (!ir_op_is(a->op, IR_IS_MEMORY) || !ir_op_is(b->op, IR_IS_MEMORY) || ((a->flags | b->flags) & IR_VOLATILE))
         return true;
-    if (alias_class(plan->program, a) != alias_class(plan->program, b))
+    if (plan_alias_class(plan->program, a) != plan_alias_class(plan->program, b))
         return false;
     if (a->object != b->object || a->operands[0] != b->operands[0])
         return true;

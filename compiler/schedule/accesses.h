@@ -2,20 +2,20 @@
 #ifndef COMPILER_SCHEDULE_ACCESSES_H
 #define COMPILER_SCHEDULE_ACCESSES_H
 
+#include "compiler/ir/aliasing.h"
 #include "compiler/schedule/plan.h"
 
 enum {
     MAX_PLAN_OPERANDS = MAX_VECTOR_WORDS + 2
 };
 
-static inline bool orders_memory(const struct ir_instruction *instruction)
+static inline bool plan_touches_memory(const struct ir_instruction *instruction)
 {
     return ir_op_is(instruction->op, IR_IS_MEMORY | IR_IS_EFFECT);
 }
 
-/* Accesses of different classes never overlap. Class 0 is memory that nothing writes; the others are below the
- * number of objects plus one. */
-uint32_t alias_class(const struct ir_program *program, const struct ir_instruction *access);
+/* The class of the access's object; but what the second uniform stream reads is constant, since it sees no stores. */
+uint32_t plan_alias_class(const struct ir_program *program, const struct ir_instruction *access);
 
 /* Whether two accesses, with their whole vectors, or fences or barriers, must keep their order. */
 bool plan_must_keep_order(const struct plan *plan, ir_value first, ir_value second);

@@ -79,7 +79,7 @@ static uint32_t gather(struct batcher *batcher, uint32_t start, ir_value *member
         const struct ir_instruction *instruction = ir_at(plan->program, value);
         if (ir_op_is(instruction->op, IR_IS_CONTROL) || words == batcher->options->queue_words)
             break;
-        if (orders_memory(instruction) && !batcher->placed[value]) {
+        if (plan_touches_memory(instruction) && !batcher->placed[value]) {
             const uint32_t more = plan_vector_words(plan, value);
             if (is_lookup_with_result(instruction) && instruction->operands[IR_PREDICATE] == predicate) {
                 if (words + more > batcher->options->queue_words ||

@@ -70,7 +70,7 @@ static uint32_t most_urgent(const struct plan *plan, const struct chain *chains,
                             const uint8_t *roles, uint32_t room)
 {
     uint32_t best = 0, height = max_u32(count / URGENCY_DIVISOR, chains[left[0]].height);
-    bool passed_access = orders_memory(ir_at(plan->program, left[0]));
+    bool passed_access = plan_touches_memory(ir_at(plan->program, left[0]));
     for (uint32_t i = 1; i < min_u32(count, WINDOW) && roles[left[0]] != BATCH_FURTHER; i++) {
         const bool alone = i + 1 == count || roles[left[i + 1]] != BATCH_FURTHER;
         if (chains[left[i]].height > height && may_overtake(plan->program, chains, left[i], alone && !passed_access) &&
@@ -78,7 +78,7 @@ static uint32_t most_urgent(const struct plan *plan, const struct chain *chains,
             best = i;
             height = chains[left[i]].height;
         }
-        passed_access = passed_access || orders_memory(ir_at(plan->program, left[i]));
+        passed_access = passed_access || plan_touches_memory(ir_at(plan->program, left[i]));
     }
     return best;
 }

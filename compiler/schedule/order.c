@@ -92,8 +92,8 @@ static void add_memory_edges(struct order_graph *graph, struct access_histories 
     }; /* an access to one more counts as a fence, which bounds the search */
     const struct ir_instruction *instruction = ir_at(program, graph->nodes[node].value);
     const bool ordinary = ir_op_is(instruction->op, IR_IS_MEMORY) && !(instruction->flags & IR_VOLATILE);
-    const uint32_t class = ordinary ? alias_class(program, instruction) : 0;
-    if (ordinary && class == 0)
+    const uint32_t class = ordinary ? plan_alias_class(program, instruction) : IR_ALIAS_CONSTANT;
+    if (ordinary && class == IR_ALIAS_CONSTANT)
         return;
     follow(graph, histories->last_fence);
     uint32_t index = 0;
@@ -150,7 +150,7 @@ static void build_graph(struct order_graph *graph, const struct plan_orderer *or
                                      .first_input = graph->inputs.count,
                                      .first_predecessor = graph->predecessors.count,
                                      .computes = ir_op_is(instruction->op, IR_IS_PURE) };
-        if (orders_memory(instruction))
+        if (plan_touches_memory(instruction))
             add_memory_edges(graph, &histories, plan->program, index);
         ir_value operands[MAX_PLAN_OPERANDS];
         for (uint32_t i = 0, count = plan_operands(plan, value, operands); i < count; i++) {

@@ -1,4 +1,5 @@
 /* Compiling a test's kernel, with the user's entry point and constants over its own. */
+#include "harness/run/aliases.h"
 #include "harness/suite/test.h"
 
 #include <spirv/unified1/spirv.h>
@@ -65,6 +66,7 @@ bool test_compile(const struct test *test, uint32_t index, const struct compile_
     for (uint32_t i = 0; i < merged.specialization_count; i++)
         all[i] = i < own ? wanted->specializations.items[i] : typed(spirv, options->specializations[i - own]);
     merged.specializations = all;
+    merged.aliases = test_find_aliases(test, index, arena, &merged.alias_count);
 
     return compile((const void *)spirv.bytes, spirv.size / 4, &merged, arena, kernel, error);
 }
