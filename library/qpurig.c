@@ -22,6 +22,8 @@ struct request {
     const uint32_t *spirv;
     size_t word_count;
     const struct qpurig_options *options;
+    const struct qpurig_descriptor *aliases;
+    uint32_t alias_count;
     struct arena *arena;
     struct compiled *compiled;
 };
@@ -81,6 +83,10 @@ static bool compile_request(void *context, struct error *error)
     struct specialization *constants = ARENA_ARRAY(request->arena, struct specialization, given->specialization_count);
     for (uint32_t i = 0; i < given->specialization_count; i++)
         constants[i] = (struct specialization){ given->specializations[i].id, given->specializations[i].bits };
+    struct kernel_alias *aliases = ARENA_ARRAY(request->arena, struct kernel_alias, request->alias_count);
+    for (uint32_t i = 0; i < request->alias_count; i++)
+        aliases[i] =
+            (struct kernel_alias){ request->aliases[i].set, request->aliases[i].binding, request->aliases[i].element };
     const struct compile_options options = {
         .version = (enum qpu_version)given->v3d,
         .threads = given->threads,
@@ -89,6 +95,8 @@ static bool compile_request(void *context, struct error *error)
         .entry = given->entry,
         .specializations = constants,
         .specialization_count = given->specialization_count,
+        .aliases = aliases,
+        .alias_count = request->alias_count,
     };
     request->compiled = ARENA_NEW(request->arena, struct compiled);
     request->compiled->arena = request->arena;
@@ -101,7 +109,17 @@ static bool compile_request(void *context, struct error *error)
 const struct qpurig_kernel *qpurig_compile(const uint32_t *spirv, size_t word_count,
                                            const struct qpurig_options *options, struct qpurig_error *error)
 {
-    struct request request = { .spirv = spirv, .word_count = word_count, .options = options };
+    return qpurig_compile_aliased(spirv, word_count, options, NULL, 0, error);
+}
+
+const struct qpurig_kernel *qpurig_compile_aliased(const uint32_t *spirv, size_t word_count,
+                                                   const struct qpurig_options *options,
+                                                   const struct qpurig_descriptor *aliases, uint32_t alias_count,
+                                                   struct qpurig_error *error)
+{
+    struct request request = {
+        .spirv = spirv, .word_count = word_count, .options = options, .aliases = aliases, .alias_count = alias_count
+    };
     struct error cause = { ERROR_NO_MEMORY, "out of memory" };
     request.arena = arena_create(options->memory_limit ? options->memory_limit : DEFAULT_MEMORY_LIMIT);
     if (request.arena && arena_guard(request.arena, compile_request, &request, &cause))

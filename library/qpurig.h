@@ -64,6 +64,15 @@ struct qpurig_kernel {
 const struct qpurig_kernel *qpurig_compile(const uint32_t *spirv, size_t word_count,
                                            const struct qpurig_options *options, struct qpurig_error *error);
 
+/* The same, for a kernel that will be given the same memory through several descriptors, as in work done in place.
+ * `aliases` lists all whose ranges overlap; `storage` is ignored. Without it, the code takes a uniform buffer, or one
+ * that the shader declares `readonly`, to stay as it is while the job runs, and a `restrict` one to overlap no other.
+ */
+const struct qpurig_kernel *qpurig_compile_aliased(const uint32_t *spirv, size_t word_count,
+                                                   const struct qpurig_options *options,
+                                                   const struct qpurig_descriptor *aliases, uint32_t alias_count,
+                                                   struct qpurig_error *error);
+
 /* Accepts NULL. */
 void qpurig_free(const struct qpurig_kernel *kernel);
 

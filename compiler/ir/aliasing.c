@@ -5,7 +5,7 @@ static bool is_among(const struct ir_module *module, const struct ir_object *obj
 {
     if (object->space != IR_SPACE_BUFFER)
         return false;
-    const struct kernel_buffer *buffer = &module->buffers.items[object->buffer];
+    const struct kernel_descriptor *buffer = &module->descriptors.items[object->buffer];
     for (uint32_t i = 0; i < count; i++)
         if (aliases[i].set == buffer->set && aliases[i].binding == buffer->binding &&
             aliases[i].element == buffer->element)
@@ -31,6 +31,6 @@ uint32_t ir_alias_class(const struct ir_module *module, uint32_t object)
         return IR_ALIAS_CONSTANT;
     if (described->space != IR_SPACE_BUFFER || described->restricted)
         return IR_ALIAS_FIRST_OWN + object;
-    const bool is_uniform_buffer = !module->buffers.items[described->buffer].storage;
+    const bool is_uniform_buffer = module->descriptors.items[described->buffer].kind == DESCRIPTOR_UNIFORM_BUFFER;
     return is_uniform_buffer && described->read_only ? IR_ALIAS_CONSTANT : IR_ALIAS_BUFFERS;
 }

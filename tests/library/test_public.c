@@ -68,12 +68,17 @@ static struct v3d_region map(enum model_region_kind kind, const void *contents, 
     return region;
 }
 
-static void run_on(enum qpu_version version)
+static void start_gpu(enum qpu_version version)
 {
     const struct model_config config = { .version = version,
                                          .ram = { arena_zeroed(arena, RAM_BYTES, 1), 1 << 28, RAM_BYTES } };
     assert_true(model_create(arena, &config, &model, &error) && v3d_open(&v3d, model_bus(model), version, &error) &&
                 v3d_bring_up(&v3d, &error));
+}
+
+static void run_on(enum qpu_version version)
+{
+    start_gpu(version);
     struct qpurig_error cause;
     const struct qpurig_specialization scale = { 5, 7 };
     const struct qpurig_kernel *kernel = compile_module(
@@ -122,6 +127,40 @@ static void its_code_runs_on_both_gpus(void **state)
     run_on(QPU_V71);
 }
 
+static void a_readonly_alias_sees_stores(void **state)
+{
+    (void)state;
+    static const char in_place[] = "#version 450\n"
+                                   "layout(binding = 0) readonly buffer In { uint source[]; };\n"
+                                   "layout(binding = 1) buffer Out { uint target[]; };\n"
+                                   "void main() { target[0] = 7u; target[1] = source[0]; }\n";
+    const struct shader_source shader = { SHADER_GLSL, "vulkan1.1", in_place, "source", 1 };
+    struct test_blob module;
+    assert_true(shader_build(&(struct shader_builder){ .arena = arena }, &shader, &module, &error));
+    const struct qpurig_descriptor aliases[] = { { .binding = 0 }, { .binding = 1 } };
+    struct qpurig_error cause;
+    const struct qpurig_kernel *kernel = qpurig_compile_aliased(
+        (const uint32_t *)module.bytes, module.size / 4, &(struct qpurig_options){ .v3d = 42 }, aliases, 2, &cause);
+    assert_non_null(kernel);
+
+    start_gpu(QPU_V42);
+    const struct v3d_region buffer = map(MODEL_REGION_BUFFER, (uint32_t[]){ 1, 2 }, 8);
+    const struct v3d_region uniforms = map(MODEL_REGION_READ_ONLY, NULL, kernel->uniform_bytes);
+    const struct qpurig_launch launch = {
+        .qpus = v3d.identity.qpus,
+        .revision = v3d.identity.revision,
+        .workgroups = { 1, 1, 1 },
+        .buffers = (struct qpurig_buffer[]){ { buffer.address, 8 }, { buffer.address, 8 } },
+        .uniform_address = uniforms.address,
+        .code_address = map(MODEL_REGION_CODE, kernel->code, kernel->code_bytes).address,
+    };
+    struct v3d_dispatch dispatch;
+    assert_true(qpurig_prepare(kernel, &launch, (uint32_t *)uniforms.data, dispatch.words, &cause));
+    assert_true(v3d_run(&v3d, &dispatch, 1000000, &(struct v3d_measurement){ 0 }, &error));
+    assert_int_equal(((uint32_t *)buffer.data)[1], 7);
+    qpurig_free(kernel);
+}
+
 static void a_refusal_has_a_status_and_a_cause(void **state)
 {
     (void)state;
@@ -150,6 +189,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(its_code_runs_on_both_gpus),
+        cmocka_unit_test(a_readonly_alias_sees_stores),
         cmocka_unit_test(a_refusal_has_a_status_and_a_cause),
     };
     return cmocka_run_group_tests(tests, build_module, free_module);
