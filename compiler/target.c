@@ -14,6 +14,7 @@ static const struct target targets[] = {
             PERIPHERAL_TMU_WRITE | PERIPHERAL_TMU_READ | PERIPHERAL_TMU_WAIT | PERIPHERAL_SFU | PERIPHERAL_SYNC,
         .vectors_wrap = true,
         .sfu_in_switch_slots = true,
+        .results_outlast_switches = true,
     },
     {
         .version = QPU_V71,

@@ -26,6 +26,7 @@ struct target {
     uint8_t exclusive_peripherals; /* an instruction may address only one of these (R5, R6) */
     bool vectors_wrap;             /* a vector lookup stays inside 16 aligned bytes (R44) */
     bool sfu_in_switch_slots;      /* R26 */
+    bool results_outlast_switches; /* a result may stay in the TMU across more than one (U2) */
     bool moves_modify;             /* mov can take half a word, and fmov can clamp */
     bool has_shuffle;              /* and ballot and rot; otherwise there is only the rotate signal */
 };
@@ -42,6 +43,14 @@ static inline uint32_t target_file_registers(uint32_t threads)
 static inline uint32_t target_queue_words(uint32_t threads)
 {
     return 16 / threads;
+}
+
+/* The ALUs that may run an op whose first input has this modifier. An integer move that takes half a word is proven
+ * only on the add ALU (U3). */
+static inline uint8_t target_alus(const struct target *target, unsigned op, unsigned unpack)
+{
+    const uint8_t alus = qpu_ops[op].alus[qpu_version_index(target->version)];
+    return op == QPU_OP_MOV && unpack != QPU_UNPACK_NONE ? alus & QPU_ON_ADD : alus;
 }
 
 /* The cost model's guess at the slots from a lookup's launch to its result. */

@@ -35,6 +35,9 @@ struct qpu_program {
 
     /* Code that we did not generate: W* rules, and branches that cannot be followed, only warn. */
     bool foreign;
+
+    /* Our compiler's code, which must also keep from the forms U1 to U5. */
+    bool proven_only;
 };
 
 /* Fails with ERROR_RULE at the first broken rule: "R18: cause: [7] instruction, after [5] instruction".

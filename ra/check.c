@@ -317,6 +317,8 @@ static bool undo_instruction(struct checker *checker, const struct ra_instructio
         return false;
     if (touches_memory(instruction) && !destroy(checker, &checker->target->spill_clobbers))
         return false;
+    if (instruction->kind == RA_FILL && !destroy(checker, &checker->target->fill_clobbers))
+        return false;
     if (instruction->kind == RA_FILL && !read_place(checker, slot, symbol_of(checker, instruction, 0, 0)))
         return false;
     for (uint32_t u = instruction->result_count; u < ra_operand_count(instruction); u++)

@@ -43,6 +43,7 @@ struct ra_target {
     struct ra_set avoided;        /* the part of `general` to take last */
     struct ra_set spill_reserves; /* once anything goes to memory, the spill code owns these from the entry on */
     struct ra_set spill_clobbers; /* nothing lives in these across a spill or a fill, nor is spilled from them */
+    struct ra_set fill_clobbers;  /* nothing lives in these across a fill, though it may write one */
     const struct ra_set *sets;    /* what operands and instructions refer to; set 0 is empty */
     uint32_t set_count;
 };

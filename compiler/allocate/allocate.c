@@ -44,7 +44,8 @@ static void describe_target(const struct target *target, uint32_t file_registers
         }
     }
     ra_set_add(&description->spill_reserves, target->spill_base);
-    /* The baseline switches threads at every spill and fill. Otherwise fills are launched ahead of need. */
+    /* Any fill may need a thread switch. The baseline switches at every spill too. */
+    description->fill_clobbers = description->accumulators;
     description->spill_clobbers =
         sets[clobbering(GROUP_UNIFORM_REGISTER | (allocator == RA_GRAPH ? GROUP_ACCUMULATORS : 0))];
 }
@@ -73,9 +74,11 @@ static struct ra_instruction describe_instruction(const struct vir_program *vir,
         implicit |= GROUP_ROTATED;
     const unsigned not_for_result =
         implicit | (alu && (qpu_ops[instruction->op].properties & QPU_OP_IS_SFU) ? GROUP_ACCUMULATORS : 0);
+    /* Spill code may cut a batch, and each piece then has a switch of its own. */
+    const bool may_switch = vir_switches_threads(instruction) || instruction->batch_role == BATCH_FURTHER;
     struct ra_instruction description = {
         .result_count = instruction->result_count,
-        .clobbers = clobbering(implicit | (vir_switches_threads(instruction) ? GROUP_ACCUMULATORS : 0)),
+        .clobbers = clobbering(implicit | (may_switch ? GROUP_ACCUMULATORS : 0)),
         .operands = operands,
     };
     for (uint32_t i = 0; i < instruction->result_count; i++)

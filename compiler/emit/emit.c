@@ -106,6 +106,7 @@ bool emit_kernel(struct vir_program *program, const struct emit_options *options
         .queue_words = target_queue_words(options->threads),
         .first_spill_byte = kernel->statistics.array_bytes,
         .switches_at_spills = options->switches_at_spills,
+        .shares_switches = options->shares_switches,
         .spilled = ARENA_ARRAY(scratch, uint32_t, options->spill_slots),
     };
     uint32_t expected = 16;

@@ -7,7 +7,8 @@
 struct emit_options {
     uint32_t threads;
     uint32_t spill_slots;
-    bool switches_at_spills;
+    bool switches_at_spills; /* after every spill, and for each fill alone */
+    bool shares_switches;    /* a load may be launched in front of an earlier one's switch */
 };
 
 /* Fills in the code, lines, uniforms, scratch size and counts of `kernel`, whose `array_bytes` is set, from `arena`.

@@ -70,15 +70,17 @@ static void expand_broadcast(struct expander *expander, const struct vir_instruc
                                         register_operand(expander->packer.target->uniform_register)));
 }
 
-/* The value goes through r0 and a count that varies through r5, each with a gap before the rotation (R15). */
+/* The value goes through r0 and a count that varies through r5, each with a gap before the rotation (R15).
+ * Only an accumulator is proven to take the result (U4). */
 static void expand_rotation(struct expander *expander, const struct vir_instruction *instruction)
 {
     struct packer *packer = &expander->packer;
     const struct vir_operand count = instruction->operands[1];
     struct packer_operation write =
         move_operation(packer_register_destination(QPU_REGISTER_R0), instruction->operands[0]);
+    const uint32_t result = instruction->registers[0], turned = result >= QPU_REGISTER_R0 ? result : QPU_REGISTER_R0;
     struct packer_operation rotation =
-        move_operation(packer_register_destination(instruction->registers[0]), register_operand(QPU_REGISTER_R0));
+        move_operation(packer_register_destination(turned), register_operand(QPU_REGISTER_R0));
     rotation.floor = packer_add(packer, &write) + 2;
     if (count.kind == VIR_REGISTER) {
         write = move_operation(qpu_magic_destination(QPU_MAGIC_REP), count);
@@ -91,6 +93,20 @@ static void expand_rotation(struct expander *expander, const struct vir_instruct
         packer->uniform_loadable = packer->writable[QPU_REGISTER_R5] = packer->end;
     else
         slot->instruction.rotation = (uint8_t)expander->program->uniforms.items[count.index].addend;
+    if (turned != result)
+        expand_alu(expander, move_operation(packer_register_destination(result), register_operand(turned)));
+}
+
+bool expand_switch(struct expander *expander, struct packer_switch_request request, uint32_t accumulators_live)
+{
+    if (!expander->packer.target->results_outlast_switches)
+        request.after = max_u32(request.after, expander->all_read);
+    if (!packer_add_switch(&expander->packer, request))
+        return false;
+    for (uint32_t live = accumulators_live; live; live &= live - 1)
+        expand_alu(expander, move_operation(packer_register_destination(QPU_REGISTER_R0 + lowest_bit(live)),
+                                            vir_constant(expander->program, 0)));
+    return true;
 }
 
 /* Waits for the stores in another thread's time, if that costs no slot. */
@@ -99,8 +115,8 @@ static void expand_fence(struct expander *expander, const struct vir_instruction
     struct packer *packer = &expander->packer;
     if (expander->stores_pending && expander->last_launch > max_u32(packer->section, packer->begin) &&
         !instruction->accumulators_live)
-        packer_add_switch(packer,
-                          (struct packer_switch_request){ .after = expander->all_written, .only_if_free = true });
+        expand_switch(expander, (struct packer_switch_request){ .after = expander->all_written, .only_if_free = true },
+                      0);
     expand_wait(expander);
     expander->all_requested = expander->all_written = max_u32(expander->all_written, expander->all_read);
 }
@@ -113,11 +129,8 @@ static void expand_barrier(struct expander *expander, const struct vir_instructi
         packer_alu_operation(QPU_OP_BARRIERID, qpu_magic_destination(QPU_MAGIC_SYNCB), no_input, no_input);
     arrival.floor = max_u32(expander->all_written, packer->section);
     const uint32_t slot = packer_add(packer, &arrival);
-    packer_add_switch(packer, (struct packer_switch_request){ .after = slot + 1 });
-    /* An accumulator can be live here only on its way to a phi that takes any value. R27 wants it written even so. */
-    for (uint32_t live = instruction->accumulators_live; live; live &= live - 1)
-        expand_alu(expander, move_operation(packer_register_destination(QPU_REGISTER_R0 + lowest_bit(live)),
-                                            vir_constant(expander->program, 0)));
+    expand_switch(expander, (struct packer_switch_request){ .after = slot + 1 }, instruction->accumulators_live);
+    expander->all_requested = packer->section; /* no load may move up past the switch (R45) */
 }
 
 static void expand_instruction(struct expander *expander, const struct vir_instruction *instruction)

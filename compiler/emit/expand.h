@@ -14,7 +14,8 @@ struct expander {
     struct vir_program *program;
     uint32_t queue_words;
     uint32_t first_spill_byte;
-    bool switches_at_spills; /* at every one, where otherwise only those that cost nothing */
+    bool switches_at_spills; /* as in emit_options */
+    bool shares_switches;
 
     uint32_t multiplier_free; /* after the last 32-bit multiply */
     uint32_t product_done;    /* after every umul24 */
@@ -25,7 +26,8 @@ struct expander {
     uint32_t last_launch;
     uint32_t stored[VIR_MEMORY_COUNT], *spilled; /* after the last store to each memory, and to each spill slot */
     uint32_t all_read;                           /* after the last ldtmu or tmuwt */
-    uint32_t read_times[MAX_QUEUE_WORDS], words_requested; /* a ring: after the ldtmu of each of the last words */
+    uint32_t read_times[MAX_QUEUE_WORDS];        /* a ring: after the ldtmu of each of the last words */
+    uint32_t words_requested, words_read;
     bool stores_pending;
 
     /* Where the second uniform stream stands, if `stream_known` */
@@ -39,6 +41,10 @@ struct expander {
 void expand_spill_base(struct expander *expander);
 
 void expand_block(struct expander *expander, const struct vir_block *block, bool stores_pending);
+
+/* Adds a thread switch, unless the request gives it up. An accumulator can be live across one only on its way to a phi
+ * that takes any value; R27 wants it written afterwards even so. */
+bool expand_switch(struct expander *expander, struct packer_switch_request request, uint32_t accumulators_live);
 
 void expand_thread_end(struct expander *expander, bool single_segment);
 

@@ -39,6 +39,7 @@ bool emit_validate_kernel(const struct kernel *kernel, struct arena *scratch, st
                                          .single_segment = kernel->single_segment,
                                          .uniforms = words,
                                          .uniform_count = kernel->uniform_count,
+                                         .proven_only = true,
                                          .known_uniforms = known };
     if (qpu_validate(&program, scratch, NULL, error))
         return true;

@@ -1,12 +1,16 @@
 /* Expands memory accesses.
  *
- * A load's launch needs no register, so it moves up as far as its address and the result queue allow, while the ldtmu
- * stays near the use. If the two end up close all the same, a thread switch goes between them. */
+ * A load is a launch, a thread switch and an ldtmu for each word; only with the switch is it proven on boards (U1).
+ * The launch needs no register, so it moves up as far as its address and the result queue allow, while the ldtmu stays
+ * near the use. A launch that gets in front of the last switch shares it:
+ *
+ *     launch a; launch b; thrsw;   ldtmu a; use a;   ldtmu b; use b
+ *
+ * So a run of fills takes one switch for each queueful. */
 #include "compiler/emit/expand.h"
 
 enum {
     LAUNCH_REACH = TARGET_LOOKUP_LATENCY + 8,
-    HIDDEN_DISTANCE = TARGET_LOOKUP_LATENCY * 3 / 4, /* a launch this far ahead needs no switch */
     SLOT_BYTES = 4 * QPU_LANES,
     UNIFA_DELAY = 4,
 };
@@ -44,7 +48,8 @@ static uint32_t floor_of(const struct expander *expander, const struct vir_instr
     const uint32_t words = expander->words_requested + lookup->result_count;
     if (lookup->result_count && words > expander->queue_words)
         floor = max_u32(floor, expander->read_times[(words - 1 - expander->queue_words) % MAX_QUEUE_WORDS]);
-    return max_u32(floor, expander->packer.section);
+    const bool may_share_switch = expander->shares_switches && plain_load && !vir_data_count(lookup);
+    return max_u32(floor, may_share_switch ? expander->packer.previous_section : expander->packer.section);
 }
 
 static void launch(struct expander *expander, const struct vir_instruction *lookup, enum kernel_mark mark)
@@ -114,33 +119,37 @@ static struct vir_instruction spill_lookup(struct expander *expander, const stru
     return lookup;
 }
 
-/* Returns the earliest slot for the results of the lookups that were just launched. */
-static uint32_t hide_latency(struct expander *expander, const struct vir_instruction *last, uint32_t words, bool wanted)
-{
-    struct packer *packer = &expander->packer;
-    const uint32_t near_end = packer->end - min_u32(packer->end, words + 1);
-    /* Loads without a switch are known to work on silicon only once the thread has switched before. */
-    const bool is_first = packer->section == 0;
-    const struct packer_switch_request request = { .after = max_u32(expander->all_written, near_end),
-                                                   .only_if_free = !wanted && !is_first };
-    if ((is_first || expander->all_requested + HIDDEN_DISTANCE > packer->end) && !last->accumulators_live &&
-        packer_add_switch(packer, request))
-        return packer->section;
-    return max_u32(expander->all_requested, min_u32(near_end, expander->all_requested + TARGET_LOOKUP_LATENCY));
-}
-
 static void read_results(struct expander *expander, const struct vir_instruction *lookups, uint32_t count,
-                         uint32_t words, uint32_t floor)
+                         uint32_t floor)
 {
-    uint32_t word = expander->words_requested - words;
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t k = 0; k < lookups[i].result_count; k++) {
             struct packer_operation read = packer_signal_operation(QPU_SIGNAL_LDTMU, lookups[i].registers[k]);
             read.floor = max_u32(floor, expander->all_read);
-            expander->read_times[word++ % MAX_QUEUE_WORDS] = expander->all_read =
+            expander->read_times[expander->words_read++ % MAX_QUEUE_WORDS] = expander->all_read =
                 packer_add(&expander->packer, &read) + 1;
         }
     }
+}
+
+/* Reads what the `count` lookups have asked for, after a switch unless they all share the last one, as the first
+ * `sharing` of them do. */
+static void await_results(struct expander *expander, const struct vir_instruction *lookups, uint32_t count,
+                          uint32_t sharing)
+{
+    struct packer *packer = &expander->packer;
+    const uint32_t words = expander->words_requested - expander->words_read;
+    const uint32_t near_end = packer->end - min_u32(packer->end, words + 1);
+    if (sharing == count) {
+        const uint32_t arrived = min_u32(near_end, expander->all_requested + TARGET_LOOKUP_LATENCY);
+        read_results(expander, lookups, count, max_u32(packer->section, arrived));
+        return;
+    }
+    const uint32_t early = packer->target->results_outlast_switches ? 0 : sharing;
+    read_results(expander, lookups, early, packer->section);
+    expand_switch(expander, (struct packer_switch_request){ .after = max_u32(expander->all_written, near_end) },
+                  lookups->accumulators_live);
+    read_results(expander, lookups + early, count - early, packer->section);
 }
 
 static bool reads_result_of(const struct vir_instruction *reader, const struct vir_instruction *lookups, uint32_t count)
@@ -159,20 +168,21 @@ uint32_t expand_lookups(struct expander *expander, const struct vir_instruction 
     if (!first.result_count) {
         store(expander, &first, spill_code ? MARK_SPILL : MARK_NONE);
         if (spill_code && expander->switches_at_spills && !first.accumulators_live)
-            packer_add_switch(&expander->packer, (struct packer_switch_request){ .after = expander->all_written });
+            expand_switch(expander, (struct packer_switch_request){ .after = expander->all_written }, 0);
         return 1;
     }
     launch(expander, &first, spill_code ? MARK_FILL : MARK_NONE);
     uint32_t members = 1, words = first.result_count;
+    uint32_t sharing = expander->all_requested <= expander->packer.section;
     for (; members < count && !spill_code && instructions[members].batch_role == BATCH_FURTHER; members++) {
         const struct vir_instruction *further = &instructions[members];
         if (words + further->result_count > expander->queue_words || reads_result_of(further, instructions, members))
             break;
         launch(expander, further, MARK_NONE);
         words += further->result_count;
+        sharing += expander->all_requested <= expander->packer.section;
     }
-    const bool wanted = first.batch_role != BATCH_NONE || (spill_code && expander->switches_at_spills);
-    read_results(expander, instructions, members, words, hide_latency(expander, &first, words, wanted));
+    await_results(expander, instructions, members, sharing);
     return members;
 }
 

@@ -196,20 +196,24 @@ static bool has_room(const struct packer *packer, const struct packer_slot *slot
     return !((slot->at_switch || slot->delays_switch) && writes_unifa(operation));
 }
 
+static bool runs_on(const struct target *target, const struct qpu_alu *alu, uint32_t unit)
+{
+    return target_alus(target, alu->op, alu->inputs[0].unpack) & (unit == QPU_ADD_ALU ? QPU_ON_ADD : QPU_ON_MUL);
+}
+
 /* Adds the ALU operation to an instruction that has at most one, which may have to change sides. */
-static bool join(enum qpu_version version, const struct qpu_instruction *instruction, const struct qpu_alu *alu,
+static bool join(const struct target *target, const struct qpu_instruction *instruction, const struct qpu_alu *alu,
                  struct qpu_instruction *joined)
 {
     const struct qpu_alu *other = &instruction->alus[instruction->alus[QPU_ADD_ALU].op == QPU_OP_NOP];
     for (uint32_t unit = 0; unit < QPU_ALUS; unit++) {
         uint64_t word;
-        if (!qpu_op_runs_on(version, (enum qpu_op)alu->op, (enum qpu_unit)unit) ||
-            !qpu_op_runs_on(version, (enum qpu_op)other->op, (enum qpu_unit) !unit))
+        if (!runs_on(target, alu, unit) || !runs_on(target, other, !unit))
             continue;
         *joined = *instruction;
         joined->alus[unit] = *alu;
         joined->alus[!unit] = *other;
-        if ((other->op == QPU_OP_NOP && !instruction->signals) || qpu_try_encode(version, joined, &word))
+        if ((other->op == QPU_OP_NOP && !instruction->signals) || qpu_try_encode(target->version, joined, &word))
             return true;
     }
     return false;
@@ -229,16 +233,15 @@ static struct qpu_alu with_inputs(const struct packer_operation *operation, stru
 static bool try_alu(struct packer *packer, uint32_t index, const struct packer_operation *operation,
                     struct qpu_instruction *joined)
 {
-    const enum qpu_version version = packer->target->version;
     const struct qpu_instruction *instruction = &packer->slots.items[index].instruction;
     if (instruction->alus[QPU_ADD_ALU].op != QPU_OP_NOP && instruction->alus[QPU_MUL_ALU].op != QPU_OP_NOP)
         return false;
     if (!operation->uniform_inputs)
-        return join(version, instruction, &operation->alu, joined);
+        return join(packer->target, instruction, &operation->alu, joined);
     const int small = vir_small_immediate(packer->program, (struct vir_operand){ VIR_UNIFORM, 0, operation->uniform });
     if (small >= 0) {
         const struct qpu_alu alu = with_inputs(operation, qpu_immediate_input((uint32_t)small));
-        if (join(version, instruction, &alu, joined))
+        if (join(packer->target, instruction, &alu, joined))
             return true;
         if (!packer->may_borrow_uniform_register)
             return false;
@@ -246,7 +249,7 @@ static bool try_alu(struct packer *packer, uint32_t index, const struct packer_o
     const struct qpu_alu alu =
         with_inputs(operation, register_input(packer->target->uniform_register, QPU_UNPACK_NONE));
     uint32_t first = 0;
-    if (!join(version, instruction, &alu, joined) || !find_supply(packer, index, operation->uniform, &first))
+    if (!join(packer->target, instruction, &alu, joined) || !find_supply(packer, index, operation->uniform, &first))
         return false;
     supply(packer, first, index, operation->uniform);
     return true;
@@ -393,6 +396,7 @@ bool packer_add_switch(struct packer *packer, struct packer_switch_request reque
     slots[0].instruction.signals |= QPU_SIGNAL_THRSW;
     slots[1].instruction.signals |= request.is_last ? QPU_SIGNAL_THRSW : 0;
     slots[0].at_switch = slots[1].delays_switch = slots[2].delays_switch = slots[length].resumes = true;
+    packer->previous_section = packer->section;
     packer->section = index + length;
     packer->end = max_u32(packer->end, packer->section);
     packer->branchable = max_u32(packer->branchable, packer->section);

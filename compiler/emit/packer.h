@@ -65,6 +65,7 @@ struct packer {
     uint32_t uniform_loadable;
     uint32_t accumulators_done; /* all that a switch would destroy has been used by now */
     uint32_t section;           /* the first slot after the last switch */
+    uint32_t previous_section;  /* and after the one before it */
     uint32_t branchable;
 };
 

@@ -94,8 +94,9 @@ static bool run_pipeline(void *context, struct error *error)
     allocate_apply(&best->vir, allocation, best->arena, &allocated);
     if (options->report)
         report_number_steps(&allocated);
-    const struct emit_options emitting = { best->threads, allocation->result.slot_count,
-                                           options->allocator == RA_GRAPH };
+    const struct emit_options emitting = { best->threads, allocation->result.slot_count, options->allocator == RA_GRAPH,
+                                           options->allocator != RA_GRAPH &&
+                                               !(best->preparation->planning & PLAN_PIPELINING) };
     if (!emit_kernel(&allocated, &emitting, compilation->arena, kernel, error))
         return false;
     if (options->report) {

@@ -112,9 +112,7 @@ index_list plan_batches(const struct plan *plan, const struct plan_batch_options
         ir_value members[QPU_LANES] = { plan->order.items[position] };
         if (batcher.placed[members[0]])
             continue;
-        /* Where the file is full, the accumulators are needed too, so the lookup is launched early instead. */
-        if (!is_lookup_with_result(ir_at(plan->program, members[0])) ||
-            plan->pressures[position] > options->file_registers) {
+        if (!is_lookup_with_result(ir_at(plan->program, members[0]))) {
             place(&batcher, members[0]);
             continue;
         }

@@ -98,7 +98,7 @@ static void find_webs(struct pairing *pairing, const struct vir_block *block)
 static uint8_t units_of(const struct pairing *pairing, const struct vir_instruction *instruction)
 {
     if (instruction->kind == VIR_ALU)
-        return qpu_ops[instruction->op].alus[qpu_version_index(pairing->program->target->version)];
+        return target_alus(pairing->program->target, instruction->op, instruction->operands[0].unpack);
     return instruction->kind == VIR_MULTIPLY ? QPU_ON_MUL : QPU_ON_ADD | QPU_ON_MUL;
 }
 

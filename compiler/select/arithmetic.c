@@ -75,7 +75,7 @@ static uint32_t shift_count(uint32_t count)
     return ((count & 31) ^ 16) - 16;
 }
 
-/* A modified move runs on either ALU, and needs neither a uniform nor the signal field. */
+/* A modified move needs neither a uniform nor the signal field. */
 static struct vir_operand emit_modified(struct selection *selection, enum qpu_op move, struct vir_operand a,
                                         enum qpu_unpack modifier)
 {
@@ -85,8 +85,8 @@ static struct vir_operand emit_modified(struct selection *selection, enum qpu_op
 
 static struct vir_operand emit_shift(struct selection *selection, enum qpu_op op, struct vir_operand a, uint32_t count)
 {
-    if (selection->vir->target->moves_modify && count == 16 && (op == QPU_OP_SHR || op == QPU_OP_ASR))
-        return emit_modified(selection, QPU_OP_MOV, a, op == QPU_OP_SHR ? QPU_UNPACK_UH : QPU_UNPACK_IH);
+    if (selection->vir->target->moves_modify && count == 16 && op == QPU_OP_SHR)
+        return emit_modified(selection, QPU_OP_MOV, a, QPU_UNPACK_UH);
     return emit_with(selection, op, a, shift_count(count));
 }
 
@@ -120,7 +120,7 @@ static struct vir_operand emit_conditional(struct selection *selection, struct v
                                            bool when_true, struct vir_operand old)
 {
     write.operands[VIR_OLD] = select_in_register(selection, old);
-    const enum qpu_condition condition = select_condition_of(selection, test, false);
+    const enum qpu_condition condition = select_condition_of(selection, test);
     write.condition = (uint8_t)(when_true ? condition : opposite(condition));
     return select_emit(selection, write);
 }
@@ -237,7 +237,6 @@ static struct vir_operand select_ballot(struct selection *selection, const struc
     if (ir_invocations(selection->program->module) % 4 != 0) {
         /* Whether the padding lanes of a partly live quad vote is not known, so a condition keeps them out. */
         select_emit(selection, (struct vir_instruction){ .op = QPU_OP_MSF, .flags = QPU_PUSH_Z });
-        selection->b = selection->a;
         selection->a = (struct select_flag){ IR_NONE, false };
         ballot.condition = QPU_IF_NOT_A;
     }

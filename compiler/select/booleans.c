@@ -1,8 +1,10 @@
 /* Keeps Booleans in the flags for as long as that works.
  *
- * A Boolean is worked out where it is first needed, and then stays in flag A, and after one more push in flag B. Each
- * is also copied to a register at once; the copy is dead code unless the flags are gone before the last use. A
- * comparison whose operands stay in registers anyway has no copy, and is made again. */
+ * A Boolean is worked out where it is first needed, and then stays in flag A. It is also copied to a register at
+ * once; the copy is dead code unless the flag is gone before the last use. A comparison whose operands stay in
+ * registers anyway has no copy, and is made again.
+ *
+ * Flag B is never read: it is not proven to survive a thread switch (U5), and any fill may bring one. */
 #include "compiler/select/selection.h"
 
 enum {
@@ -89,10 +91,7 @@ static bool is_cheap(const struct selection *selection, ir_value value)
 
 static struct vir_operand copy_flag(struct selection *selection, enum qpu_condition condition)
 {
-    static const uint8_t ops[] = {
-        [QPU_IF_A] = QPU_OP_VFLA, [QPU_IF_B] = QPU_OP_VFLB, [QPU_IF_NOT_A] = QPU_OP_VFLNA, [QPU_IF_NOT_B] = QPU_OP_VFLNB
-    };
-    return select_emit_alu(selection, (enum qpu_op)ops[condition], no_operand, no_operand);
+    return select_emit_alu(selection, condition == QPU_IF_A ? QPU_OP_VFLA : QPU_OP_VFLNA, no_operand, no_operand);
 }
 
 static struct flag_test zero_test(struct selection *selection, ir_value value, struct vir_operand word, bool inverted)
@@ -118,7 +117,7 @@ static struct vir_operand canonical_truth(struct selection *selection, ir_value 
 {
     const uint8_t kind = selection->values[value].boolean;
     if (kind == BOOLEAN_NONE || kind == BOOLEAN_LOOSE)
-        return copy_flag(selection, select_condition_of(selection, value, false));
+        return copy_flag(selection, select_condition_of(selection, value));
     return select_truth_of(selection, value);
 }
 
@@ -152,7 +151,7 @@ static struct flag_test test_for(struct selection *selection, ir_value value)
         return (struct flag_test){ select_make_alu(selection, QPU_OP_SUB, first, second), BIT_Z, true, no_operand };
     }
     if (instruction->op == IR_FIRST_LANE) {
-        const bool set = select_condition_of(selection, a, true) == QPU_IF_A;
+        const bool set = select_condition_of(selection, a) == QPU_IF_A;
         const struct vir_operand first =
             select_emit_alu(selection, set ? QPU_OP_FLAFIRST : QPU_OP_FLNAFIRST, no_operand, no_operand);
         return (struct flag_test){ select_make_alu(selection, QPU_OP_SUB, first, vir_constant(selection->vir, 1)),
@@ -182,7 +181,6 @@ static void push(struct selection *selection, ir_value value)
 {
     const struct flag_test test = test_for(selection, value);
     write_flags(selection, test, QPU_PUSH_Z + (uint32_t)test.bit);
-    selection->b = selection->a;
     selection->a = (struct select_flag){ value, test.inverted };
 }
 
@@ -202,22 +200,18 @@ static void work_out_chain(struct selection *selection, ir_value value)
                          (is_open_chain(selection, sides[1].value) || selection->a.value == sides[1].value);
     const struct select_flag first = sides[swapped], second = sides[!swapped];
     const struct flag_test test = test_for(selection, second.value);
-    const bool first_is_a =
-        (select_condition_of(selection, first.value, true) == QPU_IF_A) != (first.inverted != is_or);
+    const bool first_is_a = (select_condition_of(selection, first.value) == QPU_IF_A) != (first.inverted != is_or);
     const bool second_is_bit = test.inverted == (second.inverted != is_or);
     const uint32_t update =
         first_is_a ? (second_is_bit ? QPU_AND_Z : QPU_AND_NZ) : (second_is_bit ? QPU_NOR_NZ : QPU_NOR_Z);
     write_flags(selection, test, update + (QPU_AND_N - QPU_AND_Z) * (uint32_t)test.bit);
     selection->a = (struct select_flag){ value, is_or };
-    selection->b = (struct select_flag){ IR_NONE, false }; /* that an update keeps B is not proven */
 }
 
-enum qpu_condition select_condition_of(struct selection *selection, ir_value value, bool in_flag_a)
+enum qpu_condition select_condition_of(struct selection *selection, ir_value value)
 {
     const struct select_flag wanted = without_negations(selection, value);
     if (selection->a.value != wanted.value) {
-        if (selection->b.value == wanted.value && !in_flag_a)
-            return selection->b.inverted == wanted.inverted ? QPU_IF_B : QPU_IF_NOT_B;
         if (is_open_chain(selection, wanted.value))
             work_out_chain(selection, wanted.value);
         else
@@ -238,7 +232,7 @@ struct vir_operand select_truth_of(struct selection *selection, ir_value value)
     if (selected->boolean == BOOLEAN_NONE)
         return select_word_of(selection, value);
     if (!has_truth(selection, value)) {
-        const enum qpu_condition condition = select_condition_of(selection, value, false);
+        const enum qpu_condition condition = select_condition_of(selection, value);
         if (!has_truth(selection, value))
             selected->truth = (struct select_copy){ copy_flag(selection, condition), selection->block };
     }
@@ -250,7 +244,7 @@ void select_put_in_flag_a(struct selection *selection, ir_value value)
     const struct select_flag wanted = without_negations(selection, value);
     const bool from_register = selection->a.value != wanted.value &&
                                (!is_in_flags(selection, wanted.value) || has_truth(selection, wanted.value));
-    if ((!from_register || wanted.inverted) && select_condition_of(selection, value, true) == QPU_IF_A)
+    if ((!from_register || wanted.inverted) && select_condition_of(selection, value) == QPU_IF_A)
         return;
     const struct vir_operand truth = select_truth_of(selection, value), zero = vir_constant(selection->vir, 0);
     if (truth.kind == VIR_UNIFORM && ir_is_constant(selection->program, value, 1))
@@ -260,7 +254,6 @@ void select_put_in_flag_a(struct selection *selection, ir_value value)
     else
         write_flags(selection, (struct flag_test){ .instruction = select_make_alu(selection, QPU_OP_SUB, zero, truth) },
                     QPU_PUSH_C);
-    selection->b = selection->a;
     selection->a = wanted;
 }
 

@@ -80,7 +80,7 @@ void select_access(struct selection *selection, ir_value value)
     else
         set_load_or_store(selection, value, &lookup);
     if (access->operands[IR_PREDICATE] && !ir_is_constant(selection->program, access->operands[IR_PREDICATE], 1))
-        lookup.condition = (uint8_t)select_condition_of(selection, access->operands[IR_PREDICATE], false);
+        lookup.condition = (uint8_t)select_condition_of(selection, access->operands[IR_PREDICATE]);
 
     struct vir_operand result = select_emit(selection, lookup);
     if (access->op == IR_LOAD && access->detail < 4) /* that the TMU extends with zeros is not proven */

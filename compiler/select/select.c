@@ -133,14 +133,14 @@ static void begin_block(struct select_walk *walk, uint32_t predecessor, uint32_t
     if (selection->block)
         add_edge(vir, predecessor, selection->block);
     if (!keeps_flags)
-        selection->a = selection->b = (struct select_flag){ IR_NONE, false };
+        selection->a = (struct select_flag){ IR_NONE, false };
 }
 
 static void end_with_branch(struct selection *selection, ir_value condition)
 {
     const struct ir_instruction *instruction = ir_at(selection->program, condition);
     const ir_value test = instruction->op == IR_BALLOT ? instruction->operands[0] : condition;
-    select_open_block(selection)->inverted = select_condition_of(selection, test, true) != QPU_IF_A;
+    select_open_block(selection)->inverted = select_condition_of(selection, test) != QPU_IF_A;
 }
 
 static struct vir_operand incoming(struct selection *selection, ir_value phi, uint32_t operand)

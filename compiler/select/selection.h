@@ -48,7 +48,7 @@ struct selection {
     uint32_t block, first_value; /* the open block, and the first VIR value made in it */
     uint32_t position, line, name;
     uint32_t payload_group, payload_index; /* VIR values */
-    struct select_flag a, b;
+    struct select_flag a;
     uint32_t flags_touched; /* how many of the block's instructions there were after the last that used the flags */
     struct vir_operand recent_uniform, recent_copy; /* the last uniform that was put in a register to be shared */
 };
@@ -76,7 +76,7 @@ void select_boolean(struct selection *selection, ir_value value);
 /* The three forms of a value. Each may write the flags. */
 struct vir_operand select_word_of(struct selection *selection, ir_value value);
 struct vir_operand select_truth_of(struct selection *selection, ir_value value);
-enum qpu_condition select_condition_of(struct selection *selection, ir_value value, bool in_flag_a);
+enum qpu_condition select_condition_of(struct selection *selection, ir_value value);
 
 /* Leaves flag A set where the Boolean is true, not where it is false. */
 void select_put_in_flag_a(struct selection *selection, ir_value value);
@@ -92,7 +92,7 @@ static const struct vir_operand no_operand = { .kind = VIR_ABSENT };
 
 static inline enum qpu_condition opposite(enum qpu_condition condition)
 {
-    return (enum qpu_condition)(condition >= QPU_IF_NOT_A ? condition - 2 : condition + 2);
+    return condition == QPU_IF_A ? QPU_IF_NOT_A : QPU_IF_A;
 }
 
 #endif

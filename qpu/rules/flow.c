@@ -55,14 +55,14 @@ static bool merge(struct path *into, const struct path *from)
             known_config &= ~byte;
     }
     const bool knows_uniform = into->knows_uniform && from->knows_uniform && into->uniform == from->uniform;
-    const bool changed = known_config != into->known_config || knows_uniform != into->knows_uniform ||
-                         (from->events & ~into->events) || (from->written.rf & ~into->written.rf) ||
-                         (from->written.accumulators & ~into->written.accumulators) ||
-                         (from->lost_accumulators & ~into->lost_accumulators) ||
-                         (from->just_written_accumulators & ~into->just_written_accumulators) ||
-                         (from->data_counts & ~into->data_counts) || (from->result_counts & ~into->result_counts) ||
-                         (from->config_counts & ~into->config_counts) ||
-                         (from->texture_results & ~into->texture_results) || (from->safe_pops & ~into->safe_pops);
+    const bool changed =
+        known_config != into->known_config || knows_uniform != into->knows_uniform || (from->events & ~into->events) ||
+        (from->written.rf & ~into->written.rf) || (from->written.accumulators & ~into->written.accumulators) ||
+        (from->lost_accumulators & ~into->lost_accumulators) ||
+        (from->just_written_accumulators & ~into->just_written_accumulators) ||
+        (from->data_counts & ~into->data_counts) || (from->result_counts & ~into->result_counts) ||
+        (from->config_counts & ~into->config_counts) || (from->awaited_counts & ~into->awaited_counts) ||
+        (from->texture_results & ~into->texture_results) || (from->safe_pops & ~into->safe_pops);
 
     for (uint32_t events = from->events & ~into->events; events; events &= events - 1)
         path_note(into, lowest_bit(events), from->witnesses[lowest_bit(events)]);
@@ -76,6 +76,7 @@ static bool merge(struct path *into, const struct path *from)
     into->result_counts |= from->result_counts;
     into->config_counts |= from->config_counts;
     into->texture_results |= from->texture_results;
+    into->awaited_counts |= from->awaited_counts;
     into->safe_pops |= from->safe_pops;
     return changed;
 }

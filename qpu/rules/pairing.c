@@ -185,6 +185,7 @@ static bool note_alus(struct survey *survey, const struct qpu_instruction *instr
                                                  : "the imm signal names an input that its op lacks");
     }
     if (!rules_summarise_stage(survey->validator, survey->at, instruction) ||
+        !rules_summarise_proof(survey->validator, survey->at, instruction) ||
         !note_alu(survey, &instruction->alus[QPU_ADD_ALU]) || !note_alu(survey, &instruction->alus[QPU_MUL_ALU]) ||
         !note_signals(survey, instruction))
         return false;

@@ -18,7 +18,7 @@ static bool compose(const struct qpu_program *program, uint32_t rule, uint32_t a
                     struct error *error)
 {
     char culprit[QPU_TEXT_BYTES], earlier[QPU_TEXT_BYTES];
-    const char family = "RGT"[rule / RULES_OF_STAGES];
+    const char family = "RGTU"[rule / RULES_OF_STAGES];
     rule %= RULES_OF_STAGES;
     describe(program, at, culprit);
     if (other == NOWHERE || other == at)

@@ -23,6 +23,7 @@ struct path rules_start(const struct qpu_program *program)
         .known_config = UINT32_MAX,
         .data_counts = 1,
         .result_counts = 1,
+        .awaited_counts = 1,
         .config_counts = 1,
     };
     path_note(&path, EVENT_NO_UNIFA, NOWHERE);
@@ -121,7 +122,7 @@ bool rules_step(struct validator *validator, struct path *path, uint32_t at)
         path->uniform++;
     }
     advance(path, summary, at);
-    return rules_step_memory(validator, path, at, uniform) &&
+    return rules_step_memory(validator, path, at, uniform) && rules_step_proof(validator, path, at) &&
            (validator->program->stage == QPU_STAGE_COMPUTE || rules_step_stage(validator, path, at, uniform));
 }
 
@@ -140,7 +141,7 @@ static bool check_section_end(struct validator *validator, const struct path *pa
 
 bool rules_switch(struct validator *validator, struct path *path, uint32_t thrsw, bool last)
 {
-    if (!check_section_end(validator, path, thrsw))
+    if (!check_section_end(validator, path, thrsw) || !rules_switch_proof(validator, path, thrsw))
         return false;
     if (!last && path_has(path, EVENT_IDLE_SECTION) &&
         !rule_doubted(validator, 29, thrsw, path_witness(path, EVENT_IDLE_SECTION),

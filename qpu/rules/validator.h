@@ -52,6 +52,7 @@ enum stage_trait {
 enum {
     RULES_OF_STAGES = 100,
     RULES_OF_TEXTURES = 200,
+    RULES_OF_PROOF = 3 * RULES_OF_STAGES,
 };
 
 struct register_set {
@@ -64,6 +65,7 @@ struct summary {
     struct register_set reads, writes;
     uint32_t traits;
     uint16_t stage_traits;
+    bool reads_flag_b, pushes_flag;
     uint8_t rotated; /* the accumulators that `rotate` needs early */
 };
 
@@ -91,6 +93,7 @@ enum event {
     EVENT_VPM_STORE,
     EVENT_Z_WRITE,
     EVENT_TILE_UNKNOWN, /* a config word that cannot be followed */
+    EVENT_OLD_FLAG_B,   /* a switch, with no push since */
     EVENT_COUNT
 };
 
@@ -103,11 +106,12 @@ struct path {
     uint8_t lost_accumulators, just_written_accumulators;
     bool in_last_section;
     bool knows_uniform;
-    uint32_t uniform;       /* the index of the next word */
-    uint32_t config;        /* of the TMU */
-    uint32_t known_config;  /* a mask of whole bytes */
-    uint32_t data_counts;   /* bit n: n tmud writes may await a launch */
-    uint32_t result_counts; /* bit n: n words may be outstanding. 0 if that is unknown */
+    uint32_t uniform;        /* the index of the next word */
+    uint32_t config;         /* of the TMU */
+    uint32_t known_config;   /* a mask of whole bytes */
+    uint32_t data_counts;    /* bit n: n tmud writes may await a launch */
+    uint32_t awaited_counts; /* bit n: n of the outstanding words may be from before the last switch */
+    uint32_t result_counts;  /* bit n: n words may be outstanding. 0 if that is unknown */
 
     uint32_t config_counts;   /* bit n: n config words may await a launch */
     uint32_t texture_results; /* bit n: the first of them may ask for n words. 0 if that is unknown */
@@ -154,6 +158,12 @@ MUST_USE bool rules_step_stage(struct validator *validator, struct path *path, u
 MUST_USE bool rules_check_stage_slot(struct validator *validator, const struct path *path, uint32_t thrsw, uint32_t at);
 MUST_USE bool rules_merge_stage(struct validator *validator, const struct path *a, const struct path *b, uint32_t at);
 MUST_USE bool rules_end_stage(struct validator *validator, const struct path *path, uint32_t thrsw);
+
+/* The parts of `rules_summarise`, `rules_step` and `rules_switch` for the forms that are not proven on boards. */
+MUST_USE bool rules_summarise_proof(struct validator *validator, uint32_t at,
+                                    const struct qpu_instruction *instruction);
+MUST_USE bool rules_step_proof(struct validator *validator, struct path *path, uint32_t at);
+MUST_USE bool rules_switch_proof(struct validator *validator, struct path *path, uint32_t thrsw);
 
 /* The word that the next consumer takes, or NULL if it is not known. */
 const uint32_t *rules_next_uniform(const struct qpu_program *program, const struct path *path);

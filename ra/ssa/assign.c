@@ -14,7 +14,10 @@ static void store(struct assigner *assigner, uint32_t value)
 static bool fill(struct assigner *assigner, const struct ra_event *event)
 {
     const uint32_t value = event->value, backing = assigner_backing(assigner, value);
-    struct ra_set room = set_minus(assigner->usable, assigner->occupied);
+    if (backing != RA_RECOMPUTED && !assigner_clear_fleeting(assigner))
+        return false;
+    /* Another fill often follows at once, so the value takes no fleeting register. */
+    struct ra_set room = set_minus(assigner_lasting(assigner), assigner->occupied);
     if (backing == RA_RECOMPUTED)
         room = set_prefer(room, ra_recompute_targets(assigner->analysis, value));
     assigner->position--; /* the fill comes before the instruction, whose clobbers it must survive */
@@ -218,21 +221,22 @@ static bool assign_block(struct assigner *assigner, uint32_t b)
         operand += ra_operand_count(&block->instructions.items[i]);
     }
     assigner->position++;
-    if (!follow_events(assigner))
+    if (!follow_events(assigner) || !assigner_clear_fleeting(assigner))
         return false;
     assigner_leave_block(assigner, b);
     return true;
 }
 
 bool ra_assign(const struct ra_analysis *analysis, const struct ra_webs *webs, struct ra_set usable,
-               const struct ra_plan *plan, struct arena *arena, struct ra_result *result)
+               struct ra_set fleeting, const struct ra_plan *plan, struct arena *arena, struct ra_result *result)
 {
     const struct ra_program *program = analysis->program;
     struct assigner *assigner = ARENA_NEW(analysis->arena, struct assigner);
     assigner->analysis = analysis;
     assigner->webs = webs;
     assigner->plan = plan;
-    assigner->usable = usable;
+    assigner->usable = set_or(usable, fleeting);
+    assigner->fleeting = fleeting;
     assigner->output = ra_output_start(analysis, arena, result);
     assigner->copier = ra_copier_new(&assigner->output, usable, plan->slots.count);
     assigner->entries = ARENA_ARRAY(analysis->arena, struct assigner_placements, program->block_count);

@@ -110,7 +110,7 @@ static void try_register(struct assigner *assigner, uint32_t value, uint32_t num
 {
     if (number != RA_NO_REGISTER &&
         set_within(set_range(number, ra_size(assigner->analysis, value)),
-                   set_minus(assigner->usable, set_or(assigner->occupied, shunned))) &&
+                   set_minus(assigner_lasting(assigner), set_or(assigner->occupied, shunned))) &&
         (!assigner->analysis->has_vectors || number % assigner->analysis->program->values[value].alignment == 0))
         assigner_occupy(assigner, value, number);
 }
@@ -121,7 +121,7 @@ static bool rearrange_arrivals(struct assigner *assigner)
     assigner->claims.count = 0;
     for (uint32_t a = 0; a < assigner->arrivals.count; a++) {
         const uint32_t value = assigner->arrivals.items[a].value;
-        assigner_claim(assigner, value, assigner->usable, SIDE_BOTH, 0)->number = assigner->where[value];
+        assigner_claim(assigner, value, assigner_lasting(assigner), SIDE_BOTH, 0)->number = assigner->where[value];
     }
     if (!ra_arrange(assigner->claims.items, assigner->claims.count))
         return false;
@@ -168,8 +168,9 @@ static bool place_arrivals(struct assigner *assigner, uint32_t b)
         const uint32_t value = arrivals[a].value;
         if (assigner->where[value] != RA_NO_REGISTER)
             continue;
-        const uint32_t number = assigner_choose(assigner, value, set_minus(assigner->usable, assigner->occupied),
-                                                max_u32(analysis->lives[value].end, loop_end), arrivals[a].choices[0]);
+        const uint32_t number =
+            assigner_choose(assigner, value, set_minus(assigner_lasting(assigner), assigner->occupied),
+                            max_u32(analysis->lives[value].end, loop_end), arrivals[a].choices[0]);
         try_register(assigner, value, number, nothing);
         placed &= number != RA_NO_REGISTER;
     }

@@ -27,6 +27,7 @@ struct assigner_clobbers {
     struct ra_set registers;
     index_list positions;
     uint32_t next; /* the first that lies ahead */
+    bool precedes; /* they are destroyed before the instructions read their uses */
 };
 
 /* What the choice of a register rests on. */
@@ -49,6 +50,7 @@ struct assigner {
     const struct ra_webs *webs;
     const struct ra_plan *plan;
     struct ra_set usable;
+    struct ra_set fleeting; /* the part of `usable` that is emptied before a fill and at the end of a block */
     struct ra_output output;
     struct ra_copier *copier;
     struct assigner_preferences preferences;
@@ -63,6 +65,11 @@ struct assigner {
     struct ra_set occupied, firsts;      /* all registers in use; those at which a value begins */
     uint32_t occupant[RA_MAX_REGISTERS]; /* at `firsts` */
 };
+
+static inline struct ra_set assigner_lasting(const struct assigner *assigner)
+{
+    return set_minus(assigner->usable, assigner->fleeting);
+}
 
 static inline void assigner_occupy(struct assigner *assigner, uint32_t value, uint32_t number)
 {
@@ -116,6 +123,9 @@ struct ra_claim *assigner_claim(struct assigner *assigner, uint32_t value, struc
 MUST_USE bool assigner_split_for_instruction(struct assigner *assigner, const struct ra_instruction *instruction,
                                              const uint8_t *flags, struct ra_operand *operands);
 uint32_t assigner_split_for_value(struct assigner *assigner, uint32_t value);
+
+/* Moves all values out of the fleeting registers. */
+MUST_USE bool assigner_clear_fleeting(struct assigner *assigner);
 
 /* Sets up the map at the start of the block, with the copies that lead to it unless the block is a join. */
 MUST_USE bool assigner_enter_block(struct assigner *assigner, uint32_t block);

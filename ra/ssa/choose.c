@@ -40,6 +40,22 @@ static void list_families(struct assigner *assigner)
         note_member(assigner, analysis->fixed.items[f]);
 }
 
+/* A fill comes before the instruction at its position, so a value that this reads must not be in a fleeting register.
+ */
+static void list_fills(struct assigner *assigner)
+{
+    const struct ra_analysis *analysis = assigner->analysis;
+    const struct ra_event *event = assigner->plan->events.items, *end = event + assigner->plan->events.count;
+    struct assigner_clobbers fills = { .registers = assigner->fleeting, .precedes = true };
+    for (uint32_t b = 0; b < analysis->program->block_count; b++) {
+        for (; event < end && event->position <= analysis->blocks[b].end; event++)
+            if (event->kind == EVENT_ENTER && !analysis->lives[event->value].recomputable)
+                LIST_PUSH(analysis->arena, &fills.positions, event->position);
+        LIST_PUSH(analysis->arena, &fills.positions, analysis->blocks[b].end);
+    }
+    LIST_PUSH(analysis->arena, &assigner->preferences.clobbers, fills);
+}
+
 void assigner_prepare_preferences(struct assigner *assigner)
 {
     const struct ra_analysis *analysis = assigner->analysis;
@@ -50,6 +66,9 @@ void assigner_prepare_preferences(struct assigner *assigner)
         list_families(assigner);
     if (analysis->has_vectors)
         preferences->gathered_at = ra_array_of_none(analysis->arena, program->value_count, sizeof(uint32_t));
+
+    if (set_any(assigner->fleeting))
+        list_fills(assigner);
 
     uint8_t list_of_set[UINT8_MAX + 1] = { 0 }; /* + 1 */
     for (uint32_t b = 0; b < program->block_count; b++)
@@ -78,7 +97,7 @@ struct ra_set assigner_doomed(struct assigner *assigner, uint32_t until)
         struct assigner_clobbers *list = &assigner->preferences.clobbers.items[c];
         while (list->next < list->positions.count && list->positions.items[list->next] <= assigner->position)
             list->next++;
-        if (list->next < list->positions.count && list->positions.items[list->next] < until)
+        if (list->next < list->positions.count && list->positions.items[list->next] < until + list->precedes)
             doomed = set_or(doomed, list->registers);
     }
     return doomed;

@@ -46,8 +46,11 @@ MUST_USE bool ra_plan_spills(const struct ra_analysis *analysis, const struct ra
                              struct ra_spill_options options, struct ra_plan *plan);
 
 /* Gives registers to all that the plan has in registers, and writes the result. Returns false only if vectors or
- * overlapping classes cannot be packed into the room that their weights fit in. */
+ * overlapping classes cannot be packed into the room that their weights fit in.
+ *
+ * `fleeting` are further registers, which hold values only between two fills and within a block. */
 MUST_USE bool ra_assign(const struct ra_analysis *analysis, const struct ra_webs *webs, struct ra_set usable,
-                        const struct ra_plan *plan, struct arena *arena, struct ra_result *result);
+                        struct ra_set fleeting, const struct ra_plan *plan, struct arena *arena,
+                        struct ra_result *result);
 
 #endif

@@ -49,12 +49,24 @@ static void move_to_claims(struct assigner *assigner, uint32_t occupant_count, u
             assigner_occupy(assigner, claims[c].value, claims[c].number);
 }
 
+bool assigner_clear_fleeting(struct assigner *assigner)
+{
+    if (!set_meets(assigner->occupied, assigner->fleeting))
+        return true;
+    uint8_t claim_at[RA_MAX_REGISTERS];
+    claim_occupants(assigner, assigner_lasting(assigner), claim_at);
+    if (!ra_arrange(assigner->claims.items, assigner->claims.count))
+        return false;
+    move_to_claims(assigner, assigner->claims.count, assigner->claims.count);
+    return true;
+}
+
 uint32_t assigner_split_for_value(struct assigner *assigner, uint32_t value)
 {
     uint8_t claim_at[RA_MAX_REGISTERS];
-    claim_occupants(assigner, assigner->usable, claim_at);
+    claim_occupants(assigner, assigner_lasting(assigner), claim_at);
     const uint32_t occupant_count = assigner->claims.count;
-    assigner_claim(assigner, value, assigner->usable, SIDE_BOTH, 0);
+    assigner_claim(assigner, value, assigner_lasting(assigner), SIDE_BOTH, 0);
     if (!ra_arrange(assigner->claims.items, assigner->claims.count))
         return RA_NO_REGISTER;
     move_to_claims(assigner, occupant_count, occupant_count);

@@ -16,12 +16,15 @@ static bool fits_as_it_is(const struct ra_analysis *analysis, const struct ra_ro
 static bool spill_and_assign(const struct ra_analysis *analysis, const struct ra_webs *webs, const struct ra_room *room,
                              struct ra_spill_options options, struct arena *arena, struct ra_result *result)
 {
+    const struct ra_target *target = analysis->target;
+    const struct ra_set fleeting =
+        options.use_memory ? set_minus(target->fill_clobbers, target->spill_clobbers) : (struct ra_set){ { 0 } };
     for (;; options.margin = min_u32(options.margin + 1 + options.margin / 2, room->count)) {
         struct ra_analysis attempt = *analysis;
         attempt.arena = arena_child(analysis->arena);
         struct ra_plan plan;
         const bool planned = ra_plan_spills(&attempt, webs, room, options, &plan);
-        const bool assigned = planned && ra_assign(&attempt, webs, room->usable, &plan, arena, result);
+        const bool assigned = planned && ra_assign(&attempt, webs, room->usable, fleeting, &plan, arena, result);
         arena_destroy(attempt.arena);
         if (assigned || !planned || options.margin == room->count)
             return assigned;
@@ -43,14 +46,16 @@ bool ra_allocate_ssa(const struct ra_analysis *analysis, const struct ra_options
 
     const struct ra_webs webs = ra_find_webs(analysis, WEBS_OF_PHIS);
     const struct ra_plan no_evictions = { .operand_flags = analysis->operand_flags, .web = webs.web };
-    if (fits && ra_assign(analysis, &webs, room.usable, &no_evictions, arena, result))
+    if (fits && ra_assign(analysis, &webs, room.usable, (struct ra_set){ { 0 } }, &no_evictions, arena, result))
         return true;
     if (may_fit && spill_and_assign(analysis, &webs, &room, (struct ra_spill_options){ 0 }, arena, result))
         return true;
     if (options->no_spills)
         return ra_fail_for_registers(analysis, true, error);
 
-    ra_room_init(&room, target, set_minus(target->general, set_or(target->spill_reserves, target->spill_clobbers)));
+    /* The plan does not count on the registers that fills destroy, so there is always room to move out of them. */
+    const struct ra_set lost = set_or(target->spill_reserves, set_or(target->spill_clobbers, target->fill_clobbers));
+    ra_room_init(&room, target, set_minus(target->general, lost));
     const struct ra_spill_options spilling = { .use_memory = true, .forced = options->force_spills };
     return spill_and_assign(analysis, &webs, &room, spilling, arena, result) ||
            ra_fail_for_registers(analysis, false, error);

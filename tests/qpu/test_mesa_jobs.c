@@ -38,6 +38,7 @@ static void check_dispatch(const struct job *job, const char *path, uint32_t cod
         .single_segment = code & 2,
         .uniforms = job->memory + uniforms / 4,
         .uniform_count = MAX_UNIFORMS,
+        .proven_only = true,
     };
     struct error error;
     if (!qpu_validate(&program, arena, NULL, &error))

@@ -33,7 +33,7 @@ struct rule_case {
     const char *message;
     const char *text;
     uint32_t uniforms[3]; /* the whole stream, if the first is not 0 */
-    bool single_segment, two_threads, uniforms_unknown;
+    bool single_segment, two_threads, proven_only, uniforms_unknown;
     enum qpu_stage stage;
     uint32_t varyings;
     bool writes_z;
@@ -42,6 +42,19 @@ struct rule_case {
 /* clang-format off */
 static const struct rule_case cases[] = {
     { 0, VALID, "", END "0x0" },
+    { 0, BROKEN, "U1:", LOAD POP END, .proven_only = true },
+    { 0, BROKEN, "U1:", LOAD SWITCH LOAD POP POP END, .proven_only = true },
+    { 0, BROKEN, "U1:", LOAD "b.a0 on\n" SLOTS SWITCH "on: " POP END, .proven_only = true },
+    { 0, VALID, "", LOAD LOAD SWITCH POP LOAD POP SWITCH POP END, .proven_only = true },
+    { 71, BROKEN, "U2:", LOAD SWITCH LOAD SWITCH POP POP END, .proven_only = true },
+    { 42, VALID, "", LOAD SWITCH LOAD SWITCH POP POP END, .proven_only = true },
+    { 71, BROKEN, "U3:", "nop; mov rf1, rf2.ul\n" END, .proven_only = true },
+    { 71, BROKEN, "U3:", "mov rf1, rf2.ih\n" END, .proven_only = true },
+    { 71, VALID, "", "mov rf1, rf2.uh\n" END, .proven_only = true },
+    { 42, BROKEN, "U4:", "mov r0, rf2\nnop\nnop; mov rf1, r0; rotate.1\n" END, .proven_only = true },
+    { 42, VALID, "", "mov r0, rf2\nnop\nnop; mov r0, r0; rotate.1\n" END, .proven_only = true },
+    { 0, BROKEN, "U5:", LOAD SWITCH POP "mov.ifb rf1, rf2\n" END, .proven_only = true },
+    { 0, VALID, "", LOAD SWITCH POP "add.pushz -, rf2, rf2\nmov.ifb rf1, rf2\n" END, .proven_only = true },
     { 0, BROKEN, "R1:", "0x0\n" END },
     { 0, BROKEN, "R1:", "xcd rf1\n" END },
     { 0, BROKEN, "R1:", "ldvary.rf1\n" END },
@@ -222,6 +235,7 @@ static void check_case(const struct rule_case *test, enum qpu_version version, b
         .uniform_count = COUNT_OF(test->uniforms),
         .known_uniforms = test->uniforms_unknown ? &none_known : NULL,
         .foreign = foreign,
+        .proven_only = test->proven_only,
         .stage = test->stage,
         .varyings = test->varyings,
         .writes_z = test->writes_z,

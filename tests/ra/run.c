@@ -60,6 +60,7 @@ static void run_instruction(struct machine *machine, const struct ra_instruction
         machine->run.spills++;
     } else if (instruction->kind == RA_FILL) {
         destroy(machine, machine->sample->target.spill_clobbers);
+        destroy(machine, machine->sample->target.fill_clobbers);
         registers[operands[0].number] = machine->slots[instruction->slot];
         machine->run.fills++;
     } else {

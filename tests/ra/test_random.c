@@ -34,6 +34,8 @@ static void try_seeds(enum ra_allocator allocator)
         const struct ra_options options = { .allocator = allocator, .force_spills = seed % 7 ? 0 : seed % 40 };
         if (allocator == RA_GRAPH && sample->machine == MACHINE_ACCUMULATORS)
             sample->target.spill_clobbers = sample->sets[SET_SWITCHED];
+        if (sample->machine == MACHINE_ACCUMULATORS && seed % 4 < 2)
+            sample->target.fill_clobbers = sample->target.accumulators;
         const struct ra_program *program = sample_program(sample);
         const bool allocated =
             ra_allocate(&sample->target, program, &options, sample->arena, &sample->result, &sample->error);
