@@ -4,6 +4,7 @@
 #include "harness/bringup/bringup.h"
 #include "harness/report/report.h"
 #include "harness/run/runner.h"
+#include "harness/suite/pattern.h"
 
 #include <stdio.h>
 
@@ -82,7 +83,7 @@ static bool is_chosen(const struct suite_run *run, uint32_t index)
     if (run->options.only.count == 0)
         return true;
     const char *name = suite_test_name(&run->suite, index);
-    return name && options_list_has(&run->options.only, name);
+    return name && pattern_any_matches(&run->options.only, name);
 }
 
 static bool read_and_run(void *context, struct error *error)
@@ -124,7 +125,7 @@ static void run_one(const struct suite_run *whole, uint32_t index)
 
     struct suite_step run = { .whole = whole, .index = index };
     outcome_start(&run.outcome, tap->platform, &whole->options);
-    if (options_list_has(&whole->options.skipped, name)) {
+    if (pattern_any_matches(&whole->options.skipped, name)) {
         outcome_decide(&run.outcome, error_set(&run.outcome.error, ERROR_UNSUPPORTED, "left out by the option skip"));
     } else {
         tap_comment(tap, "running %s", name);
@@ -179,7 +180,7 @@ static void warn_of_unknown_names(const struct suite_run *run, const string_list
         bool known = false;
         for (uint32_t index = 0; index < run->suite.test_count && !known; index++) {
             const char *name = suite_test_name(&run->suite, index);
-            known = name && !strcmp(name, names->items[i]);
+            known = name && pattern_matches(names->items[i], name);
         }
         if (!known)
             tap_comment(&run->harness->tap, "warning: the suite has no test %s", names->items[i]);

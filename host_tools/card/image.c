@@ -48,7 +48,7 @@ static bool run_mtool(const char *const *arguments, struct arena *arena, struct 
 {
     struct tool_result result;
     if (!tool_run(arguments, "", arena, &result, error))
-        return error_prefix(error, "a card's image needs the package mtools");
+        return error_prefix(error, "making a card's image");
     return result.succeeded || error_set(error, ERROR_IO, "%s failed: %s", arguments[0], result.messages.bytes);
 }
 

@@ -75,7 +75,8 @@ static bool add_command_line(card_files *files, const struct invocation *invocat
 
 static enum exit_status add_suite(card_files *files, const struct invocation *invocation)
 {
-    const test_list tests = load_runnable_tests(&invocation->operands, &invocation->options, invocation->arena);
+    struct shader_builder builder = invocation_builder(invocation, invocation->arena);
+    const test_list tests = load_runnable_tests(&invocation->operands, &builder);
     struct test_blob suite;
     struct error error;
     for (const struct test *test = tests.items; test < tests.items + tests.count; test++) {
@@ -160,5 +161,6 @@ const struct verb verb_sdcard = {
     .flags = flags,
     .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE | OPTIONS_RUN,
     .max_operands = ANY_NUMBER,
+    .folder_extensions = load_runnable_extensions,
     .run = sdcard,
 };

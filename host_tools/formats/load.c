@@ -113,6 +113,9 @@ static const struct file_type {
     { ".suite", load_suite, .is_text = false },
 };
 
+const char *const load_runnable_extensions[] = { ".amber", ".job", NULL };
+const char *const load_compilable_extensions[] = { ".amber", ".comp", ".spv", NULL };
+
 static const struct file_type *type_of(const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(file_types); i++)
@@ -192,7 +195,7 @@ static void add_unloadable(const char *path, const struct error *error, struct a
     LIST_PUSH(arena, tests, test);
 }
 
-static void load_runnable(const char *path, struct shader_builder *builder, test_list *tests)
+void load_runnable_test(const char *path, struct shader_builder *builder, test_list *tests)
 {
     if (path_is_bare_kernel(path)) {
         struct error error;
@@ -209,23 +212,18 @@ static void load_runnable(const char *path, struct shader_builder *builder, test
     }
 }
 
-struct shader_builder builder_for(const struct options *options, struct arena *arena)
+test_list load_runnable_tests(const string_list *paths, struct shader_builder *builder)
 {
-    return (struct shader_builder){ .arena = arena, .line_information = options->compile.no_spills };
-}
-
-test_list load_runnable_tests(const string_list *paths, const struct options *options, struct arena *arena)
-{
-    struct shader_builder builder = builder_for(options, arena);
+    struct arena *arena = builder->arena;
     test_list tests = { 0 };
     for (uint32_t i = 0; i < paths->count; i++)
-        load_runnable(paths->items[i], &builder, &tests);
+        load_runnable_test(paths->items[i], builder, &tests);
     if (paths->count > 0)
         return tests;
     const char *built_in;
     struct error error;
     if (file_of_product("builtin.suite", arena, &built_in, &error))
-        load_tests(built_in, &builder, &tests);
+        load_tests(built_in, builder, &tests);
     else
         add_unloadable("builtin.suite", &error, arena, &tests);
     return tests;

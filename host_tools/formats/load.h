@@ -13,12 +13,15 @@ typedef LIST_OF(struct test) test_list;
  */
 void load_tests(const char *path, struct shader_builder *builder, test_list *tests);
 
-/* Modules get their source lines only where a message needs them, since they make a suite larger. */
-struct shader_builder builder_for(const struct options *options, struct arena *arena);
+/* The same for a file that is to run: a bare kernel is a problem here. */
+void load_runnable_test(const char *path, struct shader_builder *builder, test_list *tests);
 
-/* The tests of all the files, or the built-in suite if there are none, ready to run: a bare kernel is a problem here.
- */
-test_list load_runnable_tests(const string_list *paths, const struct options *options, struct arena *arena);
+/* That for each of the files, or for the built-in suite if there are none. */
+test_list load_runnable_tests(const string_list *paths, struct shader_builder *builder);
+
+/* The extensions of the files that a folder stands for: as tests to run, and as shaders to compile. A suite is not
+ * among them, since it mostly holds the files beside it once more. */
+extern const char *const load_runnable_extensions[], *const load_compilable_extensions[];
 
 /* Fails with the test's problem, or if there is nothing in it to compile. */
 MUST_USE bool test_has_kernels(const struct test *test, struct error *error);

@@ -1,6 +1,9 @@
 #include "host_tools/formats/results.h"
 
 #include "host_tools/formats/scanner.h"
+#include "host_tools/link/report_stream.h"
+
+#include <stdlib.h>
 
 /* Undoes the report's escapes, up to the first `end` that has none. */
 static const char *unescape(const char *text, char end, struct arena *arena, const char **rest)
@@ -22,10 +25,12 @@ static const char *unescape(const char *text, char end, struct arena *arena, con
     return plain;
 }
 
-static void add_result(struct results *results, enum tap_verdict verdict, const char *name)
+static struct result *add_result(struct results *results, enum tap_verdict verdict, const char *name)
 {
-    LIST_PUSH(results->arena, &results->list, (struct result){ .verdict = verdict, .name = name, .log = "" });
+    LIST_PUSH(results->arena, &results->list,
+              (struct result){ .verdict = verdict, .name = name, .label = name, .log = "" });
     results->totals[verdict]++;
+    return &results->list.items[results->list.count - 1];
 }
 
 static void read_result_line(struct results *results, const char *line, uint64_t now_us)
@@ -34,11 +39,15 @@ static void read_result_line(struct results *results, const char *line, uint64_t
     rest += strspn(rest, "0123456789");
     if (!strncmp(rest, " - ", 3))
         rest += 3;
-    const char *name = unescape(rest, '#', results->arena, &rest);
-    const bool skipped = !strncmp(rest, "# SKIP", strlen("# SKIP"));
-    add_result(results, line[0] == 'n' ? VERDICT_FAIL : skipped ? VERDICT_SKIP : VERDICT_PASS, name);
-    results->list.items[results->list.count - 1].elapsed_us = now_us - results->latest_us;
+    struct result *result =
+        add_result(results, report_result_verdict(line), unescape(rest, '#', results->arena, &rest));
+    result->elapsed_us = now_us - results->latest_us;
     results->latest_us = now_us;
+    const uint32_t index = report_result_number(line) + results->labels.count - results->plan - 1;
+    if (index < results->labels.count && starts_with(results->labels.items[index], result->name)) {
+        result->label = results->labels.items[index];
+        results->next_test = index + 1;
+    }
 }
 
 static void read_block_line(struct results *results, const char *line)
@@ -72,7 +81,9 @@ void results_add_line(struct results *results, const char *line, uint64_t now_us
 {
     if (!results->latest_us)
         results->latest_us = now_us;
-    const bool is_result = !strncmp(line, "ok ", 3) || !strncmp(line, "not ok ", 7);
+    const bool is_result = report_is_result(line);
+    if (starts_with(line, "1.."))
+        results->plan = (uint32_t)strtoul(line + strlen("1.."), NULL, 10);
     if (is_result)
         read_result_line(results, line, now_us);
     if (is_result || !strcmp(line, "  ..."))
@@ -84,12 +95,12 @@ void results_add_line(struct results *results, const char *line, uint64_t now_us
     add_to_log(results, line, is_result);
 }
 
-void results_add_missing(struct results *results, const char *name, const char *message)
+void results_add_missing(struct results *results, const char *message)
 {
-    add_result(results, VERDICT_FAIL, name);
-    setting_list *figures = &results->list.items[results->list.count - 1].figures;
-    LIST_PUSH(results->arena, figures, (struct option_setting){ "test", name });
-    LIST_PUSH(results->arena, figures, (struct option_setting){ "message", message });
+    for (; results->next_test < results->labels.count; results->next_test++) {
+        struct result *result = add_result(results, VERDICT_FAIL, results->labels.items[results->next_test]);
+        LIST_PUSH(results->arena, &result->figures, (struct option_setting){ "message", message });
+    }
 }
 
 const char *result_figure(const struct result *result, const char *key)

@@ -49,6 +49,12 @@ bool shader_take_binary(const void *bytes, size_t size, struct test_blob *spirv,
     return true;
 }
 
+/* Glslang links what it could not compile, and then misses the entry point. */
+static bool starts_with_linking(const char *line)
+{
+    return !strncmp(line, "ERROR: Linking ", strlen("ERROR: Linking "));
+}
+
 /* Rewrites one line of a tool's messages, if it is an error, with the place in the user's file. */
 static bool add_complaint(struct text *complaints, const struct shader_source *source, const char *line)
 {
@@ -56,6 +62,8 @@ static bool add_complaint(struct text *complaints, const struct shader_source *s
     static const char *const placed[] = { "ERROR: stdin:", "ERROR: 0:", "error: " };
     if (strncasecmp(line, "error: ", strlen("error: ")) != 0 || strstr(line, "compilation terminated") ||
         strstr(line, "compilation errors."))
+        return false;
+    if (complaints->bytes.count && starts_with_linking(line))
         return false;
     const char *cause = line + strlen("error: ");
     unsigned long number = 1;
@@ -72,8 +80,11 @@ static bool add_complaint(struct text *complaints, const struct shader_source *s
     int length = (int)strnlen(cause, ERROR_MESSAGE_BYTES);
     while (length && cause[length - 1] == ' ')
         length--;
-    text_printf(complaints, "%s%s:%lu: %.*s", complaints->bytes.count ? "; " : "", source->path,
-                number + source->first_line - 1, length, cause);
+    if (complaints->bytes.count)
+        text_printf(complaints, "; line ");
+    else
+        text_printf(complaints, "%s:", source->path);
+    text_printf(complaints, "%lu: %.*s", number + source->first_line - 1, length, cause);
     return true;
 }
 
@@ -113,36 +124,93 @@ static void move_lines(uint32_t *words, size_t count, uint32_t first_line)
     }
 }
 
-static bool run_tool(const struct shader_builder *builder, const struct shader_source *source, struct test_blob *spirv,
-                     struct error *error)
+static const char *stage_of(const struct shader_source *source)
 {
-    const struct target *target = target_named(source->target);
-    struct text includes = { .arena = builder->arena };
-    text_printf(&includes, "-I%s", path_beside(source->path, ".", builder->arena));
-    const char *const glslang[] = { "glslangValidator",
-                                    "-V",
-                                    "--target-env",
-                                    target->vulkan,
-                                    "--target-env",
-                                    target->spirv,
-                                    "--stdin",
-                                    "-S",
-                                    "comp",
-                                    "-o",
-                                    TOOL_OUTPUT_PATH,
-                                    text_string(&includes),
-                                    builder->line_information ? "-g" : NULL,
-                                    NULL };
+    return source->stage ? source->stage : "comp";
+}
+
+static void add_argument(string_list *arguments, const char *flag, const char *value, struct arena *arena)
+{
+    struct text argument = { .arena = arena };
+    text_printf(&argument, "%s%s", flag, value);
+    LIST_PUSH(arena, arguments, text_string(&argument));
+}
+
+static string_list glslang_arguments(const struct shader_builder *builder, const struct shader_source *source,
+                                     const struct target *target)
+{
+    struct arena *arena = builder->arena;
+    const char *const fixed[] = { "glslangValidator", "-V",          "--target-env",  target->vulkan,
+                                  "--target-env",     target->spirv, "--stdin",       "-S",
+                                  stage_of(source),   "-o",          TOOL_OUTPUT_PATH };
+    string_list arguments = { 0 };
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        LIST_PUSH(arena, &arguments, fixed[i]);
+    if (builder->line_information)
+        LIST_PUSH(arena, &arguments, "-g");
+    for (uint32_t i = 0; i < builder->definitions.count; i++)
+        add_argument(&arguments, "-D", builder->definitions.items[i], arena);
+    /* It looks in the last folder first. */
+    for (uint32_t i = builder->include_folders.count; i-- > 0;)
+        add_argument(&arguments, "-I", builder->include_folders.items[i], arena);
+    add_argument(&arguments, "-I", path_beside(source->path, ".", arena), arena);
+    LIST_PUSH(arena, &arguments, NULL);
+    return arguments;
+}
+
+static bool translate(const struct shader_builder *builder, const struct shader_source *source,
+                      const struct target *target, struct tool_result *result, struct error *error)
+{
     const char *const assembler[] = {
         "spirv-as", "--target-env", target->assembler, "-o", TOOL_OUTPUT_PATH, "-", NULL
     };
     const bool glsl = source->language == SHADER_GLSL;
-    const char *const *arguments = glsl ? glslang : assembler;
+    if (!tool_run(glsl ? glslang_arguments(builder, source, target).items : assembler, source->text, builder->arena,
+                  result, error))
+        return error_prefix(error, "%s", source->path);
+    result->succeeded &= result->output.size != 0;
+    return true;
+}
+
+/* The lowest Vulkan above the source's own target for which it builds, or NULL. A plain mistake costs one more try. */
+static const char *curing_target(const struct shader_builder *builder, const struct shader_source *source)
+{
+    static const char *const from_the_highest[] = { "vulkan1.3", "vulkan1.2", "vulkan1.1" };
+    const char *cure = NULL;
+    for (size_t i = 0; i < COUNT_OF(from_the_highest); i++) {
+        const struct target *target = target_named(from_the_highest[i]);
+        struct tool_result result;
+        struct error ignored;
+        if (strcmp(target->spirv, target_named(source->target)->spirv) <= 0 ||
+            !translate(builder, source, target, &result, &ignored) || !result.succeeded)
+            break;
+        cure = target->name;
+    }
+    return cure;
+}
+
+static bool refuse(const struct shader_builder *builder, const struct shader_source *source,
+                   const struct tool_result *result, struct error *error)
+{
+    complain_for_tool(source->language == SHADER_GLSL ? "glslangValidator" : "spirv-as", source, result, builder->arena,
+                      error);
+    const char *cure = result->signal ? NULL : curing_target(builder, source);
+    if (!cure)
+        return false;
+    const struct error complaints = *error;
+    return error_set(error, complaints.kind, "%.400s; it builds with TARGET_ENV %s on the SHADER line of a script",
+                     complaints.message, cure);
+}
+
+static bool run_tool(const struct shader_builder *builder, const struct shader_source *source, struct test_blob *spirv,
+                     struct error *error)
+{
+    const bool glsl = source->language == SHADER_GLSL;
     struct tool_result result;
-    if (!tool_run(arguments, source->text, builder->arena, &result, error))
-        return error_prefix(error, "%s needs the package %s", source->path, glsl ? "glslang-tools" : "spirv-tools");
-    if (!result.succeeded || result.output.size == 0)
-        return complain_for_tool(arguments[0], source, &result, builder->arena, error);
+    if (!translate(builder, source, target_named(source->target), &result, error))
+        return false;
+    if (!result.succeeded)
+        return refuse(builder, source, &result, error);
     if (glsl && builder->line_information)
         move_lines((uint32_t *)(void *)result.output.bytes, result.output.size / 4, source->first_line);
     return shader_take_binary(result.output.bytes, result.output.size, spirv, error) ||
@@ -152,8 +220,9 @@ static bool run_tool(const struct shader_builder *builder, const struct shader_s
 static bool same_module(const struct shader_builder *builder, const struct shader_source *a,
                         const struct shader_source *b)
 {
-    return a->language == b->language && !strcmp(a->target, b->target) && !strcmp(a->text, b->text) &&
-           (!builder->line_information || a->first_line == b->first_line) && !strstr(a->text, "include");
+    return a->language == b->language && !strcmp(stage_of(a), stage_of(b)) && !strcmp(a->target, b->target) &&
+           !strcmp(a->text, b->text) && (!builder->line_information || a->first_line == b->first_line) &&
+           !strstr(a->text, "include");
 }
 
 bool shader_build(struct shader_builder *builder, const struct shader_source *source, struct test_blob *spirv,

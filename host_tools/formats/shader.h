@@ -11,6 +11,7 @@ enum shader_language {
 
 struct shader_source {
     enum shader_language language;
+    const char *stage;  /* of GLSL, as glslang names it: "vert", "geom" or "frag"; NULL for compute */
     const char *target; /* a TARGET_ENV of AmberScript */
     const char *text;
     const char *path;    /* of the file that holds the text */
@@ -25,7 +26,9 @@ struct built_shader {
 /* Start one as `{ .arena = arena }`. It builds equal sources once. */
 struct shader_builder {
     struct arena *arena;
-    bool line_information; /* GLSL modules get OpLine, with the line numbers of the user's file */
+    bool line_information;       /* GLSL modules get OpLine, with the line numbers of the user's file */
+    string_list definitions;     /* NAME or NAME=VALUE */
+    string_list include_folders; /* beside that of the source */
     LIST_OF(struct built_shader) built;
 };
 
@@ -34,8 +37,8 @@ bool shader_target_is_known(const char *target);
 /* Takes bytes that are aligned to 4 as a module, if their length can be that of one. */
 MUST_USE bool shader_take_binary(const void *bytes, size_t size, struct test_blob *spirv, struct error *error);
 
-/* Fails with ERROR_INVALID and the tool's first complaints, each as "PATH:LINE: cause", or with ERROR_IO if the tool
- * cannot be run. */
+/* Fails with ERROR_INVALID and the tool's first complaints, as "PATH:LINE: cause; line LINE: cause", or with ERROR_IO
+ * if the tool cannot be run. */
 MUST_USE bool shader_build(struct shader_builder *builder, const struct shader_source *source, struct test_blob *spirv,
                            struct error *error);
 

@@ -12,6 +12,12 @@ static const char *add_character(struct text *text, const char *plain, bool esca
     return plain + length;
 }
 
+void tables_add_printable(struct text *text, const char *plain)
+{
+    while (*plain)
+        plain = add_character(text, plain, false);
+}
+
 void tsv_add_cell(struct text *text, const char *cell)
 {
     for (const char *rest = cell; *rest;)
@@ -20,8 +26,8 @@ void tsv_add_cell(struct text *text, const char *cell)
 
 void results_as_tsv(const struct results *results, struct text *text)
 {
-    static const char *const columns[] = { "device",      "threads", "executed", "scratch_words",
-                                           "tmu_lookups", "spills",  "fills",    "cycles" };
+    static const char *const columns[] = { "device", "threads", "executed", "scratch_words", "tmu_lookups", "spills",
+                                           "fills",  "cycles",  "v3d" };
     text_printf(text, "test\tresult");
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         text_printf(text, "\t%s", columns[i]);
@@ -30,7 +36,7 @@ void results_as_tsv(const struct results *results, struct text *text)
         if (!result_is_test(result))
             continue;
         text_printf(text, "\n");
-        tsv_add_cell(text, result->name);
+        tsv_add_cell(text, result->label);
         text_printf(text, "\t%s", tap_verdict_name(result->verdict));
         for (size_t i = 0; i < COUNT_OF(columns); i++) {
             text_printf(text, "\t");
@@ -64,10 +70,15 @@ static void add_test_case(struct text *text, const struct result *result)
 {
     const char *device = result_figure(result, "device");
     text_printf(text, "    <testcase");
-    add_attribute(text, "name", result->name);
+    add_attribute(text, "name", result->label);
     text_printf(text, " classname=\"qpurig%s", device[0] ? "." : "");
     add_xml(text, device, true);
     text_printf(text, "\" time=\"%.3f\">\n", (double)result->elapsed_us / 1e6);
+    if (*result_figure(result, "v3d")) {
+        text_printf(text, "      <properties><property name=\"v3d\"");
+        add_attribute(text, "value", result_figure(result, "v3d"));
+        text_printf(text, "/></properties>\n");
+    }
     if (result->verdict != VERDICT_PASS) {
         text_printf(text, "      <%s", result->verdict == VERDICT_FAIL ? "failure" : "skipped");
         add_attribute(text, "message", result_figure(result, "message"));

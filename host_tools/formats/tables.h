@@ -11,4 +11,7 @@ void tsv_add_cell(struct text *text, const char *cell);
 void results_as_tsv(const struct results *results, struct text *text);
 void results_as_junit(const struct results *results, struct text *text);
 
+/* Adds the text with \xNN for each byte that cannot be printed. */
+void tables_add_printable(struct text *text, const char *plain);
+
 #endif

@@ -24,17 +24,29 @@ enum {
 };
 
 struct launch {
-    const char *image, *machine;
+    const char *image, *machine, *cpu;
     bool virt;
     int suite, complaints; /* files with no name, so that nothing is left to remove however we end */
 };
+
+/* A QEMU older than 7.1 lacks the Pi 5's. The image uses nothing that the Pi 4's does not have. */
+static bool choose_cpu(struct arena *arena, struct launch *launch, struct error *error)
+{
+    struct tool_result cpus;
+    if (!tool_run((const char *const[]){ QEMU, "-cpu", "help", NULL }, "", arena, &cpus, error))
+        return false;
+    launch->cpu = strstr(cpus.messages.bytes, "cortex-a76") ? "cortex-a76" : "cortex-a72";
+    return true;
+}
 
 /* Fails if there is no QEMU. */
 static bool choose_machine(enum qpu_version version, struct arena *arena, struct launch *launch, struct error *error)
 {
     struct tool_result machines;
     if (!tool_run((const char *const[]){ QEMU, "-machine", "help", NULL }, "", arena, &machines, error))
-        return error_prefix(error, "--on qemu needs the package qemu-system-arm");
+        return error_prefix(error, "--on qemu");
+    if (version == QPU_V71 && !choose_cpu(arena, launch, error))
+        return false;
     const char *chosen = getenv("QPURIG_QEMU_MACHINE");
     launch->virt = version == QPU_V71;
     if (launch->virt)
@@ -57,7 +69,7 @@ static _Noreturn void become_qemu(const struct launch *launch, int output)
         bool left_out;
     } options[] = {
         { .flag = "-machine", .value = launch->machine },
-        { .flag = "-cpu", .value = "cortex-a76", .left_out = !launch->virt },
+        { .flag = "-cpu", .value = launch->cpu, .left_out = !launch->virt },
         { .flag = "-m", .value = "1G", .left_out = !launch->virt },
         { .flag = "-display", .value = "none" },
         { .flag = "-monitor", .value = "none" },
@@ -67,6 +79,7 @@ static _Noreturn void become_qemu(const struct launch *launch, int output)
         { .flag = "-semihosting-config", .value = "enable=on,target=native" },
         { .flag = "-kernel", .value = launch->image },
         { .flag = "-initrd", .value = initrd },
+        { .flag = "-append", .value = "suite=required" },
     };
     for (size_t index = 0; index < COUNT_OF(options); index++) {
         if (!options[index].left_out) {
@@ -150,7 +163,7 @@ static bool boot(const struct launch *launch, uint32_t silence_seconds, struct r
 bool qemu_run(const struct link_options *options, const void *suite, size_t suite_bytes,
               const struct report_reader *reader, struct arena *arena, struct error *error)
 {
-    struct launch launch;
+    struct launch launch = { 0 };
     if (!choose_machine(options->version, arena, &launch, error))
         return false;
     launch.suite = memfd_create("suite", 0);

@@ -4,9 +4,12 @@
 #include "host_tools/support/host.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #define RUNNING "# running "
+
+enum {
+    START_TRIES = 2
+};
 
 /* Splices the reports of several boots into one. */
 struct splice {
@@ -15,22 +18,24 @@ struct splice {
     bool resumed, planned, in_block;
     bool repeating; /* a rung of the bring-up ladder that an earlier boot has reported */
     const char *device;
+    uint32_t version;             /* 0 if unknown */
     char running[TAP_LINE_BYTES]; /* the test that has no result yet, or "" */
     bool crashing;
     char crash[200]; /* the firmware's last words, or "" */
 };
 
-static uint32_t number_of(const char *result)
-{
-    return (uint32_t)strtoul(strstr(result, "ok ") + strlen("ok "), NULL, 10);
-}
-
 static void count_result(struct splice *splice, const char *line)
 {
-    const bool failed = starts_with(line, "not ok ");
-    splice->tap.number = number_of(line);
-    splice->tap.totals[failed ? VERDICT_FAIL : strstr(line, " # SKIP") ? VERDICT_SKIP : VERDICT_PASS]++;
+    splice->tap.number = report_result_number(line);
+    splice->tap.totals[report_result_verdict(line)]++;
     splice->running[0] = '\0';
+}
+
+/* From the banner's "# V3D 4.2.14 with 8 QPUs, device: model". */
+static void note_device(struct splice *splice, const char *line)
+{
+    splice->device = strstr(line, "device: model") ? "model" : "silicon";
+    splice->version = starts_with(line, "# V3D 7.1") ? QPU_V71 : QPU_V42;
 }
 
 static void take_report_line(void *context, const char *line)
@@ -40,14 +45,12 @@ static void take_report_line(void *context, const char *line)
     if ((splice->resumed && starts_with(line, "TAP version")) || (splice->planned && is_plan))
         return;
     if (splice->resumed && starts_with(line, "# done: ")) {
-        const uint32_t *totals = splice->tap.totals;
-        tap_comment(&splice->tap, "done: %u passed, %u failed, %u skipped", totals[VERDICT_PASS], totals[VERDICT_FAIL],
-                    totals[VERDICT_SKIP]);
+        tap_totals(&splice->tap);
         return;
     }
-    const bool is_result = starts_with(line, "ok ") || starts_with(line, "not ok ");
+    const bool is_result = report_is_result(line);
     if (line[0] != ' ')
-        splice->repeating = is_result && number_of(line) <= splice->tap.number;
+        splice->repeating = is_result && report_result_number(line) <= splice->tap.number;
     if (splice->repeating)
         return;
     splice->planned |= is_plan;
@@ -57,7 +60,7 @@ static void take_report_line(void *context, const char *line)
     else if (starts_with(line, RUNNING))
         snprintf(splice->running, sizeof splice->running, "%s", line + strlen(RUNNING));
     else if (starts_with(line, "# V3D "))
-        splice->device = strstr(line, "device: model") ? "model" : "silicon";
+        note_device(splice, line);
     splice->reader->line(splice->reader->context, line);
 }
 
@@ -93,9 +96,24 @@ static void fail_running_test(struct splice *splice)
     yaml_begin(tap);
     yaml_text(tap, "test", splice->running);
     yaml_plain(tap, "device", "%s", splice->device);
+    if (splice->version)
+        yaml_number(tap, "v3d", splice->version);
     yaml_text(tap, "message", message);
     yaml_end(tap);
     splice->running[0] = '\0';
+}
+
+/* A line that stalls just here outlasts the session, and nothing has run yet. */
+static bool start_run(struct session *session, const void *suite, size_t suite_bytes, uint32_t resume_after,
+                      struct error *error)
+{
+    for (uint32_t tries = 1; session_upload(session, suite, suite_bytes, error); tries++) {
+        if (session_request(session, FRAME_RUN, resume_after, error))
+            return true;
+        if (error->kind != ERROR_TIMEOUT || tries == START_TRIES)
+            break;
+    }
+    return false;
 }
 
 static bool run_until_done(struct session *session, const void *suite, size_t suite_bytes, struct splice *splice,
@@ -106,8 +124,7 @@ static bool run_until_done(struct session *session, const void *suite, size_t su
         const struct report_reader reader = { .line = take_report_line, .context = splice };
         struct report_stream report = { .reader = &reader };
         bool rebooted;
-        if (!session_upload(session, suite, suite_bytes, error) ||
-            !session_request(session, FRAME_RUN, reported, error))
+        if (!start_run(session, suite, suite_bytes, reported, error))
             return false;
         splice->crash[0] = '\0';
         const bool heard = session_follow(session, &report, &rebooted, error);
@@ -139,7 +156,5 @@ bool remote_run(const struct link_options *options, const void *suite, size_t su
     if (done || error->kind == ERROR_DEVICE)
         session_leave(&session);
     port_close(&session.port);
-    if (!done && splice.planned)
-        tap_bail_out(&splice.tap, error->message);
     return done;
 }

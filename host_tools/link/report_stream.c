@@ -1,6 +1,23 @@
 #include "host_tools/link/report_stream.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+
+bool report_is_result(const char *line)
+{
+    return starts_with(line, "ok ") || starts_with(line, "not ok ");
+}
+
+uint32_t report_result_number(const char *line)
+{
+    return (uint32_t)strtoul(strstr(line, "ok ") + strlen("ok "), NULL, 10);
+}
+
+/* A # in a name has a backslash before it, never a space. */
+enum tap_verdict report_result_verdict(const char *line)
+{
+    return starts_with(line, "not ok ") ? VERDICT_FAIL : strstr(line, " # SKIP") ? VERDICT_SKIP : VERDICT_PASS;
+}
 
 void report_stream_flush(struct report_stream *stream)
 {

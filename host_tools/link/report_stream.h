@@ -20,6 +20,11 @@ void report_stream_add(struct report_stream *stream, const char *bytes, size_t c
 /* Delivers a last line that has no end. */
 void report_stream_flush(struct report_stream *stream);
 
+/* Whether it is an `ok` or a `not ok` line, and what such a line says. */
+bool report_is_result(const char *line);
+uint32_t report_result_number(const char *line);
+enum tap_verdict report_result_verdict(const char *line);
+
 static inline bool starts_with(const char *line, const char *start)
 {
     return strncmp(line, start, strlen(start)) == 0;

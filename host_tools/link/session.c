@@ -23,6 +23,8 @@ enum {
     LEAST_PIECE_BYTES = 32,
     BITS_PER_BYTE = 10,
     BAR_COLUMNS = 40,
+    PROGRESS_MS = 2000,
+    LARGE_UPLOAD_BYTES = 256 << 10,
 };
 
 enum arrival {
@@ -183,23 +185,29 @@ static bool raise_baud(struct session *session, struct error *error)
     return true;
 }
 
-static void show_progress(size_t sent, size_t count)
+/* A terminal gets a bar. A log gets a line every few seconds, and so none for a quick upload. */
+static void show_progress(size_t sent, size_t count, uint64_t *next_line_ms)
 {
     static const char bar[BAR_COLUMNS + 1] = "========================================";
-    if (!isatty(STDERR_FILENO))
-        return;
-    if (sent < count)
+    if (!isatty(STDERR_FILENO)) {
+        if (now_ms() < *next_line_ms)
+            return;
+        complain("sent %zu of %zu KiB", (sent + 1023) / 1024, (count + 1023) / 1024);
+        *next_line_ms = now_ms() + PROGRESS_MS;
+    } else if (sent < count) {
         fprintf(stderr, "\rsending [%-*.*s] %zu of %zu KiB", BAR_COLUMNS, (int)(sent * BAR_COLUMNS / count), bar,
                 sent / 1024, (count + 1023) / 1024);
-    else
+    } else {
         fputs("\r\033[K", stderr);
+    }
 }
 
 static bool send_bytes(struct session *session, const uint8_t *bytes, uint32_t count, struct error *error)
 {
     bool going = true;
+    uint64_t next_line_ms = now_ms() + (count < LARGE_UPLOAD_BYTES ? PROGRESS_MS : 0);
     for (uint32_t sent = 0, piece = FRAME_MAX_PAYLOAD; going && sent < count;) {
-        show_progress(sent, count);
+        show_progress(sent, count, &next_line_ms);
         struct frame data = {
             .kind = FRAME_DATA,
             .argument = sent,
@@ -210,7 +218,8 @@ static bool send_bytes(struct session *session, const uint8_t *bytes, uint32_t c
         sent += data.payload_bytes;
         piece = min_u32(data.payload_bytes + LEAST_PIECE_BYTES, FRAME_MAX_PAYLOAD);
     }
-    show_progress(count, count);
+    if (going || isatty(STDERR_FILENO))
+        show_progress(count, count, &next_line_ms);
     const uint32_t checksum = checksum_add(0, bytes, count);
     struct frame check = {
         .kind = FRAME_CHECK, .argument = count, .payload = &checksum, .payload_bytes = sizeof checksum

@@ -1,5 +1,4 @@
 /* The verbs that only talk to a board: `console` and `chainload`. */
-#include "host_tools/formats/scanner.h"
 #include "host_tools/link/images.h"
 #include "host_tools/link/session.h"
 #include "host_tools/link/terminal.h"
@@ -23,18 +22,6 @@ enum {
         "wait", 0, "SECONDS", "give up on a board that is silent for this long; 60 by default"                         \
     }
 
-static bool read_number(const struct invocation *invocation, const char *flag, uint32_t most, uint32_t *number)
-{
-    const char *text = flag_value(invocation, flag);
-    uint64_t value = *number;
-    if (text && (!word_digits((struct word){ text, (uint32_t)strlen(text) }, 10, &value) || !value || value > most)) {
-        complain_of_usage(invocation->verb, "--%s takes a whole number from 1 to %u, not '%s'", flag, most, text);
-        return false;
-    }
-    *number = (uint32_t)value;
-    return true;
-}
-
 /* Complains if it fails. */
 static bool read_link_options(const struct invocation *invocation, struct link_options *options)
 {
@@ -43,8 +30,8 @@ static bool read_link_options(const struct invocation *invocation, struct link_o
         complain_of_usage(invocation->verb, "%s needs --on DEVICE or --on tcp:HOST:PORT", invocation->verb->name);
         return false;
     }
-    return read_number(invocation, "baud", INT32_MAX, &options->baud) &&
-           read_number(invocation, "wait", LONGEST_SILENCE_SECONDS, &options->silence_seconds);
+    return flag_number(invocation, "baud", INT32_MAX, &options->baud) &&
+           flag_number(invocation, "wait", LONGEST_SILENCE_SECONDS, &options->silence_seconds);
 }
 
 static void show_line(void *context, const char *line)

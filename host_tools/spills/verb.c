@@ -19,7 +19,8 @@ static enum exit_status report_on_file(const struct invocation *invocation)
     if (!output_is_safe(invocation, "html"))
         return STATUS_TROUBLE;
     struct arena *arena = invocation->arena;
-    struct shader_builder builder = { .arena = arena, .line_information = true };
+    struct shader_builder builder = invocation_builder(invocation, arena);
+    builder.line_information = true;
     test_list tests = { 0 };
     load_tests(invocation->operands.items[0], &builder, &tests);
     if (tests.count != 1)

@@ -4,6 +4,10 @@
 
 #include "harness/run/platform.h"
 
+enum {
+    HOST_HARNESS_HEAP_BYTES = 512 << 20 /* for compiling and running one test */
+};
+
 /* Microseconds from some fixed time: on the wall, and of this process's CPU. */
 uint64_t host_now_us(void);
 uint64_t host_cpu_us(void);

@@ -23,6 +23,26 @@ struct tool {
     int files[FILE_COUNT];
 };
 
+static const struct {
+    const char *program, *package;
+} packages[] = {
+    { "glslangValidator", "glslang-tools" },
+    { "spirv-as", "spirv-tools" },
+    { "qemu-system-aarch64", "qemu-system-arm" },
+    { "mformat", "mtools" },
+    { "mcopy", "mtools" },
+    { "mmd", "mtools" },
+};
+
+static bool fail_to_start(const char *program, int cause, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(packages) && cause == ENOENT; i++)
+        if (!strcmp(program, packages[i].program))
+            return error_set(error, ERROR_IO, "cannot find %s; it comes with the package %s", program,
+                             packages[i].package);
+    return error_set(error, ERROR_IO, "cannot run %s: %s", program, strerror(cause));
+}
+
 /* Returns 0 or an error number. */
 static int spawn(const struct tool *tool, pid_t *child)
 {
@@ -53,7 +73,7 @@ static bool run(void *context, struct error *error)
                        pwrite(tool->files[INPUT], tool->input, tool->input_bytes, 0) == (ssize_t)tool->input_bytes;
     const int cause = ready ? spawn(tool, &child) : errno;
     if (!ready || cause)
-        return error_set(error, ERROR_IO, "cannot run %s: %s", tool->arguments[0], strerror(cause));
+        return fail_to_start(tool->arguments[0], cause, error);
     prlimit(child, RLIMIT_CPU, &(struct rlimit){ TOOL_CPU_SECONDS, TOOL_CPU_SECONDS }, NULL);
     int status;
     if (waitpid(child, &status, 0) < 0)

@@ -1,8 +1,12 @@
 #include "host_tools/verbs/command.h"
 
+#include "host_tools/support/folders.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const struct verb *const verbs[] = {
     &verb_run, &verb_stats,  &verb_compile, &verb_spills,  &verb_compare,   &verb_pack,
@@ -10,6 +14,12 @@ static const struct verb *const verbs[] = {
 };
 
 static const struct flag help_flag = { "help", 'h', NULL, "show this help" };
+
+/* Of every verb that builds shaders. */
+static const struct flag shader_flags[] = {
+    { "define", 'D', "NAME[=VALUE]", "define a macro in every GLSL shader" },
+    { "include", 'I', "FOLDER", "look for the files of #include there too" },
+};
 
 enum {
     FIRST_LONG_CODE = 256, /* getopt's code for the first flag */
@@ -31,6 +41,8 @@ static flag_list all_flags(const struct verb *verb, struct arena *arena)
     flag_list flags = { 0 };
     for (const struct flag *flag = verb->flags; flag && flag->name; flag++)
         LIST_PUSH(arena, &flags, *flag);
+    for (size_t i = 0; i < COUNT_OF(shader_flags) && verb->option_groups & OPTIONS_COMPILE; i++)
+        LIST_PUSH(arena, &flags, shader_flags[i]);
     const struct option_description *option;
     for (uint32_t i = 0; (option = option_at(i)); i++)
         if (option->group & verb->option_groups)
@@ -113,8 +125,12 @@ static bool read_flags(struct command *command)
         setting_list *list = option && option->name == flag->name ? &invocation->settings : &invocation->flags;
         LIST_PUSH(arena, list, (struct option_setting){ flag->name, flag->argument ? optarg : "" });
     }
-    for (int i = optind; i < command->count; i++)
-        LIST_PUSH(arena, &invocation->operands, command->arguments[i]);
+    for (int i = optind; i < command->count && command->status == STATUS_PASSED; i++) {
+        struct error error;
+        if (!folder_expand(command->arguments[i], invocation->verb->folder_extensions, arena, &invocation->operands,
+                           &error))
+            command->status = complain_of(&error);
+    }
     return command->status == STATUS_PASSED;
 }
 
@@ -179,8 +195,18 @@ static enum exit_status choose_verb(int count, char **arguments)
     return STATUS_TROUBLE;
 }
 
+/* A file that we open would take the number of a closed standard stream, and a program that we start would then lose
+ * it. Each stand-in is open the wrong way round, so that using it still fails. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = 0; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 enum exit_status command_main(int count, char **arguments)
 {
+    occupy_closed_streams();
     const enum exit_status status = choose_verb(count, arguments);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

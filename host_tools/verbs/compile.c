@@ -99,7 +99,7 @@ static enum exit_status compile_file(const struct invocation *invocation)
     if (!output_is_safe(invocation, "output"))
         return STATUS_TROUBLE;
 
-    struct shader_builder builder = builder_for(&invocation->options, invocation->arena);
+    struct shader_builder builder = invocation_builder(invocation, invocation->arena);
     test_list tests = { 0 };
     load_tests(invocation->operands.items[0], &builder, &tests);
     if (tests.count != 1)

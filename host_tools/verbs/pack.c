@@ -10,7 +10,8 @@ static enum exit_status pack(const struct invocation *invocation)
         return complain_of_usage(&verb_pack, "pack needs -o FILE");
     if (!output_is_safe(invocation, "output"))
         return STATUS_TROUBLE;
-    const test_list tests = load_runnable_tests(&invocation->operands, &invocation->options, invocation->arena);
+    struct shader_builder builder = invocation_builder(invocation, invocation->arena);
+    const test_list tests = load_runnable_tests(&invocation->operands, &builder);
     enum exit_status status = STATUS_PASSED;
     for (uint32_t i = 0; i < tests.count; i++) {
         const struct test *test = &tests.items[i];
@@ -44,5 +45,6 @@ const struct verb verb_pack = {
     .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE | OPTIONS_RUN,
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
+    .folder_extensions = load_runnable_extensions,
     .run = pack,
 };

@@ -1,23 +1,40 @@
-#include "harness/run/harness.h"
-#include "host_tools/formats/load.h"
+#include "harness/suite/pattern.h"
 #include "host_tools/formats/scanner.h"
 #include "host_tools/formats/tables.h"
-#include "host_tools/link/link.h"
+#include "host_tools/run/brief.h"
+#include "host_tools/run/parallel.h"
+#include "host_tools/run/selection.h"
 #include "host_tools/support/files.h"
 #include "host_tools/support/host.h"
 #include "host_tools/verbs/verb.h"
 
+#include <sched.h>
 #include <stdio.h>
+#include <unistd.h>
 
-/* The firmware speaks every few seconds while a kernel runs, but not while one compiles, which in QEMU can be long. */
 enum {
+    /* The firmware speaks every few seconds while a kernel runs, but not while one compiles, which in QEMU can be long.
+     */
     QEMU_SILENCE_SECONDS = 300,
     BOARD_SILENCE_SECONDS = 60,
     SILENCE_BEYOND_TIMEOUT_SECONDS = 5,
+
+    MOST_DEFAULT_JOBS = 8, /* each QEMU takes up to 2 GiB */
+    TESTS_WORTH_A_BOOT = 4,
+};
+
+/* The verb's own flags. */
+struct choices {
+    const char *on;
+    uint32_t baud, jobs; /* 0 for the default */
+    uint32_t shard, shard_count;
+    bool brief;
 };
 
 struct listener {
     struct results results;
+    struct brief *brief; /* NULL for TAP */
+    uint64_t clock_us;   /* 0 for the host's */
     const char *line;
     bool failed;
     struct error error;
@@ -27,7 +44,9 @@ static bool note_line(void *context, struct error *error)
 {
     (void)error;
     struct listener *listener = context;
-    results_add_line(&listener->results, listener->line, host_now_us());
+    results_add_line(&listener->results, listener->line, listener->clock_us ? listener->clock_us : host_now_us());
+    if (listener->brief)
+        brief_take_line(listener->brief, listener->line);
     return true;
 }
 
@@ -35,23 +54,12 @@ static bool note_line(void *context, struct error *error)
 static void take_line(void *context, const char *line)
 {
     struct listener *listener = context;
-    puts(line);
-    fflush(stdout);
+    if (!listener->brief)
+        puts(line);
     listener->line = line;
     listener->failed = listener->failed || !arena_guard(listener->results.arena, note_line, listener, &listener->error);
-}
-
-static bool run_on_host(struct test_blob suite, struct listener *listener, struct error *error)
-{
-    const struct platform platform = host_platform(take_line, listener);
-    struct harness *harness = ARENA_NEW(listener->results.arena, struct harness);
-    struct arena *heap = arena_create(HARNESS_HEAP_BYTES);
-    if (!heap)
-        return error_set(error, ERROR_NO_MEMORY, "out of memory");
-    harness_start(harness, &platform, heap);
-    harness_run(harness, suite.bytes, suite.size, NULL);
-    arena_destroy(heap);
-    return true;
+    if (line[0] != ' ' || !strcmp(line, "  ..."))
+        fflush(stdout);
 }
 
 /* That of the options, or else the one that all the tests are for. */
@@ -64,7 +72,7 @@ static enum qpu_version version_to_boot(const struct invocation *invocation, con
             options.compile.version != QPU_V71)
             return invocation->options.compile.version;
     }
-    return QPU_V71;
+    return tests->count ? QPU_V71 : invocation->options.compile.version;
 }
 
 static uint32_t silence_seconds(const char *on, const struct options *options)
@@ -76,17 +84,24 @@ static uint32_t silence_seconds(const char *on, const struct options *options)
     return divide_up(options->timeout_ms, 1000) + SILENCE_BEYOND_TIMEOUT_SECONDS;
 }
 
-/* So that the files have a row for every test, even if the board was lost. */
-static void add_missing_tests(const struct invocation *invocation, const test_list *tests, struct results *results,
-                              const struct error *cause)
+/* One for a board, and for a report whose start depends on all the tests. */
+static uint32_t worker_count(const struct choices *choices, const struct options *options, const test_list *tests)
 {
-    uint32_t reported = invocation->options.resume_after;
-    for (uint32_t i = 0; i < results->list.count; i++)
-        reported += result_is_test(&results->list.items[i]);
-    const string_list *only = &invocation->options.only;
-    for (uint32_t i = 0, chosen = 0; i < tests->count; i++)
-        if ((only->count == 0 || options_list_has(only, tests->items[i].name)) && chosen++ >= reported)
-            results_add_missing(results, tests->items[i].name, cause->message);
+    const bool in_qemu = !strcmp(choices->on, "qemu");
+    if ((!in_qemu && strcmp(choices->on, "host") != 0) || options->bring_up || options->resume_after)
+        return 1;
+    for (uint32_t i = 0; i < options->skipped.count; i++) {
+        bool known = false;
+        for (uint32_t index = 0; index < tests->count && !known; index++)
+            known = pattern_matches(options->skipped.items[i], tests->items[index].name);
+        if (!known)
+            return 1;
+    }
+    if (choices->jobs)
+        return min_u32(choices->jobs, tests->count);
+    cpu_set_t cores;
+    const uint32_t usable = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
+    return min_u32(min_u32(usable, MOST_DEFAULT_JOBS), tests->count / (in_qemu ? TESTS_WORTH_A_BOOT : 1));
 }
 
 static enum exit_status write_table(const struct invocation *invocation, const char *flag,
@@ -102,82 +117,134 @@ static enum exit_status write_table(const struct invocation *invocation, const c
     return file_write(path, text_string(&text), text.bytes.count, &error) ? STATUS_PASSED : complain_of(&error);
 }
 
-static enum exit_status run_suite(const struct invocation *invocation, const struct link_options *link,
-                                  const test_list *tests, struct test_blob suite)
+static enum exit_status conclude(const struct invocation *invocation, const struct results *results)
 {
-    struct listener listener = { .results.arena = invocation->arena };
-    struct results *results = &listener.results;
-    const struct report_reader reader = { .line = take_line, .context = &listener };
-    struct error error;
-    const bool ended = !strcmp(link->on, "host")
-                           ? run_on_host(suite, &listener, &error)
-                           : link_run(link, suite.bytes, suite.size, &reader, invocation->arena, &error);
-    if (!ended || listener.failed)
-        complain("%s", ended ? listener.error.message : error.message);
-    if (listener.failed || (!ended && !results->latest_us))
-        return STATUS_TROUBLE;
-    if (!ended)
-        add_missing_tests(invocation, tests, results, &error);
-
     const bool skips_fail = flag_value(invocation, "fail-on-skip") && results->totals[VERDICT_SKIP];
     if (skips_fail)
         complain("%u skipped, and --fail-on-skip was given", results->totals[VERDICT_SKIP]);
     enum exit_status status = results->totals[VERDICT_FAIL] || skips_fail ? STATUS_FAILED : STATUS_PASSED;
     status = worse_status(status, write_table(invocation, "tsv", results, results_as_tsv));
-    status = worse_status(status, write_table(invocation, "junit", results, results_as_junit));
-    return ended ? status : STATUS_TROUBLE;
+    return worse_status(status, write_table(invocation, "junit", results, results_as_junit));
 }
 
-static bool has_test(const test_list *tests, const char *name)
+static struct place_order make_order(const struct invocation *invocation, const struct choices *choices,
+                                     const struct options *options, const test_list *tests)
 {
-    for (uint32_t i = 0; i < tests->count; i++)
-        if (!strcmp(tests->items[i].name, name))
-            return true;
-    return false;
+    struct place_order order = {
+        .link = { .on = choices->on,
+                  .version = version_to_boot(invocation, tests),
+                  .baud = choices->baud,
+                  .silence_seconds = silence_seconds(choices->on, options) },
+        .tests = *tests,
+        .resume_after = options->resume_after,
+    };
+    for (uint32_t i = 0; i < invocation->settings.count; i++)
+        if (strcmp(invocation->settings.items[i].name, "only") != 0)
+            LIST_PUSH(invocation->arena, &order.settings, invocation->settings.items[i]);
+    if (options->bring_up)
+        LIST_PUSH(invocation->arena, &order.settings, (struct option_setting){ "bring-up", "on" });
+    return order;
+}
+
+static enum exit_status run_selection(const struct invocation *invocation, const struct choices *choices,
+                                      const struct selection *selection)
+{
+    struct arena *arena = invocation->arena;
+    struct options options = invocation->options;
+    options.bring_up |= invocation->operands.count == 0 && options.only.count == 0;
+    const struct place_order order = make_order(invocation, choices, &options, &selection->tests);
+
+    struct listener listener = { .results = { .arena = arena, .labels = selection->labels } };
+    struct results *results = &listener.results;
+    struct brief brief = brief_start(results);
+    listener.brief = choices->brief ? &brief : NULL;
+    const struct report_reader reader = { .line = take_line, .context = &listener };
+    const uint32_t workers = worker_count(choices, &options, &order.tests);
+    struct error error;
+    const bool ended = workers > 1 ? parallel_run(&order, workers, &reader, &listener.clock_us, arena, &error)
+                                   : place_run(&order, &reader, arena, &error);
+    if (listener.failed) {
+        complain("%s", listener.error.message);
+        return STATUS_TROUBLE;
+    }
+    if (!ended && !results->latest_us)
+        return complain_of(&error);
+    if (!ended) {
+        complain("%s", error.message);
+        results_add_missing(results, error.message); /* so that the files have a row for every test */
+    }
+    if (listener.brief)
+        brief_finish(&brief);
+    return worse_status(conclude(invocation, results), ended ? STATUS_PASSED : STATUS_TROUBLE);
+}
+
+static bool read_shard(const char *text, struct choices *choices)
+{
+    const char *slash = strchr(text, '/');
+    uint64_t number, count;
+    if (!slash || !word_digits((struct word){ text, (uint32_t)(slash - text) }, 10, &number) ||
+        !word_digits((struct word){ slash + 1, (uint32_t)strlen(slash + 1) }, 10, &count) || number < 1 ||
+        number > count || count > UINT32_MAX)
+        return false;
+    choices->shard = (uint32_t)number - 1;
+    choices->shard_count = (uint32_t)count;
+    return true;
+}
+
+/* Complains if it fails. */
+static bool read_choices(const struct invocation *invocation, struct choices *choices)
+{
+    const char *on = flag_value(invocation, "on"), *format = flag_value(invocation, "format");
+    const char *shard = flag_value(invocation, "shard");
+    *choices = (struct choices){
+        .on = on ? on : "qemu",
+        .shard_count = 1,
+        .brief = format ? !strcmp(format, "brief") : isatty(STDOUT_FILENO),
+    };
+    if (format && !choices->brief && strcmp(format, "tap") != 0) {
+        complain_of_usage(&verb_run, "--format takes tap or brief, not '%s'", format);
+        return false;
+    }
+    if (shard && !read_shard(shard, choices)) {
+        complain_of_usage(&verb_run, "--shard takes I/N with I from 1 to N, such as 2/3, not '%s'", shard);
+        return false;
+    }
+    return flag_number(invocation, "baud", INT32_MAX, &choices->baud) &&
+           flag_number(invocation, "jobs", PARALLEL_MOST_WORKERS, &choices->jobs) &&
+           output_is_safe(invocation, "tsv") && output_is_safe(invocation, "junit");
 }
 
 static enum exit_status run(const struct invocation *invocation)
 {
-    const char *on = flag_value(invocation, "on"), *baud = flag_value(invocation, "baud");
-    uint64_t rate = 0;
-    if (baud && (!word_digits((struct word){ baud, (uint32_t)strlen(baud) }, 10, &rate) || !rate || rate > INT32_MAX))
-        return complain_of_usage(&verb_run, "--baud takes a rate such as 921600, not '%s'", baud);
-
-    if (!output_is_safe(invocation, "tsv") || !output_is_safe(invocation, "junit"))
+    struct choices choices;
+    if (!read_choices(invocation, &choices))
         return STATUS_TROUBLE;
+    const struct selection_request request = { &invocation->operands, &invocation->options.only, choices.shard,
+                                               choices.shard_count };
+    struct shader_builder builder = invocation_builder(invocation, invocation->arena);
+    const struct selection selection = selection_load(&request, &builder);
+    if (selection.unmatched)
+        return complain_of_usage(&verb_run, "--only: there is no test '%s'", selection.unmatched);
 
-    const test_list tests = load_runnable_tests(&invocation->operands, &invocation->options, invocation->arena);
     uint32_t unreadable = 0;
-    for (uint32_t i = 0; i < tests.count; i++) {
-        if (tests.items[i].problem_kind == ERROR_IO) {
-            complain("%s", tests.items[i].problem);
+    for (uint32_t i = 0; i < selection.tests.count; i++) {
+        if (selection.tests.items[i].problem_kind == ERROR_IO) {
+            complain("%s", selection.tests.items[i].problem);
             unreadable++;
         }
     }
-    if (unreadable && unreadable == tests.count)
+    if (unreadable && unreadable == selection.tests.count)
         return STATUS_TROUBLE;
-    for (uint32_t i = 0; i < invocation->options.only.count; i++)
-        if (!has_test(&tests, invocation->options.only.items[i]))
-            return complain_of_usage(&verb_run, "--only: there is no test '%s'", invocation->options.only.items[i]);
-
-    setting_list settings = invocation->settings;
-    if (invocation->operands.count == 0 && invocation->options.only.count == 0)
-        LIST_PUSH(invocation->arena, &settings, (struct option_setting){ "bring-up", "on" });
-    struct test_blob suite;
-    struct error error;
-    if (!suite_pack(tests.items, tests.count, &settings, invocation->arena, &suite, &error))
-        return complain_of(&error);
-    struct link_options link = { .on = on ? on : "qemu",
-                                 .version = version_to_boot(invocation, &tests),
-                                 .baud = (uint32_t)rate };
-    link.silence_seconds = silence_seconds(link.on, &invocation->options);
-    const enum exit_status status = run_suite(invocation, &link, &tests, suite);
+    const enum exit_status status = run_selection(invocation, &choices, &selection);
     return unreadable ? STATUS_TROUBLE : status;
 }
 
 static const struct flag flags[] = {
     { "on", 0, "WHERE", "host, qemu (the default), a serial device, or tcp:HOST:PORT" },
     { "baud", 0, "N", "the serial rate once connected" },
+    { "format", 0, "tap|brief", "the report; brief on a terminal, else TAP" },
+    { "jobs", 'j', "N", "run N tests at once, on the host or in QEMU; by default one on each core" },
+    { "shard", 0, "I/N", "run only the Ith of N shares of the tests" },
     { "tsv", 0, "FILE", "write a row of figures for each test" },
     { "junit", 0, "FILE", "write the results as JUnit XML" },
     { "fail-on-skip", 0, NULL, "exit with 1 if a test is skipped" },
@@ -186,13 +253,14 @@ static const struct flag flags[] = {
 
 const struct verb verb_run = {
     .name = "run",
-    .usage = "[--on host|qemu|DEVICE|tcp:HOST:PORT] [OPTIONS] [FILE...]",
-    .summary = "run tests, and report in TAP",
+    .usage = "[--on host|qemu|DEVICE|tcp:HOST:PORT] [OPTIONS] [FILE|FOLDER...]",
+    .summary = "run tests, and report on them",
     .description =
         "Runs .amber scripts, .job files and packed .suite files, or the built-in suite if no file is given.\n"
-        "Prints TAP version 13: one ok or not ok line for each test, with its figures.\n",
+        "A terminal gets a line for each test. Anything else gets TAP version 13, with all figures.\n",
     .flags = flags,
     .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE | OPTIONS_RUN,
     .max_operands = ANY_NUMBER,
+    .folder_extensions = load_runnable_extensions,
     .run = run,
 };

@@ -118,7 +118,7 @@ static bool print_table(void *context, struct error *error)
     puts("kernel\tinst\tthreads\tloops\tuniforms\tmax_temps\tspills\tfills\tsfu_stalls\tnops\tscratch_bytes\tcompile_us"
          "\tstatus");
     for (uint32_t file = 0; file < invocation->operands.count; file++) {
-        struct shader_builder builder = builder_for(&invocation->options, arena_child(invocation->arena));
+        struct shader_builder builder = invocation_builder(invocation, arena_child(invocation->arena));
         test_list tests = { 0 };
         load_tests(invocation->operands.items[file], &builder, &tests);
         for (uint32_t i = 0; i < tests.count; i++)
@@ -130,7 +130,7 @@ static bool print_table(void *context, struct error *error)
 
 static enum exit_status stats(const struct invocation *invocation)
 {
-    struct table table = { .invocation = invocation, .heap = arena_create(HARNESS_HEAP_BYTES) };
+    struct table table = { .invocation = invocation, .heap = arena_create(HOST_HARNESS_HEAP_BYTES) };
     struct error error = { .message = "out of memory" };
     if (!table.heap || !arena_guard(invocation->arena, print_table, &table, &error))
         table.status = complain_of(&error);
@@ -148,5 +148,6 @@ const struct verb verb_stats = {
     .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE,
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
+    .folder_extensions = load_compilable_extensions,
     .run = stats,
 };

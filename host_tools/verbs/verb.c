@@ -1,5 +1,6 @@
 #include "host_tools/verbs/verb.h"
 
+#include "host_tools/formats/scanner.h"
 #include "host_tools/support/files.h"
 
 #include <stdarg.h>
@@ -12,6 +13,32 @@ const char *flag_value(const struct invocation *invocation, const char *name)
         if (!strcmp(invocation->flags.items[i].name, name))
             return invocation->flags.items[i].value;
     return NULL;
+}
+
+bool flag_number(const struct invocation *invocation, const char *name, uint32_t most, uint32_t *number)
+{
+    const char *text = flag_value(invocation, name);
+    uint64_t value = *number;
+    if (text && (!word_digits((struct word){ text, (uint32_t)strlen(text) }, 10, &value) || !value || value > most)) {
+        complain_of_usage(invocation->verb, "--%s takes a whole number from 1 to %u, not '%s'", name, most, text);
+        return false;
+    }
+    *number = (uint32_t)value;
+    return true;
+}
+
+/* Modules get their source lines only where a message needs them, since they make a suite larger. */
+struct shader_builder invocation_builder(const struct invocation *invocation, struct arena *arena)
+{
+    struct shader_builder builder = { .arena = arena, .line_information = invocation->options.compile.no_spills };
+    for (uint32_t i = 0; i < invocation->flags.count; i++) {
+        const struct option_setting flag = invocation->flags.items[i];
+        if (!strcmp(flag.name, "define"))
+            LIST_PUSH(arena, &builder.definitions, flag.value);
+        else if (!strcmp(flag.name, "include"))
+            LIST_PUSH(arena, &builder.include_folders, flag.value);
+    }
+    return builder;
 }
 
 static void print_complaint(const char *format, va_list arguments) PRINTF_LIKE(1, 0);

@@ -2,7 +2,7 @@
 #ifndef HOST_TOOLS_VERBS_VERB_H
 #define HOST_TOOLS_VERBS_VERB_H
 
-#include "harness/suite/test.h"
+#include "host_tools/formats/shader.h"
 
 enum exit_status {
     STATUS_PASSED = 0,  /* all passed or was skipped */
@@ -11,8 +11,7 @@ enum exit_status {
 };
 
 enum {
-    COMMAND_HEAP_BYTES = 1 << 30,   /* for the files, the suite and the report */
-    HARNESS_HEAP_BYTES = 512 << 20, /* for compiling and running one test on the host */
+    COMMAND_HEAP_BYTES = 1 << 30 /* for the files, the suite and the report */
 };
 
 /* A flag that is no option of the harness. */
@@ -44,11 +43,18 @@ struct verb {
     const struct flag *flags; /* NULL, or ends with a zeroed one */
     uint32_t option_groups;   /* the enum option_group bits that it takes */
     uint32_t min_operands, max_operands;
+    const char *const *folder_extensions; /* a folder stands for its files with these, up to a NULL; or NULL */
     enum exit_status (*run)(const struct invocation *invocation);
 };
 
 /* The last value that the flag was given, "" if it takes none, or NULL if it was not given. */
 const char *flag_value(const struct invocation *invocation, const char *name);
+
+/* Leaves `number` as it is if the flag was not given. Complains and fails unless it is a number from 1 to `most`. */
+MUST_USE bool flag_number(const struct invocation *invocation, const char *name, uint32_t most, uint32_t *number);
+
+/* A builder in `arena` with the command's -D and -I. */
+struct shader_builder invocation_builder(const struct invocation *invocation, struct arena *arena);
 
 /* Prints "qpurig: " and the message on standard error. */
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -106,7 +106,7 @@ static void run_script(const struct trial *trial, const char *script, struct tes
                        struct trial_report *report)
 {
     const struct platform platform = host_platform(NULL, NULL);
-    struct arena *arena = arena_create(HARNESS_HEAP_BYTES);
+    struct arena *arena = arena_create(HOST_HARNESS_HEAP_BYTES);
     struct harness *harness = ARENA_NEW(arena, struct harness);
     struct test test = { .name = "random", .path = "random.amber" };
     struct options options = { .timeout_ms = HANG_SECONDS * 1000 / 2 };

@@ -1,6 +1,7 @@
 #include "host_tools/formats/job/job.h"
 
 #include "hal/v3d/v3d.h"
+#include "harness/suite/codec.h"
 #include "host_tools/formats/scanner.h"
 #include "qpu/assembly.h"
 
@@ -15,7 +16,7 @@ struct job_parser {
     struct scanner scanner;
     struct arena *arena;
     struct test *test;
-    LIST_OF(uint8_t *) contents; /* of each region; NULL until it gets some */
+    LIST_OF(byte_list) contents; /* of each region, up to its last byte that was given */
     uint32_t memory_bytes;
 };
 
@@ -68,7 +69,7 @@ static bool read_region(struct job_parser *parser)
     }
     parser->memory_bytes += region.bytes;
     LIST_PUSH(parser->arena, &test->buffers, region);
-    LIST_PUSH(parser->arena, &parser->contents, NULL);
+    LIST_PUSH(parser->arena, &parser->contents, (byte_list){ 0 });
     return true;
 }
 
@@ -92,11 +93,16 @@ static bool store(struct job_parser *parser, uint32_t address, const void *bytes
     if (!find_region(parser, address, size, &index, &offset))
         return false;
     struct test_buffer *region = &parser->test->buffers.items[index];
-    uint8_t **contents = &parser->contents.items[index];
-    if (!*contents)
-        region->initial.bytes = *contents = arena_zeroed(parser->arena, region->bytes, 1);
-    memcpy(*contents + offset, bytes, size);
-    region->initial.size = max_u32(region->initial.size, offset + (uint32_t)size);
+    byte_list *contents = &parser->contents.items[index];
+    const uint32_t end = offset + (uint32_t)size;
+    if (end > contents->count) {
+        LIST_RESERVE(parser->arena, contents, end);
+        memset(contents->items + contents->count, 0, end - contents->count);
+        contents->count = end;
+    }
+    if (size)
+        memcpy(contents->items + offset, bytes, size);
+    region->initial = (struct test_blob){ contents->items, contents->count };
     return true;
 }
 
