@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "compiler/kernel.h"
+#include "compiler/passes.h"
 #include "ra/allocator.h"
 
 struct specialization {
@@ -44,8 +45,10 @@ struct compile_options {
     uint32_t specialization_count;
     const struct kernel_alias *aliases; /* the descriptors whose bound range overlaps another's */
     uint32_t alias_count;
-    enum compile_dump dump;
-    struct text *listing;        /* receives the dump */
+    uint32_t disabled_passes;    /* a PASS_BIT for each */
+    enum pass_id dump_after;     /* in every attempt, also one that fails */
+    enum compile_dump dump;      /* of the attempt that is kept */
+    struct text *listing;        /* receives the dumps */
     struct spill_report *report; /* if not NULL, is filled in: see compiler/report/spill_report.h */
     struct compile_watcher watcher;
 };

@@ -2,10 +2,7 @@
  * tested against the nearest one that dominates it (Budimlic and others, 2002). */
 #include "ra/webs.h"
 
-/* Keeps the cost of a union constant. Past it, a long chain of phis costs one copy. */
-enum {
-    MAX_MEMBERS = 96
-};
+#include "ra/tuning.h"
 
 struct weaver {
     const struct ra_analysis *analysis;
@@ -37,7 +34,7 @@ static void try_union(struct weaver *weaver, uint32_t one, uint32_t other)
         return;
     if (weaver->kind == WEBS_OF_VARIABLES && (analysis->lives[a].recomputable || analysis->lives[b].recomputable))
         return;
-    uint32_t merged[MAX_MEMBERS], above[MAX_MEMBERS], count = 0, depth = 0;
+    uint32_t merged[WEB_MAX_MEMBERS], above[WEB_MAX_MEMBERS], count = 0, depth = 0;
     while (a != RA_NONE || b != RA_NONE) {
         uint32_t *list = b == RA_NONE || (a != RA_NONE && comes_first(analysis, a, b)) ? &a : &b;
         const uint32_t value = *list;
@@ -45,8 +42,8 @@ static void try_union(struct weaver *weaver, uint32_t one, uint32_t other)
         const struct ra_life *life = &analysis->lives[value];
         while (depth && !ra_dominates(analysis, analysis->lives[above[depth - 1]].block, life->block))
             depth--;
-        if (count == MAX_MEMBERS || (depth && weaver->web[above[depth - 1]] != weaver->web[value] &&
-                                     interfere(analysis, above[depth - 1], value)))
+        if (count == WEB_MAX_MEMBERS || (depth && weaver->web[above[depth - 1]] != weaver->web[value] &&
+                                         interfere(analysis, above[depth - 1], value)))
             return;
         merged[count++] = above[depth++] = value;
     }

@@ -19,15 +19,15 @@ static uint8_t all_but(unsigned groups)
     return (uint8_t)(GROUP_COMBINATIONS + groups);
 }
 
-static void describe_target(const struct target *target, uint32_t file_registers, enum ra_allocator allocator,
-                            struct arena *arena, struct ra_target *description)
+static void describe_target(const struct target *target, const struct allocate_options *options, struct arena *arena,
+                            struct ra_target *description)
 {
     struct ra_set *sets = ARENA_ARRAY(arena, struct ra_set, 2 * GROUP_COMBINATIONS);
     *description = (struct ra_target){ .sets = sets, .set_count = 2 * GROUP_COMBINATIONS };
     for (uint32_t i = 0; i < target->accumulators; i++)
         ra_set_add(&description->accumulators, QPU_REGISTER_R0 + i);
     description->general = description->accumulators;
-    for (uint32_t i = 0; i < file_registers; i++)
+    for (uint32_t i = 0; i < options->file_registers; i++)
         ra_set_add(&description->general, i);
     if (ra_set_has(description->general, target->uniform_register))
         ra_set_add(&description->avoided, target->uniform_register);
@@ -44,10 +44,10 @@ static void describe_target(const struct target *target, uint32_t file_registers
         }
     }
     ra_set_add(&description->spill_reserves, target->spill_base);
-    /* Any fill may need a thread switch. The baseline switches at every spill too. */
+    /* Any fill may need a thread switch. */
     description->fill_clobbers = description->accumulators;
     description->spill_clobbers =
-        sets[clobbering(GROUP_UNIFORM_REGISTER | (allocator == RA_GRAPH ? GROUP_ACCUMULATORS : 0))];
+        sets[clobbering(GROUP_UNIFORM_REGISTER | (options->switches_at_spills ? GROUP_ACCUMULATORS : 0))];
 }
 
 static uint32_t count_operands(const struct vir_instruction *instruction)
@@ -128,8 +128,8 @@ static bool is_rematerialisable(const struct vir_instruction *instruction)
             instruction->condition == QPU_ALWAYS && instruction->flags == QPU_FLAGS_NONE);
 }
 
-bool allocate_registers(const struct vir_program *vir, uint32_t file_registers, const struct ra_options *options,
-                        struct arena *arena, struct allocation *allocation, struct error *error)
+bool allocate_registers(const struct vir_program *vir, const struct allocate_options *options, struct arena *arena,
+                        struct allocation *allocation, struct error *error)
 {
     uint32_t instruction_count = 0;
     for (uint32_t index = 0; index < vir->blocks.count; index++)
@@ -145,7 +145,7 @@ bool allocate_registers(const struct vir_program *vir, uint32_t file_registers, 
                      vir->values.count },
         .instructions = ARENA_UNINITIALISED(arena, const struct vir_instruction *, instruction_count),
     };
-    describe_target(vir->target, file_registers, options->allocator, arena, &allocation->target);
+    describe_target(vir->target, options, arena, &allocation->target);
     for (uint32_t index = 0, client = 0; index < vir->blocks.count; index++) {
         const struct vir_block *block = &vir->blocks.items[index];
         describe_block(vir, block, client, arena, &allocation->program.blocks[index]);
@@ -156,7 +156,7 @@ bool allocate_registers(const struct vir_program *vir, uint32_t file_registers, 
                 values[instruction->result].rematerialisable = true;
         }
     }
-    return ra_allocate(&allocation->target, &allocation->program, options, arena, &allocation->result, error);
+    return ra_allocate(&allocation->target, &allocation->program, &options->ra, arena, &allocation->result, error);
 }
 
 static void apply_to_instruction(const struct allocation *allocation, const struct ra_instruction *allocated,

@@ -17,10 +17,15 @@ struct allocation {
     struct ra_result result;
 };
 
+struct allocate_options {
+    uint32_t file_registers;
+    bool switches_at_spills; /* and not only at fills */
+    struct ra_options ra;
+};
+
 /* Fails as ra_allocate does, with `allocation->result.peak` set. */
-MUST_USE bool allocate_registers(const struct vir_program *vir, uint32_t file_registers,
-                                 const struct ra_options *options, struct arena *arena, struct allocation *allocation,
-                                 struct error *error);
+MUST_USE bool allocate_registers(const struct vir_program *vir, const struct allocate_options *options,
+                                 struct arena *arena, struct allocation *allocation, struct error *error);
 
 /* A copy of the program, in `arena`, with registers for values, with the allocator's code, and without phis. */
 void allocate_apply(const struct vir_program *vir, const struct allocation *allocation, struct arena *arena,

@@ -1,9 +1,6 @@
 #include "compiler/emit/flow.h"
 
-/* An arm of up to this many instructions costs less on both paths than the jump round it. */
-enum {
-    MAX_HOISTED_ARM = 6
-};
+#include "compiler/tuning.h"
 
 struct block_summary {
     struct ra_set read_first, written;
@@ -101,7 +98,7 @@ static bool hoist_edge(struct vir_program *program, const struct block_summary *
     const bool arm = program->blocks.items[edge->successors[0]].predecessor_count == 2 &&
                      program->blocks.items[edge->successors[0]].predecessors[1] < edge->successors[0] &&
                      edge->loop_depth == block->loop_depth;
-    if (!back_edge && (!arm || edge->instructions.count > MAX_HOISTED_ARM))
+    if (!back_edge && (!arm || edge->instructions.count > PACK_MAX_HOISTED_ARM))
         return false;
     struct ra_set harmed = summaries[edge_index].written;
     for (uint32_t i = 0; i < edge->instructions.count; i++)

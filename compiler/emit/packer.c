@@ -1,10 +1,7 @@
 #include "compiler/emit/packer.h"
 
+#include "compiler/tuning.h"
 #include "qpu/encoding.h"
-
-enum {
-    UNIFORM_REACH = 20
-}; /* how long a word may wait in the uniform register */
 
 struct packer_slot *packer_slot_at(struct packer *packer, uint32_t index)
 {
@@ -40,7 +37,7 @@ struct packer_operation packer_alu_operation(enum qpu_op op, struct qpu_destinat
 {
     struct packer_operation operation = { .alu = { .op = (uint8_t)op, .destination = destination },
                                           .taken = NO_UNIFORM,
-                                          .reach = DEFAULT_REACH };
+                                          .reach = PACK_REACH };
     const struct vir_operand operands[2] = { a, b };
     for (uint32_t i = 0; i < 2; i++) {
         operation.alu.inputs[i] =
@@ -65,7 +62,7 @@ struct packer_operation packer_signal_operation(enum qpu_signal signal, uint32_t
                                       .signal_destination = packer_register_destination(destination_register),
                                       .peripheral = signal == QPU_SIGNAL_LDTMU ? PERIPHERAL_TMU_READ : 0,
                                       .taken = NO_UNIFORM,
-                                      .reach = DEFAULT_REACH };
+                                      .reach = PACK_REACH };
 }
 
 static uint32_t written_register(const struct packer *packer, const struct packer_operation *operation)
@@ -148,7 +145,7 @@ static bool find_supply(const struct packer *packer, uint32_t slot, uint32_t uni
     const struct packer_slot *slots = packer->slots.items;
     bool found = false;
     for (uint32_t index = slot;
-         index > packer->uniform_loadable && slot - index < UNIFORM_REACH && !slots[index].resumes; index--) {
+         index > packer->uniform_loadable && slot - index < PACK_UNIFORM_REACH && !slots[index].resumes; index--) {
         if (slots[index].held != NO_UNIFORM) {
             *first = slots[index].held == uniform ? index : *first;
             return found || slots[index].held == uniform;

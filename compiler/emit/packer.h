@@ -9,6 +9,7 @@
 #ifndef COMPILER_EMIT_PACKER_H
 #define COMPILER_EMIT_PACKER_H
 
+#include "compiler/tuning.h"
 #include "compiler/vir/vir.h"
 #include "ra/ra.h"
 
@@ -67,10 +68,6 @@ struct packer {
     uint32_t section;           /* the first slot after the last switch */
     uint32_t previous_section;  /* and after the one before it */
     uint32_t branchable;
-};
-
-enum {
-    DEFAULT_REACH = 24
 };
 
 void packer_begin_block(struct packer *packer, bool is_target);

@@ -2,10 +2,10 @@
 #include "compiler/ir/fold.h"
 #include "compiler/ir/numbering.h"
 #include "compiler/ir/rules.h"
+#include "compiler/tuning.h"
 
 enum {
     MAX_RULE_DEPTH = 12, /* bounds the recursion of rules that emit */
-    MAX_REVIVAL_DISTANCE = 200,
 };
 
 /* A new instruction with any contents. */
@@ -61,7 +61,7 @@ static inline bool is_usable(struct ir_builder *builder, ir_value value)
         return true;
     /* A Boolean is cheaper to make again than to keep. */
     if (!builder->revives_from || value < builder->revives_from || is_boolean(builder, value) ||
-        builder->program.instructions.count - value > MAX_REVIVAL_DISTANCE)
+        builder->program.instructions.count - value > REUSE_ARM_DISTANCE)
         return false;
     uint32_t depth = numbering->scope_starts.count - 1;
     while (numbering->scope_starts.items[depth] > value)

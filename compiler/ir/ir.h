@@ -271,6 +271,9 @@ static inline uint32_t ir_invocations(const struct ir_module *module)
 
 void ir_print(const struct ir_program *program, struct text *text);
 
+/* The same for just these instructions, in this order. */
+void ir_print_in_order(const struct ir_program *program, index_list order, struct text *text);
+
 /* Checks all that this header says of a program's form. Fails with ERROR_INTERNAL. */
 MUST_USE bool ir_verify(const struct ir_program *program, struct arena *scratch, struct error *error);
 

@@ -95,22 +95,33 @@ static void print_remarks(const struct ir_program *program, const struct ir_inst
         text_printf(text, " line %u", instruction->line);
 }
 
+static void print_line(const struct ir_program *program, ir_value value, int *depth, struct text *text)
+{
+    const struct ir_instruction *instruction = ir_at(program, value);
+    const unsigned op = instruction->op;
+    if (op == IR_NOP || ir_op_is(op, IR_IS_FLOATING))
+        return;
+    *depth -= op == IR_ELSE || op == IR_END_IF || op == IR_END_LOOP;
+    text_printf(text, "%*s", 2 * *depth, "");
+    *depth += op == IR_IF || op == IR_ELSE || op == IR_LOOP;
+    if (ir_has_result(op))
+        text_printf(text, "%%%u = ", value);
+    text_printf(text, "%s", ir_ops[op].name);
+    print_operands(program, instruction, text);
+    print_remarks(program, instruction, text);
+    text_printf(text, "\n");
+}
+
 void ir_print(const struct ir_program *program, struct text *text)
 {
     int depth = 0;
-    for (ir_value value = 1; value < program->instructions.count; value++) {
-        const struct ir_instruction *instruction = ir_at(program, value);
-        const unsigned op = instruction->op;
-        if (op == IR_NOP || ir_op_is(op, IR_IS_FLOATING))
-            continue;
-        depth -= op == IR_ELSE || op == IR_END_IF || op == IR_END_LOOP;
-        text_printf(text, "%*s", 2 * depth, "");
-        depth += op == IR_IF || op == IR_ELSE || op == IR_LOOP;
-        if (ir_has_result(op))
-            text_printf(text, "%%%u = ", value);
-        text_printf(text, "%s", ir_ops[op].name);
-        print_operands(program, instruction, text);
-        print_remarks(program, instruction, text);
-        text_printf(text, "\n");
-    }
+    for (ir_value value = 1; value < program->instructions.count; value++)
+        print_line(program, value, &depth, text);
+}
+
+void ir_print_in_order(const struct ir_program *program, index_list order, struct text *text)
+{
+    int depth = 0;
+    for (uint32_t position = 0; position < order.count; position++)
+        print_line(program, order.items[position], &depth, text);
 }

@@ -1,16 +1,6 @@
 /* Decides which IFs stay branches, and which arms of the others are worth a branch round them. */
 #include "compiler/lower/lowering.h"
-
-/* In ALU operations. A branch costs up to four slots, and keeps the code on its two sides from pairing. */
-enum {
-    COST_OF_LOAD = 4,
-    COST_OF_STORE = 2,
-    COST_OF_BRANCH = 4,
-    COST_OF_LOOP = 16,
-    COST_OF_CROSS_LANE = 8,
-    CHEAPEST_BRANCHED_IF = 10,
-    CHEAPEST_SKIPPED_ARM = 20,
-};
+#include "compiler/tuning.h"
 
 struct arm {
     uint32_t cost;
@@ -28,12 +18,12 @@ static void add_instruction(const struct lowering *lowering, ir_value value, str
     if (instruction->op == IR_BARRIER) {
         arm->needs_a_lane = true;
     } else if (instruction->op == IR_LOAD || instruction->op == IR_ATOMIC) {
-        arm->cost += COST_OF_LOAD;
+        arm->cost += LOWER_COST_OF_LOAD;
         arm->needs_a_lane |= !lowering->varying[value] && !lower_is_always_in_range(lowering->program, instruction);
     } else if (instruction->op == IR_STORE) {
-        arm->cost += COST_OF_STORE;
+        arm->cost += LOWER_COST_OF_STORE;
     } else if (ir_op_is(instruction->op, IR_IS_CROSS_LANE)) {
-        arm->cost += COST_OF_CROSS_LANE;
+        arm->cost += LOWER_COST_OF_CROSS_LANE;
     } else if (!ir_op_is(instruction->op, IR_IS_FLOATING)) {
         arm->cost++;
     }
@@ -41,7 +31,7 @@ static void add_instruction(const struct lowering *lowering, ir_value value, str
 
 static bool is_worth_skipping(struct arm arm)
 {
-    return arm.needs_a_lane || arm.cost >= CHEAPEST_SKIPPED_ARM;
+    return arm.needs_a_lane || arm.cost >= LOWER_CHEAPEST_SKIPPED_ARM;
 }
 
 static uint8_t shape_of_if(bool varying, struct arm then, struct arm otherwise)
@@ -50,7 +40,7 @@ static uint8_t shape_of_if(bool varying, struct arm then, struct arm otherwise)
         return (uint8_t)((is_worth_skipping(then) ? SHAPE_SKIP_THEN : 0) |
                          (is_worth_skipping(otherwise) ? SHAPE_SKIP_ELSE : 0));
     const bool branch =
-        then.needs_a_lane || otherwise.needs_a_lane || then.cost + otherwise.cost >= CHEAPEST_BRANCHED_IF;
+        then.needs_a_lane || otherwise.needs_a_lane || then.cost + otherwise.cost >= LOWER_CHEAPEST_BRANCHED_IF;
     return branch ? SHAPE_BRANCH : 0;
 }
 
@@ -75,15 +65,15 @@ const struct lower_construct *lower_choose_shapes(const struct lowering *lowerin
             const uint8_t shape = shape_of_if(lowering->varying[open->start], open->then, arm);
             constructs[open->start] = (struct lower_construct){ value, shape };
             /* An outer branch would save nothing of an arm that has a branch round it already. */
-            arm.cost = open->outer.cost + 1 + (shape & SHAPE_SKIP_THEN ? COST_OF_BRANCH : open->then.cost) +
-                       (shape & SHAPE_SKIP_ELSE ? COST_OF_BRANCH : arm.cost);
+            arm.cost = open->outer.cost + 1 + (shape & SHAPE_SKIP_THEN ? LOWER_COST_OF_BRANCH : open->then.cost) +
+                       (shape & SHAPE_SKIP_ELSE ? LOWER_COST_OF_BRANCH : arm.cost);
             arm.needs_a_lane = open->outer.needs_a_lane || shape == SHAPE_BRANCH;
             open--;
             break;
         }
         case IR_END_LOOP:
             constructs[open->start] = (struct lower_construct){ .end = value };
-            arm.cost += open->outer.cost + (lowering->varying[value] ? 0 : COST_OF_LOOP);
+            arm.cost += open->outer.cost + (lowering->varying[value] ? 0 : LOWER_COST_OF_LOOP);
             arm.needs_a_lane |= open->outer.needs_a_lane || !lowering->varying[value];
             open--;
             break;

@@ -1,12 +1,11 @@
 #include "compiler/optimise/array_loops.h"
 
 #include "compiler/optimise/induction.h"
+#include "compiler/tuning.h"
 
 enum {
-    MAX_ARRAY_BYTES = 1024, /* a larger one would only be spilled again */
     MAX_SWEEPS = 3,
     FOLLOWED_ROUNDS = 64,
-    GUESSED_ROUNDS = 4, /* of a loop whose bounds are not known until an outer one is unrolled */
 };
 
 struct finder {
@@ -117,10 +116,10 @@ static bool give_up_large_loops(struct finder *finder)
         } else {
             if (finder->marked[loop]) {
                 const struct trip_count trips = induction_trip_count(finder->rewriter, loop, FOLLOWED_ROUNDS, false);
-                const uint64_t rounds = trips.most ? ((uint64_t)trips.least + trips.most) / 2 : GUESSED_ROUNDS;
-                size = rounds * size <= ARRAY_TOTAL ? (uint32_t)rounds * size : ARRAY_TOTAL + 1;
-                finder->varies[loop] |= size > ARRAY_TOTAL;
-                any |= size > ARRAY_TOTAL;
+                const uint64_t rounds = trips.most ? ((uint64_t)trips.least + trips.most) / 2 : UNROLL_GUESSED_ROUNDS;
+                size = rounds * size <= UNROLL_ARRAY_TOTAL ? (uint32_t)rounds * size : UNROLL_ARRAY_TOTAL + 1;
+                finder->varies[loop] |= size > UNROLL_ARRAY_TOTAL;
+                any |= size > UNROLL_ARRAY_TOTAL;
             }
             size += outer_sizes.items[--outer_sizes.count];
         }
@@ -137,7 +136,7 @@ const bool *array_loops_find(struct rewriter *rewriter, const struct ir_module *
         const struct ir_instruction *access = &source->code[at];
         if (ir_op_is(access->op, IR_IS_MEMORY) && source->places[at].uses &&
             module->objects.items[access->object].space == IR_SPACE_LOCAL &&
-            module->objects.items[access->object].bytes <= MAX_ARRAY_BYTES)
+            module->objects.items[access->object].bytes <= UNROLL_MAX_ARRAY_BYTES)
             LIST_PUSH(rewriter->scratch, &finder.accesses, at);
     }
     mark_loops(&finder);

@@ -3,10 +3,7 @@
 #define COMPILER_OPTIMISE_ARRAY_LOOPS_H
 
 #include "compiler/optimise/rewrite.h"
-
-enum {
-    ARRAY_TOTAL = 20000, /* the ALU operations that such a loop may grow to */
-};
+#include "compiler/tuning.h"
 
 /* By instruction: whether it is a LOOP whose counter goes into the offsets of an array, all of which unrolling can
  * make constant. The rewriter need have only its source and its scratch arena. */

@@ -1,9 +1,8 @@
 /* The rewriter's IFs. */
 #include "compiler/optimise/rewrite.h"
+#include "compiler/tuning.h"
 
 enum {
-    FLAT_COST = 10,   /* both arms together may cost this much, and still run cheaper than a branch round either */
-    FLAT_LENGTH = 96, /* bounds the look at them */
     ASSUME_DEPTH = 4,
 };
 
@@ -54,7 +53,7 @@ void rewrite_branch_else(struct rewriter *rewriter, struct rewrite_branch *branc
 static bool is_cheap_and_pure(const struct rewriter *rewriter, const struct rewrite_branch *branch)
 {
     uint32_t cost = 0;
-    if (rewrite_count(rewriter) - branch->at_if > FLAT_LENGTH)
+    if (rewrite_count(rewriter) - branch->at_if > FLATTEN_LENGTH)
         return false;
     for (ir_value at = branch->at_if + 1; at < rewrite_count(rewriter); at++) {
         const enum ir_op op = op_of(&rewriter->builder, at);
@@ -62,7 +61,7 @@ static bool is_cheap_and_pure(const struct rewriter *rewriter, const struct rewr
             return false;
         cost += operation_cost(op);
     }
-    return cost <= FLAT_COST;
+    return cost <= FLATTEN_COST;
 }
 
 /* Whether a selection after the IF gives the join at no more cost than a phi. */

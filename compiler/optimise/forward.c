@@ -1,10 +1,10 @@
 #include "compiler/optimise/forward.h"
 
 #include "compiler/ir/aliasing.h"
+#include "compiler/tuning.h"
 
 enum {
     RECENT_BITS = 8,
-    MAX_DISTANCE = 256, /* in instructions */
 };
 
 /* The latest writes form a run while they store whole words through one offset value: those cannot overlap unless
@@ -45,7 +45,7 @@ static ir_value known_value(struct forwarder *forwarder, const struct ir_instruc
         earlier->immediate != load->immediate || earlier->detail != load->detail ||
         at < (continues_run(writes, load) ? writes->before_run + 1 : writes->last) || at <= forwarder->last_loop_edge ||
         (at < forwarder->last_ordering && ir_is_written_by_others(module, load->object)) ||
-        rewrite_count(forwarder->rewriter) - at > MAX_DISTANCE || !ir_is_in_scope(builder, at))
+        rewrite_count(forwarder->rewriter) - at > REUSE_LOAD_DISTANCE || !ir_is_in_scope(builder, at))
         return IR_NONE;
     if (earlier->op == IR_LOAD)
         return at;

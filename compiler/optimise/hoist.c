@@ -2,14 +2,7 @@
  * outside holds a register throughout, so the most valuable go first, for as long as registers are to spare. */
 #include "compiler/ir/aliasing.h"
 #include "compiler/optimise/motion.h"
-
-enum {
-    /* What leaves the back end room within the 32 registers of four threads, and the 64 of two. */
-    FOUR_THREAD_VALUES = 25,
-    TWO_THREAD_VALUES = 54,
-    BEYOND_FOUR_THREADS = 36, /* with more anywhere, no order of instructions is likely to fit four threads */
-    BEST_GAIN = 12,           /* operations saved in each round; so many are worth even a fill */
-};
+#include "compiler/tuning.h"
 
 struct candidate {
     bool is_invariant, is_wanted_inside, is_chosen;
@@ -98,7 +91,7 @@ static void find_invariants(struct hoister *hoister, ir_value loop)
             }
         }
         hoister->candidates[at] =
-            (struct candidate){ .is_invariant = is_invariant, .gain = (uint8_t)min_u32(gain, BEST_GAIN) };
+            (struct candidate){ .is_invariant = is_invariant, .gain = (uint8_t)min_u32(gain, HOIST_BEST_GAIN) };
         if (is_invariant)
             LIST_PUSH(hoister->scratch, &hoister->invariants, at);
     }
@@ -152,14 +145,14 @@ static uint32_t find_wanted(struct hoister *hoister, ir_value loop)
 /* Returns how many values the loop now takes from outside. */
 static uint32_t choose(struct hoister *hoister, uint32_t peak)
 {
-    uint32_t wanted[BEST_GAIN + 1] = { 0 }, chosen = 0;
-    const uint32_t limit = peak <= FOUR_THREAD_VALUES ? hoister->least_limit : TWO_THREAD_VALUES;
+    uint32_t wanted[HOIST_BEST_GAIN + 1] = { 0 }, chosen = 0;
+    const uint32_t limit = peak <= HOIST_FOUR_THREAD_VALUES ? hoister->least_limit : HOIST_TWO_THREAD_VALUES;
     for (uint32_t i = 0; i < hoister->invariants.count; i++) {
         const struct candidate *candidate = &hoister->candidates[hoister->invariants.items[i]];
         wanted[candidate->gain] += candidate->is_wanted_inside;
     }
-    for (uint32_t gain = BEST_GAIN; gain > 0; gain--) {
-        if (gain < BEST_GAIN)
+    for (uint32_t gain = HOIST_BEST_GAIN; gain > 0; gain--) {
+        if (gain < HOIST_BEST_GAIN)
             wanted[gain] = min_u32(wanted[gain], limit - min_u32(limit, peak + chosen));
         chosen += wanted[gain];
     }
@@ -204,10 +197,10 @@ bool motion_plan_hoisting(const struct optimise_pass *pass, const ir_value *live
         .scratch = pass->scratch,
     };
     hoister.pressure = find_pressure(source, live_ends, pass->scratch);
-    hoister.least_limit = FOUR_THREAD_VALUES;
+    hoister.least_limit = HOIST_FOUR_THREAD_VALUES;
     for (ir_value at = 1; at < source->count; at++)
-        if (hoister.pressure[at] > BEYOND_FOUR_THREADS)
-            hoister.least_limit = TWO_THREAD_VALUES;
+        if (hoister.pressure[at] > HOIST_BEYOND_FOUR_THREADS)
+            hoister.least_limit = HOIST_TWO_THREAD_VALUES;
     hoister.candidates = ARENA_ARRAY(pass->scratch, struct candidate, source->count);
     hoister.written_in = ARENA_ARRAY(pass->scratch, ir_value, ir_alias_class_count(pass->module));
     hoister.kept_in = ARENA_ARRAY(pass->scratch, ir_value, source->count);

@@ -1,14 +1,10 @@
 #include "compiler/optimise/locals.h"
 
+#include "compiler/tuning.h"
+
 enum {
     MAX_WORDS = 1 << 17, /* of all promoted objects */
     MAX_TABLE_WORDS = 1 << 14,
-    /* A selection costs one instruction for each word that it may touch, and each word holds a register. */
-    ACCESS_COST = 5,
-    MAX_SELECTED_SPAN = 8,
-    MAX_SELECTED_WORDS = 32,
-    VECTOR_SPAN = 4,
-    MAX_VECTORS_WORDS = 128,
 };
 
 struct local_span locals_varying_span(const struct locals *locals, const struct outline *source, ir_value access)
@@ -64,7 +60,7 @@ static index_list find_accesses(struct locals *locals, const struct outline *sou
             object->indexed = true;
             object->widest_span = max_u32(object->widest_span, span);
         }
-        object->saving += (ACCESS_COST - (int64_t)span) * (1 << 2 * min_u32(loop_depth, 4));
+        object->saving += (LOCALS_ACCESS_COST - (int64_t)span) * (1 << 2 * min_u32(loop_depth, 4));
         if (access->op != IR_LOAD)
             object->holds_variables |=
                 indexed || access->op == IR_ATOMIC || source->code[access->operands[1]].op != IR_CONSTANT;
@@ -157,12 +153,12 @@ static void find_lifetimes(struct locals *locals, const struct outline *source, 
 
 static bool is_worth_selecting(const struct local_object *object)
 {
-    if (object->widest_span <= VECTOR_SPAN)
-        return object->word_count <= MAX_VECTORS_WORDS;
-    if (object->widest_span <= MAX_SELECTED_SPAN)
-        return object->word_count <= MAX_SELECTED_WORDS;
-    return object->saving > 0 && object->widest_span <= MAX_SELECTED_WORDS &&
-           object->word_count <= MAX_SELECTED_WORDS / 2;
+    if (object->widest_span <= LOCALS_VECTOR_SPAN)
+        return object->word_count <= LOCALS_MAX_VECTORS_WORDS;
+    if (object->widest_span <= LOCALS_MAX_SELECTED_SPAN)
+        return object->word_count <= LOCALS_MAX_SELECTED_WORDS;
+    return object->saving > 0 && object->widest_span <= LOCALS_MAX_SELECTED_WORDS &&
+           object->word_count <= LOCALS_MAX_SELECTED_WORDS / 2;
 }
 
 bool locals_survey(struct locals *locals, const struct outline *source, struct ir_module *module, bool with_selections,

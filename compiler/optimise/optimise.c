@@ -2,91 +2,116 @@
 #include "compiler/optimise/optimise.h"
 
 #include "compiler/optimise/passes.h"
+#include "compiler/tuning.h"
 
-enum {
-    MAX_ROUNDS = 4,     /* of unrolling and promotion, each of which may give the other more to do */
-    MAX_GROWTH = 40000, /* ALU operations that unrolling may add to one kernel */
+struct pass_row {
+    enum pass_id id;
+    bool (*body)(struct optimise_pass *pass);
+    bool needs_locals;      /* it has nothing to do once no local variable is in memory */
+    bool repeats_row_above; /* what it changes may give that one more to do */
 };
 
-struct pipeline {
+static const struct pass_row rows[] = {
+    { .id = PASS_PROMOTE, .body = optimise_promote_and_fold },
+    { .id = PASS_ROTATE, .body = optimise_rotate },
+    { .id = PASS_UNROLL, .body = optimise_unroll },
+    { .id = PASS_PROMOTE_UNROLLED, .body = optimise_promote, .needs_locals = true, .repeats_row_above = true },
+    { .id = PASS_PROMOTE_INDEXED, .body = optimise_promote_indexed, .needs_locals = true },
+    { .id = PASS_SHAPE, .body = optimise_shape },
+    { .id = PASS_SPLIT, .body = optimise_split },
+    { .id = PASS_STRENGTH, .body = optimise_reduce_strength },
+};
+
+struct optimiser {
     struct optimise_pass pass;
-    bool verify;
+    const struct optimise_options *options;
     struct arena *work;
     struct arena *current; /* holds `pass.source` */
-    struct error *error;
-    bool failed;
 };
 
-static bool check(struct pipeline *pipeline, const char *name)
+static void dump_result(const struct optimiser *optimiser, enum pass_id id)
 {
-    const struct optimise_pass *pass = &pipeline->pass;
+    struct text *listing = pass_open_dump(&optimiser->options->switches, id);
+    if (listing)
+        ir_print(&optimiser->pass.result, listing);
+}
+
+static bool check_result(const struct optimiser *optimiser, enum pass_id id, struct error *error)
+{
+    const struct optimise_pass *pass = &optimiser->pass;
     if (pass->result.instructions.count > IR_MAX_INSTRUCTIONS)
-        return error_set(pipeline->error, ERROR_TOO_LARGE, "%s makes the kernel longer than the limit of %u operations",
-                         name, IR_MAX_INSTRUCTIONS);
-    if (pipeline->verify && !ir_verify(&pass->result, pass->scratch, pipeline->error))
-        return error_prefix(pipeline->error, "after %s", name);
+        return error_set(error, ERROR_TOO_LARGE, "the pass %s makes the kernel longer than the limit of %u operations",
+                         pass_descriptions[id].name, IR_MAX_INSTRUCTIONS);
+    if (optimiser->options->verify && !ir_verify(&pass->result, pass->scratch, error))
+        return error_prefix(error, "after the pass %s", pass_descriptions[id].name);
     return true;
 }
 
-/* Runs one pass, unless an earlier one failed. Returns whether there is a new program. */
-static bool run(struct pipeline *pipeline, bool (*body)(struct optimise_pass *pass), const char *name)
+/* Sets `built` if there is a new program, which then becomes the source of the next pass. */
+static bool run_row(struct optimiser *optimiser, const struct pass_row *row, bool *built, struct error *error)
 {
-    struct optimise_pass *pass = &pipeline->pass;
-    if (pipeline->failed)
+    struct optimise_pass *pass = &optimiser->pass;
+    pass->arena = arena_child(optimiser->work);
+    pass->scratch = arena_child(optimiser->work);
+    *built = pass_is_on(&optimiser->options->switches, row->id) && (pass->has_locals || !row->needs_locals) &&
+             row->body(pass);
+    dump_result(optimiser, row->id);
+    if (*built && !check_result(optimiser, row->id, error))
         return false;
-    pass->arena = arena_child(pipeline->work);
-    pass->scratch = arena_child(pipeline->work);
-    const bool built = body(pass);
-    pipeline->failed = built && !check(pipeline, name);
     arena_destroy(pass->scratch);
-    if (!built || pipeline->failed) {
+    if (!*built) {
         arena_destroy(pass->arena);
-        return false;
+        return true;
     }
-    arena_destroy(pipeline->current);
-    pipeline->current = pass->arena;
+    arena_destroy(optimiser->current);
+    optimiser->current = pass->arena;
     outline_structure(&pass->source, &pass->result, pass->arena);
     outline_uses(&pass->source, pass->arena);
     return true;
 }
 
-static void run_passes(struct pipeline *pipeline)
+static bool run_rows(struct optimiser *optimiser, struct error *error)
 {
-    run(pipeline, optimise_promote_and_fold, "promotion");
-    run(pipeline, optimise_rotate, "loop rotation");
-    for (unsigned round = 0; round < MAX_ROUNDS; round++) {
-        run(pipeline, optimise_unroll, "unrolling");
-        if (!pipeline->pass.has_locals || !run(pipeline, optimise_promote, "promotion"))
-            break;
+    uint32_t rounds = 1;
+    for (size_t index = 0; index < COUNT_OF(rows);) {
+        bool built;
+        if (!run_row(optimiser, &rows[index], &built, error))
+            return false;
+        const bool goes_back = built && rows[index].repeats_row_above && rounds++ < UNROLL_MAX_ROUNDS;
+        index = goes_back ? index - 1 : index + 1;
     }
-    if (pipeline->pass.has_locals)
-        run(pipeline, optimise_promote_indexed, "promotion of indexed arrays");
-    run(pipeline, optimise_shape, "shaping");
-    run(pipeline, optimise_split, "loop splitting");
-    run(pipeline, optimise_reduce_strength, "strength reduction");
+    return true;
+}
+
+/* The last copy goes into the caller's arena and drops the dead code, so it is made even if nothing may move. */
+static bool finish(struct optimiser *optimiser, struct arena *arena, struct error *error)
+{
+    struct optimise_pass *pass = &optimiser->pass;
+    pass->arena = arena;
+    pass->scratch = optimiser->work;
+    if (!pass_is_on(&optimiser->options->switches, PASS_MOVE))
+        pass->allowed &= ~(unsigned)OPTIMISE_CODE_MOTION;
+    optimise_place(pass);
+    dump_result(optimiser, PASS_MOVE);
+    return check_result(optimiser, PASS_MOVE, error);
 }
 
 bool optimise_program(const struct ir_program *program, const struct optimise_options *options, struct arena *arena,
                       struct ir_program *result, unsigned *applied, struct error *error)
 {
-    struct pipeline pipeline = {
+    struct optimiser optimiser = {
         .pass = { .module = program->module,
                   .allowed = options->allowed,
-                  .growth_left = MAX_GROWTH,
+                  .growth_left = UNROLL_MAX_GROWTH,
                   .module_arena = arena },
-        .verify = options->verify,
+        .options = options,
         .work = arena_child(arena),
-        .error = error,
     };
-    struct optimise_pass *pass = &pipeline.pass;
-    pipeline.current = arena_child(pipeline.work);
-    outline_structure(&pass->source, program, pipeline.current);
-    run_passes(&pipeline);
-    pass->arena = arena;
-    pass->scratch = pipeline.work;
-    const bool done = !pipeline.failed && optimise_place(pass) && check(&pipeline, "code motion");
-    *result = pass->result;
-    *applied = pass->applied;
-    arena_destroy(pipeline.work);
+    optimiser.current = arena_child(optimiser.work);
+    outline_structure(&optimiser.pass.source, program, optimiser.current);
+    const bool done = run_rows(&optimiser, error) && finish(&optimiser, arena, error);
+    *result = optimiser.pass.result;
+    *applied = optimiser.pass.applied;
+    arena_destroy(optimiser.work);
     return done;
 }

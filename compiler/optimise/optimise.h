@@ -3,6 +3,7 @@
 #define COMPILER_OPTIMISE_OPTIMISE_H
 
 #include "compiler/ir/ir.h"
+#include "compiler/passes.h"
 
 /* What the strategy ladder can turn off. */
 enum optimisation {
@@ -13,6 +14,7 @@ enum optimisation {
 struct optimise_options {
     unsigned allowed; /* enum optimisation */
     bool verify;      /* run ir_verify after each pass */
+    struct pass_switches switches;
 };
 
 /* Builds `result` in `arena` and leaves `program` as it was, so that the ladder can come back to it; the module may

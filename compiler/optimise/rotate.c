@@ -9,11 +9,7 @@
  * `leave` and `tail` are a few pure instructions, which are copied to wherever the loop may end. */
 #include "compiler/optimise/induction.h"
 #include "compiler/optimise/passes.h"
-
-enum {
-    MAX_HEADER_COST = 48,
-    MAX_TAIL_COST = 12,
-};
+#include "compiler/tuning.h"
 
 struct rotation {
     ir_value loop, header, test, end_if, end;
@@ -62,10 +58,10 @@ static bool find_shape(struct rotation *shape, const struct outline *source, con
     /* The next round's header runs before it is known that the body did not leave. */
     const bool only_test_leaves =
         without_negation(source, source->code[shape->end].operands[0]) == without_negation(source, condition);
-    return is_short(source, shape->header, shape->test, MAX_HEADER_COST, &pure_header) &&
-           is_short(source, shape->leaving_arm + 1, outline_partner(source, shape->leaving_arm), MAX_TAIL_COST,
+    return is_short(source, shape->header, shape->test, ROTATE_MAX_HEADER_COST, &pure_header) &&
+           is_short(source, shape->leaving_arm + 1, outline_partner(source, shape->leaving_arm), ROTATE_MAX_TAIL_COST,
                     &pure_rest) &&
-           is_short(source, outline_after_phis(source, shape->end_if), shape->end, MAX_TAIL_COST, &pure_rest) &&
+           is_short(source, outline_after_phis(source, shape->end_if), shape->end, ROTATE_MAX_TAIL_COST, &pure_rest) &&
            pure_rest && (pure_header || only_test_leaves);
 }
 

@@ -5,15 +5,7 @@
 #include "compiler/optimise/optimise.h"
 #include "compiler/optimise/passes.h"
 #include "compiler/optimise/rewrite.h"
-
-enum {
-    REGISTERS = 62,    /* of two threads, less what the back end keeps */
-    MOST_RESULTS = 44, /* of one copy */
-    MOST_COPIES = 4,
-    MOST_LOADS_LIVE = 16, /* a guess; the scheduler loads the others later */
-    COST_OF_EXCESS = 6,   /* a fill and a spill in each round, for each value too many */
-    COST_OF_A_ROUND = 4,
-};
+#include "compiler/tuning.h"
 
 struct splitter {
     struct rewriter rewriter;
@@ -45,7 +37,7 @@ static struct share measure(struct splitter *splitter, const struct optimise_pas
                             uint32_t copies)
 {
     const struct outline *source = &pass->source;
-    struct share share = { .cost = COST_OF_A_ROUND };
+    struct share share = { .cost = SPLIT_COST_OF_A_ROUND };
     uint32_t loads = 0;
     splitter->measurements++;
     visit(splitter, source, source->code[outline_partner(source, loop)].operands[0], pass->scratch);
@@ -64,7 +56,7 @@ static struct share measure(struct splitter *splitter, const struct optimise_pas
         if (instruction->op == IR_PHI)
             visit(splitter, source, outline_partner(source, at), pass->scratch);
     }
-    share.registers += min_u32(loads, MOST_LOADS_LIVE);
+    share.registers += min_u32(loads, SPLIT_MOST_LOADS_LIVE);
     return share;
 }
 
@@ -90,16 +82,18 @@ static void list_exits(struct splitter *splitter, const struct outline *source, 
 static uint32_t choose_copies(struct splitter *splitter, const struct optimise_pass *pass, ir_value loop)
 {
     list_exits(splitter, &pass->source, loop, pass->scratch);
-    const uint32_t copies = divide_up(splitter->exits.count, MOST_RESULTS);
-    if (copies < 2 || copies > MOST_COPIES || !can_be_repeated(&pass->source, loop))
+    const uint32_t copies = divide_up(splitter->exits.count, SPLIT_MOST_RESULTS);
+    if (copies < 2 || copies > SPLIT_MOST_COPIES || !can_be_repeated(&pass->source, loop))
         return 0;
     const struct share whole = measure(splitter, pass, loop, 0, 1);
     uint32_t cost = 0;
     for (uint32_t copy = 0; copy < copies; copy++) {
         const struct share share = measure(splitter, pass, loop, copy, copies);
-        cost += share.cost + COST_OF_EXCESS * (max_u32(share.registers, REGISTERS) - REGISTERS);
+        cost += share.cost + SPLIT_COST_OF_EXCESS * (max_u32(share.registers, SPLIT_REGISTERS) - SPLIT_REGISTERS);
     }
-    return cost < whole.cost + COST_OF_EXCESS * (max_u32(whole.registers, REGISTERS) - REGISTERS) ? copies : 0;
+    return cost < whole.cost + SPLIT_COST_OF_EXCESS * (max_u32(whole.registers, SPLIT_REGISTERS) - SPLIT_REGISTERS)
+               ? copies
+               : 0;
 }
 
 static ir_value split_loop(struct rewriter *rewriter, ir_value loop)

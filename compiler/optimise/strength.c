@@ -3,9 +3,9 @@
 #include "compiler/optimise/induction.h"
 #include "compiler/optimise/optimise.h"
 #include "compiler/optimise/passes.h"
+#include "compiler/tuning.h"
 
 enum {
-    MAX_NEW_COUNTERS = 4, /* in one loop; each holds two registers */
     MAX_LINKS = 6,
 };
 
@@ -103,11 +103,11 @@ static ir_value reduce_loop(struct rewriter *rewriter, ir_value loop)
     struct reducer *reducer = (struct reducer *)rewriter;
     struct ir_builder *builder = &rewriter->builder;
     const ir_value end = outline_partner(&rewriter->source, loop);
-    ir_value replaced[MAX_NEW_COUNTERS];
-    struct progression progressions[MAX_NEW_COUNTERS];
+    ir_value replaced[STRENGTH_MAX_NEW_COUNTERS];
+    struct progression progressions[STRENGTH_MAX_NEW_COUNTERS];
     uint32_t count = 0;
     builder->line = rewriter->source.code[loop].line;
-    for (ir_value at = loop; at < end && count < MAX_NEW_COUNTERS; at++) {
+    for (ir_value at = loop; at < end && count < STRENGTH_MAX_NEW_COUNTERS; at++) {
         if (reducer->links[at].loop == loop && pays(&reducer->links[at])) {
             replaced[count] = at;
             progressions[count++] = emit_progression(reducer, at);

@@ -4,18 +4,7 @@
 #include "compiler/optimise/induction.h"
 #include "compiler/optimise/optimise.h"
 #include "compiler/optimise/passes.h"
-
-/* Sizes are in ALU operations. Going round costs about 8, and code costs compile time and instruction cache. */
-enum {
-
-    NEST_TOTAL = 64, /* little is gained on a loop that still holds another */
-    ANY_TOTAL = 200,
-    SHORT_ROUNDS = 16, /* with so few, folding the counter often halves the body */
-    SHORT_BODY = 96,
-    SHORT_TOTAL = 560,
-    HINTED_TOTAL = 1200,
-    PARTIAL_BODY = 96,
-};
+#include "compiler/tuning.h"
 
 struct unroll_plan {
     struct trip_count trips;
@@ -37,17 +26,17 @@ struct unroller {
 static uint32_t size_limit(const struct unroll_plan *plan, bool is_short)
 {
     if (plan->indexes_array)
-        return ARRAY_TOTAL;
+        return UNROLL_ARRAY_TOTAL;
     if (plan->holds_loop)
-        return NEST_TOTAL;
+        return UNROLL_NEST_TOTAL;
     if (plan->hint == IR_LOOP_UNROLL)
-        return HINTED_TOTAL;
-    return is_short && plan->body <= SHORT_BODY ? SHORT_TOTAL : ANY_TOTAL;
+        return UNROLL_HINTED_TOTAL;
+    return is_short && plan->body <= UNROLL_SHORT_BODY ? UNROLL_SHORT_TOTAL : UNROLL_ANY_TOTAL;
 }
 
 static void count_trips(struct unroll_plan *plan, struct rewriter *rewriter, ir_value loop, bool is_mapped)
 {
-    const uint32_t limit = max_u32(size_limit(plan, false) / plan->body, SHORT_ROUNDS);
+    const uint32_t limit = max_u32(size_limit(plan, false) / plan->body, UNROLL_SHORT_ROUNDS);
     plan->trips = induction_trip_count(rewriter, loop, limit, is_mapped);
 }
 
@@ -60,7 +49,7 @@ static void decide(struct unroll_plan *plan, const struct optimise_pass *pass)
     plan->whole = rounds == 1;
     if (rounds <= 1 || plan->hint == IR_LOOP_KEEP || !(pass->allowed & OPTIMISE_UNROLLING))
         return;
-    const uint32_t limit = size_limit(plan, certain && rounds <= SHORT_ROUNDS);
+    const uint32_t limit = size_limit(plan, certain && rounds <= UNROLL_SHORT_ROUNDS);
     if (total <= min_u32(limit, pass->growth_left) && rounds - plan->trips.least <= MAX_UNCERTAIN_ROUNDS) {
         plan->copies = rounds;
         plan->whole = true;
@@ -69,7 +58,9 @@ static void decide(struct unroll_plan *plan, const struct optimise_pass *pass)
     /* Only the last copy keeps its test, so the count must hold for code that runs. */
     if (!certain || plan->holds_loop || plan->trips.needs_folding)
         return;
-    for (uint32_t copies = 2; copies <= 8 && copies * plan->body <= min_u32(PARTIAL_BODY, pass->growth_left); copies++)
+    for (uint32_t copies = 2;
+         copies <= UNROLL_MAX_FACTOR && copies * plan->body <= min_u32(UNROLL_PARTIAL_BODY, pass->growth_left);
+         copies++)
         if (rounds % copies == 0)
             plan->copies = copies;
 }

@@ -1,7 +1,9 @@
+/* The middle of the pipeline, as two tables of steps. The first does not depend on the thread count. */
 #include "compiler/pipeline/attempt.h"
 
 #include "compiler/lower/lower.h"
 #include "compiler/optimise/optimise.h"
+#include "compiler/pipeline/policy.h"
 #include "compiler/schedule/constants.h"
 #include "compiler/schedule/pair.h"
 #include "compiler/select/select.h"
@@ -17,61 +19,199 @@ static uint32_t usable_file(const struct target *target, uint32_t file)
     return file - (target->uniform_register < file);
 }
 
+/* What the steps work on. */
+struct workbench {
+    const struct compile_options *options;
+    const struct target *target;
+    struct pass_switches switches;
+    struct arena *arena, *scratch;
+    uint32_t registers; /* of the file, that the schedule may fill */
+    unsigned planning;  /* the enum planning that is allowed */
+
+    struct attempt_preparation *preparation; /* in the first table */
+    struct attempt *attempt;                 /* in the second */
+    struct plan plan;
+    index_list order;
+    const uint8_t *roles;
+};
+
+/* How the program stands after a step. */
+enum step_form {
+    FORM_LOWERED,
+    FORM_PLANNED,
+    FORM_BATCHED,
+    FORM_VIR,
+};
+
+struct attempt_step {
+    enum pass_id pass;
+    enum step_form form;
+    void (*run)(struct workbench *bench);
+    bool runs_when_off; /* later steps need its results, so it asks `pass_is_on` itself */
+};
+
+static struct plan_options planning_of(const struct workbench *bench)
+{
+    return (struct plan_options){ bench->target, bench->registers + bench->target->accumulators, bench->planning };
+}
+
+static void lower(struct workbench *bench)
+{
+    struct attempt_preparation *preparation = bench->preparation;
+    lower_program(&preparation->optimised, bench->target, bench->arena, &preparation->lowered, &preparation->kernel);
+    plan_start(&preparation->lowered, bench->arena, &bench->plan);
+}
+
+static void join_vectors(struct workbench *bench)
+{
+    const struct plan_options options = planning_of(bench);
+    plan_join_vectors(&bench->plan, &options, bench->scratch, &bench->preparation->planning_applied);
+}
+
+static void order_blocks(struct workbench *bench)
+{
+    const struct plan_options options = planning_of(bench);
+    plan_order(&bench->plan, &options, pass_is_on(&bench->switches, PASS_ORDER), bench->arena);
+}
+
+static void recompute(struct workbench *bench)
+{
+    plan_recomputation(&bench->attempt->preparation->plan, bench->registers + bench->target->accumulators - 1,
+                       bench->arena, &bench->plan);
+}
+
+static void gather_batches(struct workbench *bench)
+{
+    const struct plan_batch_options options = { .queue_words = target_queue_words(bench->attempt->threads),
+                                                .file_registers = bench->registers,
+                                                .allowed =
+                                                    pass_is_on(&bench->switches, PASS_BATCH) ? bench->planning : 0 };
+    bench->order = plan_batches(&bench->plan, &options, bench->arena, &bench->roles, &bench->attempt->planning_applied);
+}
+
+static void advance_critical_paths(struct workbench *bench)
+{
+    plan_critical_paths(&bench->plan, bench->order, bench->roles, bench->registers, bench->scratch);
+}
+
+static void select_vir(struct workbench *bench)
+{
+    select_instructions(&bench->plan, bench->order, bench->roles, bench->target, bench->arena, &bench->attempt->vir);
+}
+
+static void hold_constants(struct workbench *bench)
+{
+    schedule_hold_constants(&bench->attempt->vir, bench->registers, bench->scratch);
+}
+
+static void prepare_pairs(struct workbench *bench)
+{
+    bench->attempt->estimated_slots = schedule_pairs(&bench->attempt->vir, bench->registers, bench->scratch);
+}
+
+static const struct attempt_step preparing_steps[] = {
+    { .pass = PASS_LOWER, .form = FORM_LOWERED, .run = lower },
+    { .pass = PASS_VECTORS, .form = FORM_PLANNED, .run = join_vectors },
+    { .pass = PASS_ORDER, .form = FORM_PLANNED, .run = order_blocks, .runs_when_off = true },
+};
+
+static const struct attempt_step scheduling_steps[] = {
+    { .pass = PASS_RECOMPUTE, .form = FORM_PLANNED, .run = recompute },
+    { .pass = PASS_BATCH, .form = FORM_BATCHED, .run = gather_batches, .runs_when_off = true },
+    { .pass = PASS_CRITICAL_PATHS, .form = FORM_BATCHED, .run = advance_critical_paths },
+    { .pass = PASS_SELECT, .form = FORM_VIR, .run = select_vir },
+    { .pass = PASS_HOLD_CONSTANTS, .form = FORM_VIR, .run = hold_constants },
+    { .pass = PASS_PAIR, .form = FORM_VIR, .run = prepare_pairs },
+};
+
+static void print_form(const struct workbench *bench, enum step_form form, struct text *text)
+{
+    if (form == FORM_VIR)
+        vir_print(&bench->attempt->vir, text);
+    else
+        plan_print(&bench->plan, form == FORM_BATCHED ? bench->order : bench->plan.order, bench->scratch, text);
+}
+
+static bool verify_form(const struct workbench *bench, enum step_form form, struct error *error)
+{
+    return form != FORM_LOWERED || ir_verify(&bench->preparation->lowered, bench->scratch, error);
+}
+
+static bool run_steps(struct workbench *bench, const struct attempt_step *steps, size_t count, struct error *error)
+{
+    for (const struct attempt_step *step = steps; step < steps + count; step++) {
+        bench->scratch = arena_child(bench->arena);
+        if (step->runs_when_off || pass_is_on(&bench->switches, step->pass))
+            step->run(bench);
+        struct text *listing = pass_open_dump(&bench->switches, step->pass);
+        if (listing)
+            print_form(bench, step->form, listing);
+        if (bench->options->check && !verify_form(bench, step->form, error))
+            return error_prefix(error, "after the pass %s", pass_descriptions[step->pass].name);
+        arena_destroy(bench->scratch);
+    }
+    return true;
+}
+
+static struct workbench workbench_for(const struct compile_options *options, const struct strategy *strategy,
+                                      struct arena *arena)
+{
+    return (struct workbench){ .options = options,
+                               .target = target_for(options->version),
+                               .switches = policy_switches(options),
+                               .arena = arena,
+                               .planning = PLAN_EVERYTHING & ~strategy->planning };
+}
+
 bool attempt_prepare(const struct ir_program *program, const struct compile_options *options,
                      const struct strategy *strategy, struct arena *arena, struct attempt_preparation *preparation,
                      struct error *error)
 {
-    const struct target *target = target_for(options->version);
     *preparation = (struct attempt_preparation){ .arena = arena_child(arena),
                                                  .optimisations = strategy->optimisations,
                                                  .planning = strategy->planning };
-    arena = preparation->arena;
-    const struct optimise_options optimising = { .allowed = ~strategy->optimisations, .verify = options->check };
-    if (!optimise_program(program, &optimising, arena, &preparation->optimised, &preparation->optimisations_applied,
-                          error))
+    struct workbench bench = workbench_for(options, strategy, preparation->arena);
+    bench.preparation = preparation;
+    bench.registers =
+        usable_file(bench.target, attempt_file_registers(options, options->threads ? options->threads : 2));
+    const struct optimise_options optimising = { .allowed = ~strategy->optimisations,
+                                                 .verify = options->check,
+                                                 .switches = bench.switches };
+    if (!optimise_program(program, &optimising, bench.arena, &preparation->optimised,
+                          &preparation->optimisations_applied, error))
         return error_prefix(error, "optimising");
-    lower_program(&preparation->optimised, target, arena, &preparation->lowered, &preparation->kernel);
-    const uint32_t file = usable_file(target, attempt_file_registers(options, options->threads ? options->threads : 2));
-    const struct plan_options planning = { target, file + target->accumulators, PLAN_EVERYTHING & ~strategy->planning };
-    plan_program(&preparation->lowered, &planning, arena, &preparation->plan, &preparation->planning_applied);
+    if (!run_steps(&bench, preparing_steps, COUNT_OF(preparing_steps), error))
+        return false;
+    preparation->plan = bench.plan;
     return true;
 }
 
 bool attempt_allocation(const struct attempt_preparation *preparation, const struct compile_options *options,
                         const struct strategy *strategy, struct attempt *attempt, struct error *error)
 {
-    const struct target *target = target_for(options->version);
-    struct arena *arena = arena_child(preparation->arena);
-    *attempt = (struct attempt){ .arena = arena,
+    *attempt = (struct attempt){ .arena = arena_child(preparation->arena),
                                  .preparation = preparation,
                                  .threads = strategy->threads,
                                  .file_registers = attempt_file_registers(options, strategy->threads),
                                  .planning_applied = preparation->planning_applied };
-    const uint32_t usable = usable_file(target, attempt->file_registers);
-    const uint32_t file = usable - min_u32(strategy->spare_registers, usable - 1);
-    const struct plan_batch_options batching = { target_queue_words(strategy->threads), file,
-                                                 PLAN_EVERYTHING & ~strategy->planning };
-    const uint8_t *roles;
-    struct plan plan = preparation->plan;
-    if (options->allocator == RA_SSA)
-        plan_recomputation(&preparation->plan, file + target->accumulators - 1, arena, &plan);
-    const index_list order = plan_batches(&plan, &batching, arena, &roles, &attempt->planning_applied);
-    struct arena *scratch = arena_child(arena);
-    if (options->allocator == RA_SSA)
-        plan_critical_paths(&plan, order, roles, file, scratch);
-    select_instructions(&plan, order, roles, target, arena, &attempt->vir);
-    if (options->allocator == RA_SSA)
-        schedule_hold_constants(&attempt->vir, file, scratch);
-    attempt->estimated_slots = schedule_pairs(&attempt->vir, file, scratch);
-    arena_destroy(scratch);
+    struct workbench bench = workbench_for(options, strategy, attempt->arena);
+    const uint32_t usable = usable_file(bench.target, attempt->file_registers);
+    bench.attempt = attempt;
+    bench.registers = usable - min_u32(strategy->spare_registers, usable - 1);
+    bench.plan = preparation->plan;
+    if (!run_steps(&bench, scheduling_steps, COUNT_OF(scheduling_steps), error))
+        return false;
 
-    const struct ra_options allocating = { .allocator = options->allocator,
-                                           .no_spills = options->no_spills || !strategy->may_spill,
-                                           .force_spills = options->force_spills };
-    const bool fits =
-        allocate_registers(&attempt->vir, attempt->file_registers, &allocating, arena, &attempt->allocation, error);
-    attempt->squeezed = strategy->spare_registers || preparation->plan.peak > file;
-    const uint32_t peak = attempt->allocation.result.peak.pressure, room = usable + target->accumulators;
+    const struct allocate_options allocating = {
+        .file_registers = attempt->file_registers,
+        .switches_at_spills = policy_for(options->allocator)->switches_at_spills,
+        .ra = { .allocator = options->allocator,
+                .no_spills = options->no_spills || !strategy->may_spill,
+                .force_spills = options->force_spills },
+    };
+    const bool fits = allocate_registers(&attempt->vir, &allocating, attempt->arena, &attempt->allocation, error);
+    attempt->squeezed = strategy->spare_registers || preparation->plan.peak > bench.registers;
+    const uint32_t peak = attempt->allocation.result.peak.pressure, room = usable + bench.target->accumulators;
     attempt->shortfall = fits && !attempt->allocation.result.slot_count ? 0 : peak > room ? peak - room : 1;
     return fits;
 }

@@ -4,6 +4,7 @@
 #include "compiler/emit/emit.h"
 #include "compiler/ir/aliasing.h"
 #include "compiler/pipeline/ladder.h"
+#include "compiler/pipeline/policy.h"
 #include "compiler/report/build.h"
 #include "compiler/spirv/reader.h"
 
@@ -78,6 +79,9 @@ static bool run_pipeline(void *context, struct error *error)
     if (!spirv_read(compilation->words, compilation->word_count, options, work, &program, error))
         return false;
     ir_note_aliases(program.module, options->aliases, options->alias_count);
+    const struct pass_switches switches = policy_switches(options);
+    if (pass_open_dump(&switches, PASS_READ))
+        ir_print(&program, options->listing);
     if (options->check && !ir_verify(&program, work, error))
         return error_prefix(error, "checking the reader's IR");
     struct ladder_result ladder;
@@ -92,17 +96,24 @@ static bool run_pipeline(void *context, struct error *error)
     describe(&ladder, compilation->arena, kernel);
     struct vir_program allocated;
     allocate_apply(&best->vir, allocation, best->arena, &allocated);
+    if (pass_open_dump(&switches, PASS_ALLOCATE))
+        vir_print(&allocated, options->listing);
     if (options->report)
         report_number_steps(&allocated);
-    const struct emit_options emitting = { best->threads, allocation->result.slot_count, options->allocator == RA_GRAPH,
-                                           options->allocator != RA_GRAPH &&
-                                               !(best->preparation->planning & PLAN_PIPELINING) };
+    const bool switches_at_spills = policy_for(options->allocator)->switches_at_spills;
+    const struct emit_options emitting = { .threads = best->threads,
+                                           .spill_slots = allocation->result.slot_count,
+                                           .switches_at_spills = switches_at_spills,
+                                           .shares_switches = !switches_at_spills &&
+                                                              !(best->preparation->planning & PLAN_PIPELINING) };
     if (!emit_kernel(&allocated, &emitting, compilation->arena, kernel, error))
         return false;
     if (options->report) {
         report_build(best, kernel->lines, kernel->code_count, compilation->arena, options->report);
         kernel->lines = options->report->lines;
     }
+    if (pass_open_dump(&switches, PASS_EMIT))
+        emit_print_kernel(kernel, options->listing);
     dump(options, best, kernel);
     if (options->watcher.see_lowered)
         options->watcher.see_lowered(options->watcher.context, &best->preparation->lowered, kernel);

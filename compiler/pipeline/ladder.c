@@ -3,22 +3,9 @@
 #include "compiler/pipeline/ladder.h"
 
 #include "compiler/optimise/optimise.h"
-
-/* By how much selection and recomputation can hope to lower the plan's pressure. */
-enum {
-    PRESSURE_OVERESTIMATE = 12
-};
-
-/* After a miss by this many registers or fewer, `ssa` schedules the same row again with that many to spare. */
-enum {
-    NEAR_MISS = 3,
-    MAX_RETRIES = 2
-};
-
-/* Four threads hide more latency than two, which is worth up to this many more instructions in a hundred. */
-enum {
-    WORTH_OF_FOUR_THREADS = 6
-};
+#include "compiler/pipeline/policy.h"
+#include "compiler/report/peak.h"
+#include "compiler/tuning.h"
 
 struct ladder {
     const struct ir_program *program;
@@ -43,44 +30,34 @@ static bool is_among_choices(const struct compile_options *options, uint32_t row
     if (options->threads && strategies[row].threads != options->threads)
         return false;
     const bool first_of_its_count = row == 0 || strategies[row - 1].threads != strategies[row].threads;
-    return first_of_its_count || options->allocator == RA_GRAPH;
+    return first_of_its_count || policy_for(options->allocator)->tries_every_row;
 }
 
-static bool would_change_nothing(const struct ladder *climb, uint32_t row)
+static bool would_change_nothing(const struct ladder *ladder, uint32_t row)
 {
-    return climb->preparation && !strategies[row].always_tried &&
-           !(strategies[row].optimisations & climb->preparation->optimisations_applied) &&
-           !(strategies[row].planning & climb->planning_applied);
+    return ladder->preparation && !strategies[row].always_tried &&
+           !(strategies[row].optimisations & ladder->preparation->optimisations_applied) &&
+           !(strategies[row].planning & ladder->planning_applied);
 }
 
-static bool is_hopeless(const struct ladder *climb, const struct strategy *strategy)
+static bool is_hopeless(const struct ladder *ladder, const struct strategy *strategy)
 {
-    const struct compile_options *options = climb->options;
+    const struct compile_options *options = ladder->options;
     const uint32_t registers =
         attempt_file_registers(options, strategy->threads) + target_for(options->version)->accumulators;
-    return options->allocator == RA_SSA && !strategy->may_spill && !options->fixed_strategy &&
-           climb->preparation->plan.peak > registers + PRESSURE_OVERESTIMATE;
+    return policy_for(options->allocator)->follows_pressure && !strategy->may_spill && !options->fixed_strategy &&
+           ladder->preparation->plan.peak > registers + LADDER_PRESSURE_OVERESTIMATE;
 }
 
-static bool prepare_for(struct ladder *climb, const struct strategy *strategy, struct error *error)
+static bool prepare_for(struct ladder *ladder, const struct strategy *strategy, struct error *error)
 {
-    struct attempt_preparation *last = climb->preparation;
+    struct attempt_preparation *last = ladder->preparation;
     if (last && last->optimisations == strategy->optimisations && last->planning == strategy->planning)
         return true;
-    if (last && last != climb->result->best.preparation)
+    if (last && last != ladder->result->best.preparation)
         arena_destroy(last->arena);
-    climb->preparation = ARENA_NEW(climb->arena, struct attempt_preparation);
-    return attempt_prepare(climb->program, climb->options, strategy, climb->arena, climb->preparation, error);
-}
-
-static void name_peak(const struct attempt *attempt, struct error *error)
-{
-    const struct ra_peak *peak = &attempt->allocation.result.peak;
-    const struct vir_block *block = &attempt->vir.blocks.items[peak->block];
-    const uint32_t line =
-        peak->instruction < block->instructions.count ? block->instructions.items[peak->instruction].line : 0;
-    error_prefix(error, "allocating registers for %u threads, with the peak %s %u", attempt->threads,
-                 line ? "at line" : "in block", line ? line : peak->block);
+    ladder->preparation = ARENA_NEW(ladder->arena, struct attempt_preparation);
+    return attempt_prepare(ladder->program, ladder->options, strategy, ladder->arena, ladder->preparation, error);
 }
 
 static uint32_t spill_code(const struct attempt *attempt)
@@ -93,79 +70,83 @@ static bool is_better(const struct attempt *attempt, const struct attempt *best)
     if (spill_code(attempt) != spill_code(best))
         return spill_code(attempt) < spill_code(best);
     return attempt->threads < best->threads &&
-           attempt->estimated_slots * (100 + WORTH_OF_FOUR_THREADS) < best->estimated_slots * 100;
+           attempt->estimated_slots * (100 + LADDER_WORTH_OF_FOUR_THREADS) < best->estimated_slots * 100;
 }
 
 static bool is_good_enough(const struct compile_options *options, const struct attempt *best)
 {
-    const bool in_doubt = options->allocator == RA_SSA && best->threads == 4 && best->squeezed;
+    const bool in_doubt = policy_for(options->allocator)->follows_pressure && best->threads == 4 && best->squeezed;
     return options->fast || is_experiment(options) || (spill_code(best) == 0 && !in_doubt);
 }
 
-static void keep_if_better(struct ladder *climb, const struct attempt *attempt, struct kernel_attempt *entry)
+static void keep_if_better(struct ladder *ladder, const struct attempt *attempt, struct kernel_attempt *entry)
 {
-    struct attempt *best = &climb->result->best;
+    struct attempt *best = &ladder->result->best;
     entry->spills = attempt->allocation.result.spills;
     entry->fills = attempt->allocation.result.fills;
-    if (climb->kept && !is_better(attempt, best)) {
+    if (ladder->kept && !is_better(attempt, best)) {
         entry->outcome = "outdone";
         arena_destroy(attempt->arena);
         return;
     }
-    if (climb->kept) {
-        climb->kept->outcome = "outdone";
+    if (ladder->kept) {
+        ladder->kept->outcome = "outdone";
         arena_destroy(best->preparation == attempt->preparation ? best->arena : best->preparation->arena);
     }
     entry->outcome = "kept";
-    climb->kept = entry;
+    ladder->kept = entry;
     *best = *attempt;
 }
 
 /* Fails only for a cause that no other row can mend. */
-static bool try_row(struct ladder *climb, uint32_t row, uint32_t spare_registers, struct error *error)
+static bool try_row(struct ladder *ladder, uint32_t row, uint32_t spare_registers, struct error *error)
 {
     struct strategy strategy = strategy_in_full(row);
     strategy.spare_registers = spare_registers;
     strategy.description = spare_registers ? "scheduled for lower pressure" : strategy.description;
-    climb->shortfall = 0;
-    strategy.may_spill |= is_experiment(climb->options);
-    strategy.threads = climb->options->threads ? climb->options->threads : strategy.threads;
-    struct kernel_attempt *entry = &climb->result->attempts[climb->result->attempt_count++];
+    ladder->shortfall = 0;
+    strategy.may_spill |= is_experiment(ladder->options);
+    strategy.threads = ladder->options->threads ? ladder->options->threads : strategy.threads;
+    struct kernel_attempt *entry = &ladder->result->attempts[ladder->result->attempt_count++];
     *entry = (struct kernel_attempt){
         .row = row, .threads = strategy.threads, .strategy = strategy.description, .outcome = "skipped"
     };
-    if (would_change_nothing(climb, row))
+    if (would_change_nothing(ladder, row))
         return true;
-    if (!prepare_for(climb, &strategy, error))
+    if (ladder->options->dump_after > PASS_READ && ladder->options->dump_after < PASS_ALLOCATE)
+        text_printf(ladder->options->listing, "# row %u, %u threads: %s\n", row, strategy.threads,
+                    strategy.description);
+    if (!prepare_for(ladder, &strategy, error))
         return false;
-    if (is_hopeless(climb, &strategy))
+    if (is_hopeless(ladder, &strategy))
         return true;
     struct attempt attempt;
-    const bool fits = attempt_allocation(climb->preparation, climb->options, &strategy, &attempt, error);
-    climb->planning_applied = attempt.planning_applied;
-    climb->shortfall = attempt.shortfall;
+    const bool fits = attempt_allocation(ladder->preparation, ladder->options, &strategy, &attempt, error);
+    ladder->planning_applied = attempt.planning_applied;
+    ladder->shortfall = attempt.shortfall;
     if (fits) {
-        keep_if_better(climb, &attempt, entry);
+        keep_if_better(ladder, &attempt, entry);
         return true;
     }
     if (error->kind != ERROR_REGISTERS)
         return error_prefix(error, "allocating registers");
     entry->outcome = "did not fit";
-    name_peak(&attempt, error);
+    report_name_peak(&attempt, ladder->options->no_spills, error);
     arena_destroy(attempt.arena);
     return true;
 }
 
-static bool try_row_and_retries(struct ladder *climb, uint32_t row, struct error *error)
+static bool try_row_and_retries(struct ladder *ladder, uint32_t row, struct error *error)
 {
-    const struct compile_options *options = climb->options;
-    const bool may_retry =
-        options->allocator == RA_SSA && !options->fast && !is_experiment(options) && !options->fixed_strategy;
-    for (uint32_t retries = 0, spare = 0; try_row(climb, row, spare, error); retries++) {
-        const bool closer = retries == 0 || climb->shortfall <= spare;
-        if (!may_retry || retries == MAX_RETRIES || climb->shortfall == 0 || climb->shortfall > NEAR_MISS || !closer)
+    const struct compile_options *options = ladder->options;
+    const bool may_retry = policy_for(options->allocator)->follows_pressure && !options->fast &&
+                           !is_experiment(options) && !options->fixed_strategy;
+    for (uint32_t retries = 0, spare = 0; try_row(ladder, row, spare, error); retries++) {
+        const bool closer = retries == 0 || ladder->shortfall <= spare;
+        if (!may_retry || retries == LADDER_MAX_RETRIES || ladder->shortfall == 0 ||
+            ladder->shortfall > LADDER_NEAR_MISS || !closer)
             return true;
-        spare += climb->shortfall;
+        spare += ladder->shortfall;
     }
     return false;
 }
@@ -173,13 +154,13 @@ static bool try_row_and_retries(struct ladder *climb, uint32_t row, struct error
 bool ladder_climb(const struct ir_program *program, const struct compile_options *options, struct arena *arena,
                   struct ladder_result *result, struct error *error)
 {
-    struct ladder climb = { .program = program, .options = options, .arena = arena, .result = result };
+    struct ladder ladder = { .program = program, .options = options, .arena = arena, .result = result };
     *result = (struct ladder_result){ 0 };
     for (uint32_t row = 0; row < STRATEGY_COUNT; row++) {
-        if (is_among_choices(options, row) && !try_row_and_retries(&climb, row, error))
+        if (is_among_choices(options, row) && !try_row_and_retries(&ladder, row, error))
             return false;
-        if (climb.kept && is_good_enough(options, &result->best))
+        if (ladder.kept && is_good_enough(options, &result->best))
             break;
     }
-    return climb.kept != NULL;
+    return ladder.kept != NULL;
 }

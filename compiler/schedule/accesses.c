@@ -1,10 +1,9 @@
 #include "compiler/schedule/accesses.h"
 
 #include "compiler/lower/lower.h"
+#include "compiler/tuning.h"
 
 enum {
-    LOOK_AHEAD = 48,        /* accesses that are searched for a vector's other words */
-    REGISTERS_PER_WORD = 3, /* under a tight cap, vectors are shorter */
     REACH = MAX_VECTOR_WORDS - 1,
 };
 
@@ -94,10 +93,10 @@ static void find_neighbours(const struct joining *joining, uint32_t start, uint3
     const struct plan *plan = joining->plan;
     const struct ir_instruction *access = ir_at(plan->program, access_at(joining, start));
     const uint32_t step = access->op == IR_LOAD ? 1 : UINT32_MAX;
-    ir_value passed[LOOK_AHEAD];
+    ir_value passed[VECTOR_LOOK_AHEAD];
     uint32_t passed_count = 0;
     found[REACH] = start + 1;
-    for (uint32_t index = start + step, seen = 0; index < joining->positions.count && seen < LOOK_AHEAD;
+    for (uint32_t index = start + step, seen = 0; index < joining->positions.count && seen < VECTOR_LOOK_AHEAD;
          index += step, seen++) {
         const ir_value value = access_at(joining, index);
         if (!value)
@@ -123,7 +122,8 @@ static bool join_at(struct joining *joining, uint32_t start)
 {
     struct plan *plan = joining->plan;
     const struct ir_instruction *access = ir_at(plan->program, access_at(joining, start));
-    const uint32_t most = min_u32(MAX_VECTOR_WORDS, max_u32(joining->options->registers / REGISTERS_PER_WORD, 1));
+    const uint32_t most =
+        min_u32(MAX_VECTOR_WORDS, max_u32(joining->options->registers / VECTOR_REGISTERS_PER_WORD, 1));
     uint32_t found[2 * REACH + 1] = { 0 };
     find_neighbours(joining, start, found);
     uint32_t low = REACH, high = REACH;

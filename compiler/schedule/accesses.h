@@ -25,7 +25,4 @@ uint32_t plan_vector_words(const struct plan *plan, ir_value access);
 /* The different operands that need a register, of an instruction or a whole vector. Returns their number. */
 uint32_t plan_operands(const struct plan *plan, ir_value value, ir_value operands[MAX_PLAN_OPERANDS]);
 
-/* Joins the accesses of `plan->order` into vectors, and takes their further words out of it. */
-void plan_join_vectors(struct plan *plan, const struct plan_options *options, struct arena *scratch, unsigned *applied);
-
 #endif

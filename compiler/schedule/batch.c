@@ -1,13 +1,7 @@
 /* Moves lookups up, with the arithmetic for their addresses, so that several wait for memory under one switch. */
 #include "compiler/lower/lower.h"
 #include "compiler/schedule/accesses.h"
-
-enum {
-    LOOK_AHEAD = 96,      /* instructions that are searched for further lookups */
-    MAX_PASSED = 12,      /* accesses that a lookup may overtake */
-    MAX_ADDRESS_OPS = 12, /* instructions that may move with it */
-    SPARE_REGISTERS = 2,
-};
+#include "compiler/tuning.h"
 
 struct batcher {
     const struct plan *plan;
@@ -49,7 +43,7 @@ static bool place_operands(struct batcher *batcher, ir_value value, uint32_t *bu
 static bool try_to_place_operands(struct batcher *batcher, ir_value value)
 {
     const uint32_t count = batcher->order.count;
-    uint32_t budget = MAX_ADDRESS_OPS;
+    uint32_t budget = BATCH_MAX_ADDRESS_OPS;
     if (place_operands(batcher, value, &budget))
         return true;
     while (batcher->order.count > count)
@@ -70,8 +64,8 @@ static uint32_t gather(struct batcher *batcher, uint32_t start, ir_value *member
 {
     const struct plan *plan = batcher->plan;
     const ir_value predicate = ir_at(plan->program, members[0])->operands[IR_PREDICATE];
-    const uint32_t reach = batcher->options->allowed & PLAN_HOISTING ? LOOK_AHEAD : MAX_VECTOR_WORDS;
-    ir_value passed[MAX_PASSED];
+    const uint32_t reach = batcher->options->allowed & PLAN_HOISTING ? BATCH_LOOK_AHEAD : MAX_VECTOR_WORDS;
+    ir_value passed[BATCH_MAX_PASSED];
     uint32_t count = 1, passed_count = 0, words = plan_vector_words(plan, members[0]),
              pressure = plan->pressures[start];
     for (uint32_t position = start + 1; position < min_u32(plan->order.count, start + reach); position++) {
@@ -83,7 +77,7 @@ static uint32_t gather(struct batcher *batcher, uint32_t start, ir_value *member
             const uint32_t more = plan_vector_words(plan, value);
             if (is_lookup_with_result(instruction) && instruction->operands[IR_PREDICATE] == predicate) {
                 if (words + more > batcher->options->queue_words ||
-                    pressure + words + more + SPARE_REGISTERS > batcher->options->file_registers)
+                    pressure + words + more + BATCH_SPARE_REGISTERS > batcher->options->file_registers)
                     break;
                 if (may_overtake(plan, value, passed, passed_count) && try_to_place_operands(batcher, value)) {
                     members[count++] = value;
@@ -91,7 +85,7 @@ static uint32_t gather(struct batcher *batcher, uint32_t start, ir_value *member
                     continue;
                 }
             }
-            if (passed_count == MAX_PASSED)
+            if (passed_count == BATCH_MAX_PASSED)
                 break;
             passed[passed_count++] = value;
         }

@@ -2,10 +2,7 @@
  * pair nor pass each other, and one that follows a small immediate may have to wait for its uniform. */
 #include "compiler/schedule/constants.h"
 
-enum {
-    MAX_HELD = 12,     /* in one loop or block */
-    LEFT_FOR_PAIRS = 4 /* registers, so that operations can still move up */
-};
+#include "compiler/tuning.h"
 
 #define NO_CHOICE UINT32_MAX
 #define TO_BE_LOADED UINT32_MAX
@@ -134,7 +131,7 @@ static void hold_round_loop(struct holder *holder, uint32_t header)
         if (blocks[index].loop_depth > blocks[header].loop_depth)
             return;
     count_uses(holder, header, latch);
-    for (uint32_t held = 0; held < MAX_HELD; held++) {
+    for (uint32_t held = 0; held < HOLD_MAX_CONSTANTS; held++) {
         const uint32_t uniform = choose(holder, 1);
         if (uniform == NO_CHOICE || !reserve(holder, holder->starts[header], holder->starts[latch + 1] - 1))
             break;
@@ -150,7 +147,8 @@ static void hold_in_block(struct holder *holder, uint32_t index)
     struct vir_block *block = &holder->program->blocks.items[index];
     uint32_t held = 0;
     count_uses(holder, index, index);
-    for (uint32_t tries = 0, uniform; tries < MAX_HELD && (uniform = choose(holder, 2)) != NO_CHOICE; tries++) {
+    for (uint32_t tries = 0, uniform; tries < HOLD_MAX_CONSTANTS && (uniform = choose(holder, 2)) != NO_CHOICE;
+         tries++) {
         struct tally *tally = &holder->tallies[uniform];
         if (reserve(holder, tally->first - 1, tally->last)) {
             tally->value = TO_BE_LOADED;
@@ -178,7 +176,7 @@ void schedule_hold_constants(struct vir_program *program, uint32_t registers, st
     const struct vir_lives lives = vir_find_lives(program, scratch);
     struct holder holder = { .program = program,
                              .scratch = scratch,
-                             .registers = registers - min_u32(registers, LEFT_FOR_PAIRS),
+                             .registers = registers - min_u32(registers, HOLD_LEFT_FOR_PAIRS),
                              .starts = lives.starts,
                              .pressures = find_pressures(program, &lives, scratch),
                              .tallies = ARENA_ARRAY(scratch, struct tally, program->uniforms.count) };

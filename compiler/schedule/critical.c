@@ -2,12 +2,7 @@
  * chain's end is left with nothing to pair with. Here an operation overtakes once its chain is as long as all the
  * work that is left in the block. */
 #include "compiler/schedule/accesses.h"
-
-enum {
-    WINDOW = 32,
-    LOOKUP_SLOTS = 3,
-    URGENCY_DIVISOR = 4, /* a chain is urgent once it is this fraction of the operations left */
-};
+#include "compiler/tuning.h"
 
 struct chain {
     uint32_t height; /* slots from its start to the end of the block, at the least */
@@ -17,7 +12,7 @@ struct chain {
 
 static uint32_t slots_of(unsigned op)
 {
-    return op == IR_LOAD || op == IR_ATOMIC                                ? LOOKUP_SLOTS
+    return op == IR_LOAD || op == IR_ATOMIC                                ? CRITICAL_LOOKUP_SLOTS
            : op == IR_MULTIPLY || (op >= IR_RECIPROCAL && op <= IR_SIN_PI) ? 2
                                                                            : 1;
 }
@@ -69,9 +64,9 @@ static uint32_t measure_heights(const struct plan *plan, struct chain *chains, c
 static uint32_t most_urgent(const struct plan *plan, const struct chain *chains, const ir_value *left, uint32_t count,
                             const uint8_t *roles, uint32_t room)
 {
-    uint32_t best = 0, height = max_u32(count / URGENCY_DIVISOR, chains[left[0]].height);
+    uint32_t best = 0, height = max_u32(count / CRITICAL_URGENCY_DIVISOR, chains[left[0]].height);
     bool passed_access = plan_touches_memory(ir_at(plan->program, left[0]));
-    for (uint32_t i = 1; i < min_u32(count, WINDOW) && roles[left[0]] != BATCH_FURTHER; i++) {
+    for (uint32_t i = 1; i < min_u32(count, CRITICAL_WINDOW) && roles[left[0]] != BATCH_FURTHER; i++) {
         const bool alone = i + 1 == count || roles[left[i + 1]] != BATCH_FURTHER;
         if (chains[left[i]].height > height && may_overtake(plan->program, chains, left[i], alone && !passed_access) &&
             registers_taken(plan, chains, left[i]) <= room) {
@@ -89,9 +84,9 @@ static void advance_in_block(const struct plan *plan, struct chain *chains, ir_v
     const uint32_t greatest = measure_heights(plan, chains, block, count);
     for (uint32_t i = 0, extra = 0; i < count; i++) {
         const uint32_t room = registers - min_u32(registers, pressures[i] + extra);
-        const uint32_t best =
-            i + ((count - i) / URGENCY_DIVISOR < greatest ? most_urgent(plan, chains, block + i, count - i, roles, room)
-                                                          : 0);
+        const uint32_t best = i + ((count - i) / CRITICAL_URGENCY_DIVISOR < greatest
+                                       ? most_urgent(plan, chains, block + i, count - i, roles, room)
+                                       : 0);
         const ir_value value = block[best];
         extra = best == i ? extra - (extra > 0) : extra + registers_taken(plan, chains, value);
         memmove(&block[i + 1], &block[i], (best - i) * sizeof *block);

@@ -2,11 +2,10 @@
  * the order, and two ports must serve both ALUs of a V3D 4.2; so it can pair only what is prepared here. */
 #include "compiler/schedule/pair.h"
 
+#include "compiler/tuning.h"
+
 enum {
-    REACH = 16, /* how many slots an instruction may move up */
-    CONSTANT_LEAD = 2,
     MAX_SLOTS_EACH = VIR_MAX_RESULTS + 3, /* that one instruction can add */
-    MAX_ACCUMULATED_SPAN = 48,            /* in instructions */
 };
 
 #define NOTHING UINT32_MAX
@@ -89,7 +88,7 @@ static void find_webs(struct pairing *pairing, const struct vir_block *block)
             struct life *web = web_of(pairing, instruction->result + k);
             web->last = max_u32(life->last_use, first + i);
             web->may_accumulate &=
-                web->last < end && web->last - web->first <= MAX_ACCUMULATED_SPAN &&
+                web->last < end && web->last - web->first <= PAIR_MAX_ACCUMULATED_SPAN &&
                 !(instruction->kind == VIR_ALU && (qpu_ops[instruction->op].properties & QPU_OP_IS_SFU));
         }
     }
@@ -184,7 +183,7 @@ static bool can_pair(struct pairing *pairing, const struct vir_instruction *a, c
 /* `taken` is the number of registers that it, or its batch, needs for results. */
 static uint32_t earliest_slot(const struct pairing *pairing, const struct vir_instruction *instruction, uint32_t taken)
 {
-    uint32_t slot = max_u32(pairing->begin, pairing->end - min_u32(pairing->end, REACH));
+    uint32_t slot = max_u32(pairing->begin, pairing->end - min_u32(pairing->end, PAIR_REACH));
     uint32_t relieved = NOTHING;
     for (uint32_t i = 0; i < VIR_MAX_OPERANDS; i++) {
         if (instruction->operands[i].kind != VIR_VALUE)
@@ -276,7 +275,7 @@ static uint32_t rehearse_computation(struct pairing *pairing, const struct vir_i
     uint32_t slot = earliest_slot(pairing, instruction, instruction->result_count);
     if (instruction->kind == VIR_CONSTANT) {
         /* It rides on a signal, just early enough for a user to fill a hole. */
-        slot = max_u32(slot, pairing->end - min_u32(pairing->end, CONSTANT_LEAD));
+        slot = max_u32(slot, pairing->end - min_u32(pairing->end, PAIR_CONSTANT_LEAD));
         if (slot == pairing->end)
             new_slot(pairing);
     } else {

@@ -2,11 +2,7 @@
 #include "compiler/schedule/accesses.h"
 #include "compiler/schedule/lives.h"
 #include "compiler/schedule/order.h"
-
-/* A block whose pressure stays this far below the registers of four threads keeps its order. */
-enum {
-    COMFORTABLE_MARGIN = 6
-};
+#include "compiler/tuning.h"
 
 static void list_live_instructions(struct plan *plan, struct arena *arena, struct arena *scratch)
 {
@@ -41,14 +37,28 @@ static uint32_t peak_of(const struct plan *plan, uint32_t begin, uint32_t end)
     return peak;
 }
 
-void plan_program(const struct ir_program *program, const struct plan_options *options, struct arena *arena,
-                  struct plan *plan, unsigned *applied)
+void plan_start(const struct ir_program *program, struct arena *arena, struct plan *plan)
 {
-    const uint32_t count = program->instructions.count;
-    *plan = (struct plan){ .program = program, .next_word = ARENA_ARRAY(arena, ir_value, count) };
+    *plan = (struct plan){ .program = program, .next_word = ARENA_ARRAY(arena, ir_value, program->instructions.count) };
     struct arena *scratch = arena_child(arena);
     list_live_instructions(plan, arena, scratch);
-    plan_join_vectors(plan, options, scratch, applied);
+    arena_destroy(scratch);
+}
+
+void plan_print(const struct plan *plan, index_list order, struct arena *scratch, struct text *text)
+{
+    index_list words = { 0 };
+    for (uint32_t position = 0; position < order.count; position++)
+        for (ir_value word = order.items[position]; word; word = plan->next_word[word])
+            LIST_PUSH(scratch, &words, word);
+    ir_print_in_order(plan->program, words, text);
+}
+
+void plan_order(struct plan *plan, const struct plan_options *options, bool may_reorder, struct arena *arena)
+{
+    const struct ir_program *program = plan->program;
+    const uint32_t count = program->instructions.count;
+    struct arena *scratch = arena_child(arena);
     plan->pressures = ARENA_UNINITIALISED(arena, uint32_t, plan->order.count);
     const struct plan_orderer orderer = { plan, options, plan_last_uses(plan, scratch),
                                           ARENA_ARRAY(scratch, uint32_t, count) };
@@ -56,11 +66,11 @@ void plan_program(const struct ir_program *program, const struct plan_options *o
 
     const bool always = (~options->allowed & (PLAN_EARLY_LOADS | PLAN_SOURCE_ORDER)) != 0;
     const uint32_t tight = min_u32(options->registers, target_file_registers(4));
-    for (uint32_t begin = 0, end; begin < plan->order.count; begin = end + 1) {
+    for (uint32_t begin = 0, end; may_reorder && begin < plan->order.count; begin = end + 1) {
         for (end = begin; end < plan->order.count; end++)
             if (ir_op_is(ir_at(program, plan->order.items[end])->op, IR_IS_CONTROL))
                 break;
-        if (end - begin < 3 || !(always || peak_of(plan, begin, end) + COMFORTABLE_MARGIN > tight))
+        if (end - begin < 3 || !(always || peak_of(plan, begin, end) + ORDER_COMFORTABLE_MARGIN > tight))
             continue;
         struct arena *block_scratch = arena_child(scratch);
         plan_order_block(&orderer, (struct plan_block){ begin, end, begin ? plan->pressures[begin - 1] : 0 },

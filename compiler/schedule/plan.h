@@ -36,10 +36,18 @@ struct plan_options {
     unsigned allowed;   /* enum planning */
 };
 
-/* Drops dead code, joins accesses into vectors and orders each block for low pressure.
- * Adds to `applied` what changed anything. */
-void plan_program(const struct ir_program *program, const struct plan_options *options, struct arena *arena,
-                  struct plan *plan, unsigned *applied);
+/* Lists the live instructions as the program has them. */
+void plan_start(const struct ir_program *program, struct arena *arena, struct plan *plan);
+
+/* Joins the accesses of `plan->order` into vectors, and takes their further words out of it. Adds PLAN_SORTING to
+ * `applied` if that changed anything. */
+void plan_join_vectors(struct plan *plan, const struct plan_options *options, struct arena *scratch, unsigned *applied);
+
+/* Measures the pressures, and with `may_reorder` first lowers them in each block where they are high. */
+void plan_order(struct plan *plan, const struct plan_options *options, bool may_reorder, struct arena *arena);
+
+/* The plan's program in `order`, with the words of a vector in a row. */
+void plan_print(const struct plan *plan, index_list order, struct arena *scratch, struct text *text);
 
 /* Where more than `registers` values are live, gives the cheap ones among them up and computes them again at their
  * uses. `result` is `plan` itself if that is not needed or not possible, and otherwise has a program of its own. */

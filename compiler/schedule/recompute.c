@@ -2,17 +2,7 @@
  * Each round here takes the point of highest pressure, and ends the lives across it that are cheapest to restart. */
 #include "compiler/schedule/accesses.h"
 #include "compiler/schedule/lives.h"
-
-enum {
-    MAX_ROUNDS = 8,
-    MAX_FRUITLESS_ROUNDS = 3, /* in a row; the same pressure may be reached in several places */
-    MAX_CONE = 10,            /* operations to compute one value again */
-    MIN_SHARERS = 3,          /* values that must go for it to be worth keeping another alive for their sake */
-    MAX_CANDIDATES = 64,
-    SHARING_DISTANCE = 12, /* uses this near each other share a copy */
-
-    BUDGET_DIVISOR = 12, /* a round may add this fraction of the program's weighted length */
-};
+#include "compiler/tuning.h"
 
 enum fate {
     FATE_ELSEWHERE, /* not live at the peak */
@@ -74,7 +64,8 @@ static bool measure_cone(struct round *round, ir_value value, bool keeping, stru
     cone->cost += 1u + (instruction->op == IR_MULTIPLY);
     for (uint32_t i = 0; i < 2; i++) {
         const ir_value operand = instruction->operands[i];
-        if (cone->cost > MAX_CONE || (!is_at_hand(round, operand) && !measure_cone(round, operand, keeping, cone)))
+        if (cone->cost > RECOMPUTE_MAX_CONE ||
+            (!is_at_hand(round, operand) && !measure_cone(round, operand, keeping, cone)))
             return false;
         if (keeping && round->entries[operand].fate == FATE_CANDIDATE)
             round->entries[operand].fate = FATE_KEPT;
@@ -136,7 +127,7 @@ static uint64_t cost_of(struct round *round, ir_value value)
     const struct recompute_entry *entry = &round->entries[value];
     struct recompute_cone cone = { 0 };
     if (entry->fate != FATE_CANDIDATE || entry->weight == UINT32_MAX || !measure_cone(round, value, false, &cone) ||
-        (cone.missing && round->entries[cone.missing].sharers < MIN_SHARERS))
+        (cone.missing && round->entries[cone.missing].sharers < RECOMPUTE_MIN_SHARERS))
         return UINT64_MAX;
     return (uint64_t)cone.cost * entry->weight;
 }
@@ -146,12 +137,12 @@ static bool choose(struct round *round, index_list candidates, uint32_t excess)
     uint32_t count = 0;
     for (uint32_t i = 0; i < candidates.count; i++) {
         struct recompute_cone cone = { 0 };
-        if (count < MAX_CANDIDATES && measure_cone(round, candidates.items[i], false, &cone)) {
+        if (count < RECOMPUTE_MAX_CANDIDATES && measure_cone(round, candidates.items[i], false, &cone)) {
             round->entries[cone.missing].sharers++;
             candidates.items[count++] = candidates.items[i];
         }
     }
-    uint64_t budget = round->length / BUDGET_DIVISOR;
+    uint64_t budget = round->length / RECOMPUTE_BUDGET_DIVISOR;
     bool any = false;
     while (excess > 0) {
         uint64_t least = budget + 1;
@@ -177,7 +168,7 @@ static ir_value copy_of(struct round *round, ir_value value)
 {
     struct recompute_entry *entry = &round->entries[value];
     if (entry->copy && entry->copied_at > round->block_start &&
-        entry->copied_at + SHARING_DISTANCE > round->order.count)
+        entry->copied_at + RECOMPUTE_SHARING_DISTANCE > round->order.count)
         return entry->copy;
     struct ir_instruction copy = round->originals[value];
     for (uint32_t i = 0; i < 2; i++)
@@ -244,7 +235,8 @@ void plan_recomputation(const struct plan *plan, uint32_t registers, struct aren
     trial.program = program;
     const uint32_t *last_use = plan->peak > registers ? plan_last_uses(plan, scratch) : NULL;
     for (uint32_t number = 0, fruitless = 0;
-         number < MAX_ROUNDS && fruitless < MAX_FRUITLESS_ROUNDS && trial.peak > registers; number++) {
+         number < RECOMPUTE_MAX_ROUNDS && fruitless < RECOMPUTE_MAX_FRUITLESS_ROUNDS && trial.peak > registers;
+         number++) {
         struct round round = { .plan = &trial,
                                .program = program,
                                .originals = program->instructions.items,

@@ -1,9 +1,6 @@
 /* Selects the instructions that compute words. */
 #include "compiler/select/selection.h"
-
-enum {
-    FOLDING_DISTANCE = 24
-}; /* how far an instruction may sink to become a SELECT's conditional write */
+#include "compiler/tuning.h"
 
 static const uint8_t direct_ops[IR_OP_COUNT] = {
     [IR_LANE] = QPU_OP_EIDX,
@@ -133,7 +130,7 @@ static const struct vir_instruction *foldable_maker(const struct selection *sele
         maker->op == QPU_OP_UMUL24)
         return NULL;
     const uint32_t distance = select_open_block(selection)->instructions.count - selection->makers.items[word.index];
-    return distance <= FOLDING_DISTANCE ? maker : NULL;
+    return distance <= SELECT_FOLDING_DISTANCE ? maker : NULL;
 }
 
 /* How much is gained by making the side of a SELECT the old value, whose register the result takes over. */

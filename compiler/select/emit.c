@@ -1,9 +1,6 @@
 /* Adds VIR instructions to the open block. */
 #include "compiler/select/selection.h"
-
-enum {
-    UNIFORM_REUSE_DISTANCE = 20
-};
+#include "compiler/tuning.h"
 
 uint32_t select_new_value(struct selection *selection)
 {
@@ -50,7 +47,7 @@ static struct vir_operand in_shared_register(struct selection *selection, struct
     const uint32_t copy = selection->recent_copy.index;
     if (selection->recent_uniform.kind == VIR_ABSENT || selection->recent_uniform.index != uniform.index ||
         copy < selection->first_value ||
-        selection->makers.items[copy] + UNIFORM_REUSE_DISTANCE < select_open_block(selection)->instructions.count) {
+        selection->makers.items[copy] + REUSE_UNIFORM_DISTANCE < select_open_block(selection)->instructions.count) {
         selection->recent_uniform = uniform;
         selection->recent_copy = select_in_register(selection, uniform);
     }

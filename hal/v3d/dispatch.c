@@ -8,8 +8,8 @@ enum {
     MAX_PACKED_WORKGROUPS = 16,
 };
 
-/* The fewest workgroups to a supergroup that leave the fewest lanes idle. A barrier needs the whole supergroup
- * resident, so then it takes at most half of the threads. */
+/* The fewest workgroups to a supergroup that leave the fewest lanes idle, which is how Mesa packs them. A barrier needs
+ * the whole supergroup resident, so then it takes at most half of the threads. */
 static uint32_t choose_packing(const struct v3d_identity *identity, const struct v3d_launch *launch,
                                uint32_t invocations, uint64_t workgroups)
 {

@@ -22,7 +22,7 @@ struct option_row {
     size_t field;               /* of a switch or a number, in struct options */
     uint32_t least, most, step; /* of a number */
     bool (*assign)(const struct assignment *assignment);
-    const char *takes; /* for the message when `assign` fails */
+    const char *takes; /* for the message when `assign` fails; NULL for the names of passes */
 };
 
 /* Decimal, or hexadecimal after 0x; it ends at the character `end`. */
@@ -71,6 +71,23 @@ static bool assign_strategy(const struct assignment *assignment)
         return false;
     assignment->options->compile.fixed_strategy = true;
     assignment->options->compile.strategy = (uint32_t)row;
+    return true;
+}
+
+static bool assign_disabled(const struct assignment *assignment)
+{
+    uint32_t disabled = 0;
+    for (const char *name = assignment->value;; name++) {
+        const size_t length = strcspn(name, ",");
+        const enum pass_id pass = pass_named(name, length);
+        if (pass == PASS_NONE || pass_descriptions[pass].is_needed)
+            return false;
+        disabled |= PASS_BIT(pass);
+        name += length;
+        if (!*name)
+            break;
+    }
+    assignment->options->compile.disabled_passes |= disabled;
     return true;
 }
 
@@ -188,9 +205,11 @@ static const struct option_row rows[] = {
     { { "max-regs", "N", "cap the register file", OPTIONS_COMPILE }, NUMBER(compile.max_registers, 1, 64, 1) },
     { { "force-spills", "N", "spill N values, or as many as can be", OPTIONS_COMPILE },
       NUMBER(compile.force_spills, 0, UINT32_MAX, 1) },
-    { { "no-spills", NULL, "fail, naming the pressure peak, rather than spill", OPTIONS_COMPILE },
+    { { "no-spills", NULL, "fail, naming what is live at the peak, rather than spill", OPTIONS_COMPILE },
       SWITCH(compile.no_spills) },
     { { "fast", NULL, "keep the first allocation that succeeds", OPTIONS_COMPILE }, SWITCH(compile.fast) },
+    { { "disable", "PASS[,PASS]", "leave these passes of the compiler out", OPTIONS_COMPILE },
+      OTHER(assign_disabled, NULL) },
     { { "robust", NULL, "keep every buffer access inside its buffer", OPTIONS_COMPILE }, SWITCH(compile.robust) },
     { { "spec", "ID=VALUE", "set a specialization constant: 7, -7, 0x7, 7.0 or true", OPTIONS_COMPILE },
       OTHER(assign_specialization, "ID=VALUE, with a 32-bit value such as 7, -7, 0x7, 7.0 or true") },
@@ -263,6 +282,14 @@ static bool set_number(const struct option_row *row, const char *value, uint32_t
                      row->least, row->most, value);
 }
 
+static const char *optional_passes(struct arena *arena)
+{
+    struct text names = { .arena = arena };
+    text_printf(&names, "any of ");
+    pass_list_names(true, &names);
+    return text_string(&names);
+}
+
 bool options_set(struct options *options, struct option_setting setting, struct arena *arena, struct error *error)
 {
     const struct option_row *row = row_named(setting.name);
@@ -274,8 +301,8 @@ bool options_set(struct options *options, struct option_setting setting, struct 
     if (row->kind == VALUE_NUMBER)
         return set_number(row, setting.value, field, error);
     const struct assignment assignment = { .options = options, .value = setting.value, .arena = arena };
-    return row->assign(&assignment) ||
-           error_set(error, ERROR_INVALID, "%s takes %s, not '%s'", setting.name, row->takes, setting.value);
+    return row->assign(&assignment) || error_set(error, ERROR_INVALID, "%s takes %s, not '%s'", setting.name,
+                                                 row->takes ? row->takes : optional_passes(arena), setting.value);
 }
 
 bool options_apply(struct options *options, const setting_list *settings, struct arena *arena, struct error *error)

@@ -1,10 +1,9 @@
 /* Optimistic colouring (Briggs, 1994), with degrees that mind the classes (Runeson and Nystrom, 2003). */
 #include "ra/graph/graph.h"
 #include "ra/sort.h"
+#include "ra/tuning.h"
 
 enum {
-    SHORT_LIFE = 20,   /* instructions; so short a life takes an accumulator */
-    FEW_FREE = 5,      /* with fewer free registers in the file, any life does */
     FIRST_IN_FILE = 3, /* the registers below it bring the payload */
     GROUP = 64,        /* nodes that share one cached minimum */
     REMOVED = INT32_MAX,
@@ -130,8 +129,9 @@ static uint32_t choose_colour(const struct ra_target *target, const struct graph
     if (set_meets(places, target->special))
         return set_first(set_and(places, target->special));
     const struct ra_set file = set_minus(places, target->accumulators);
-    const bool accumulator = set_meets(places, target->accumulators) &&
-                             ((node->end - node->start) / PHASE_COUNT <= SHORT_LIFE || set_count(file) < FEW_FREE);
+    const bool accumulator =
+        set_meets(places, target->accumulators) &&
+        ((node->end - node->start) / PHASE_COUNT <= GRAPH_SHORT_LIFE || set_count(file) < GRAPH_FEW_FREE);
     uint32_t *cursor = accumulator ? &cursors->accumulator : &cursors->file;
     const uint32_t colour =
         set_next_round(accumulator ? set_and(places, target->accumulators) : set_shun(file, target->avoided), *cursor);

@@ -2,11 +2,7 @@
 #include "ra/graph/graph.h"
 
 #include "ra/allocators.h"
-
-enum {
-    SINGLE_SPILLS = 10,
-    BATCH = 20, /* after those, a round takes up to this many uniforms */
-};
+#include "ra/tuning.h"
 
 struct rounds {
     struct graph *graph;
@@ -88,7 +84,7 @@ static uint32_t best_candidate(const struct rounds *rounds)
 
 static void spill_round(struct rounds *rounds)
 {
-    const uint32_t most = rounds->spilled < SINGLE_SPILLS ? 1 : BATCH;
+    const uint32_t most = rounds->spilled < GRAPH_SINGLE_SPILLS ? 1 : GRAPH_BATCH;
     rounds->count++;
     for (uint32_t taken = 0; taken < most; taken++) {
         const uint32_t node = best_candidate(rounds);

@@ -1,12 +1,8 @@
 /* Spilling everywhere: what it would cost, and the temporaries that it leaves. */
 #include "ra/graph/graph.h"
+#include "ra/tuning.h"
 
-/* In quarters, so that a pair can cost 2.25 times as much. */
 enum {
-    COST_OF_MEMORY = 5 * 4,
-    COST_OF_UNIFORM = 1 * 4,
-    SEQUENCE_FACTOR = 3,
-    LOOP_FACTOR = 10,
     MAX_COUNTED_DEPTH = 9,
     WIDEST_SPILL = 2,
 };
@@ -43,17 +39,18 @@ static uint64_t cost_of_occurrence(const struct graph *graph, const struct graph
                                    const struct graph_occurrence *occurrence)
 {
     const bool uniform = graph->analysis->lives[graph->web[occurrence->value]].recomputable;
-    uint64_t cost = uniform ? COST_OF_UNIFORM : COST_OF_MEMORY;
+    uint64_t cost = uniform ? GRAPH_COST_OF_UNIFORM : GRAPH_COST_OF_MEMORY;
     if (is_definition(graph, occurrence)) {
         cost = uniform ? 0 : cost;
     } else if (occurrence->role == ROLE_OPERAND) {
         if (follows_on(graph, previous, occurrence))
             return 0;
         if (!uniform && sequence_around(graph, occurrence).first < occurrence->position)
-            cost *= SEQUENCE_FACTOR;
+            cost *= GRAPH_SEQUENCE_FACTOR;
     }
     for (uint32_t d = 0; d < min_u32(graph->analysis->blocks[occurrence->block].depth, MAX_COUNTED_DEPTH); d++)
-        cost *= LOOP_FACTOR;
+        cost *= GRAPH_LOOP_FACTOR;
+    /* A pair costs 2.25 times as much, as a 64-bit value does in the vec4 allocator of Mesa's Intel driver. */
     return ra_size(graph->analysis, occurrence->value) == 2 ? cost * 9 / 4 : cost;
 }
 

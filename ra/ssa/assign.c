@@ -1,8 +1,8 @@
 /* Tree scan: walks the blocks in an order that respects dominance, with a map of the registers. */
 #include "ra/ssa/assigner.h"
+#include "ra/tuning.h"
 
 enum {
-    RECENT_INSTRUCTIONS = 4, /* a register that was freed within this many is taken again only if need be */
     MAX_SIMPLE_COPIES = 4,
 };
 
@@ -212,7 +212,7 @@ static bool assign_block(struct assigner *assigner, uint32_t b)
         store(assigner, plan->stores[b].items[s]);
     uint32_t operand = facts->first_operand;
     for (uint32_t i = 0; i < block->instructions.count; i++) {
-        if (++assigner->position % RECENT_INSTRUCTIONS == 0) {
+        if (++assigner->position % SSA_RECENT_INSTRUCTIONS == 0) {
             preferences->recent[1] = preferences->recent[0];
             preferences->recent[0] = (struct ra_set){ { 0 } };
         }

@@ -3,10 +3,7 @@
  * The values of a family, which a phi connects, return to one home. Between two of them the home is claimed: others
  * take it only if nothing else is free, and then those that will have left in time. */
 #include "ra/ssa/assigner.h"
-
-enum {
-    SCARCE = 4 /* with so few registers left that nobody claims, they are kept for the values that need them */
-};
+#include "ra/tuning.h"
 
 static void note_member(struct assigner *assigner, uint32_t value)
 {
@@ -172,7 +169,7 @@ static uint32_t choose_freely(struct assigner *assigner, struct ra_set starts, u
     const struct ra_set reserve = set_or(target->accumulators, target->avoided);
     const struct ra_set unclaimed = set_minus(starts, preferences->claimed);
     struct ra_set plain = set_minus(unclaimed, reserve);
-    if (set_meets(starts, preferences->claimed) && set_count(plain) <= SCARCE) {
+    if (set_meets(starts, preferences->claimed) && set_count(plain) <= SSA_SCARCE) {
         const uint32_t number =
             choose_claimed(assigner, set_and(starts, preferences->claimed), until, !set_any(unclaimed));
         if (number != RA_NO_REGISTER)

@@ -1,14 +1,10 @@
 /* Which value to evict: the one whose next use is furthest, weighted by how little its eviction costs. */
 #include "ra/ssa/spiller.h"
+#include "ra/tuning.h"
 
 enum {
     LOOP_EXIT = 1 << 22, /* the length of an edge that leaves a loop */
     NEVER = 1 << 26,     /* for a value that goes to memory in any case */
-    PHI_HOPS = 4,
-    /* An eviction costs a store and a fill, a fill alone, or one instruction. */
-    WEIGHT_DIRTY = 2,
-    WEIGHT_CLEAN = 4,
-    WEIGHT_RECOMPUTED = 32,
 };
 
 static bool is_resident(const struct spiller *spiller, uint32_t value, uint32_t header)
@@ -21,7 +17,7 @@ static uint32_t key_of_use(const struct spiller *spiller, uint32_t value, const 
 {
     const struct ra_analysis *analysis = spiller->analysis;
     uint32_t laps = 0;
-    for (uint32_t hop = 0; hop < PHI_HOPS && use->phi != RA_NO_VALUE; hop++) {
+    for (uint32_t hop = 0; hop < SSA_PHI_HOPS && use->phi != RA_NO_VALUE; hop++) {
         const struct ra_life *phi = &analysis->lives[use->phi];
         if (phi->use_count == 0)
             return NEVER;
@@ -77,7 +73,7 @@ static bool find_outlook(const struct spiller *spiller, uint32_t value, struct s
     const struct ra_life *life = &analysis->lives[value];
     const uint32_t loop = analysis->blocks[spiller->block].loop;
     const bool clean = state->evicted_in || state->in_its_slot || (loop != RA_NONE && life->block < loop);
-    outlook->weight = life->recomputable ? WEIGHT_RECOMPUTED : clean ? WEIGHT_CLEAN : WEIGHT_DIRTY;
+    outlook->weight = life->recomputable ? SSA_WEIGHT_RECOMPUTED : clean ? SSA_WEIGHT_CLEAN : SSA_WEIGHT_DIRTY;
     if (!spiller_can_evict(spiller, value))
         outlook->weight = 0;
     /* A value that waits for a phi's slot is worth keeping until that is free, and no longer. */

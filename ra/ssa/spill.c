@@ -3,10 +3,7 @@
  * An eviction itself costs no instruction. The value is stored once, where that runs least often among the points
  * that dominate all its evictions, and it leaves its register right after its last use before the eviction. */
 #include "ra/ssa/spiller.h"
-
-enum {
-    MAX_PASSES = 3
-};
+#include "ra/tuning.h"
 
 /* Sets OPERAND_LAST on the operand, and on the instruction's earlier uses of the same value. */
 static void mark_last(struct spiller *spiller, uint32_t value, bool last)
@@ -307,7 +304,7 @@ bool ra_plan_spills(const struct ra_analysis *analysis, const struct ra_webs *we
     };
     if (options.forced)
         choose_forced(&spiller);
-    for (uint32_t pass = 0; pass == 0 || (pass < MAX_PASSES && spiller.learned); pass++)
+    for (uint32_t pass = 0; pass == 0 || (pass < SSA_MAX_PASSES && spiller.learned); pass++)
         if (!pass_program(&spiller))
             return false;
     place_stores(&spiller);

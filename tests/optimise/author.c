@@ -111,8 +111,8 @@ struct ir_program optimised(struct author *author, unsigned allowed)
     struct error error;
     unsigned applied = 0;
     if (!ir_verify(&author->program, author->arena, &error) ||
-        !optimise_program(&author->program, &(struct optimise_options){ allowed, true }, author->arena, &result,
-                          &applied, &error))
+        !optimise_program(&author->program, &(struct optimise_options){ .allowed = allowed, .verify = true },
+                          author->arena, &result, &applied, &error))
         fail_msg("%s", error.message);
     assert_int_equal(applied & ~allowed, 0);
     return result;
