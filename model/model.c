@@ -5,8 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* The streaming rates are those of docs/hardware/qpu-rules.md. That of a Pi 5 is known only for a copy, and is
- * divided between reads and writes as on a Pi 4. The first row of a version is its default. */
+/* The streaming rates are fitted to boards (docs/model.md, "Time and counts"). The first row of a version is its
+ * default. */
 static const struct model_stepping steppings[] = {
     { .version = QPU_V42,
       .qpus = 8,
@@ -29,7 +29,7 @@ static const struct model_stepping steppings[] = {
       .boot_hertz = 500000000,
       .highest_hertz = 960000000,
       .read_bytes_per_kilocycle = 15000,
-      .written_bytes_per_kilocycle = 7800,
+      .written_bytes_per_kilocycle = 15000,
       .group_id_register = 3 },
     { .version = QPU_V71,
       .qpus = 16,
@@ -40,7 +40,7 @@ static const struct model_stepping steppings[] = {
       .boot_hertz = 500000000,
       .highest_hertz = 800000000,
       .read_bytes_per_kilocycle = 15000,
-      .written_bytes_per_kilocycle = 7800,
+      .written_bytes_per_kilocycle = 15000,
       .group_id_register = 3 },
 };
 
@@ -81,8 +81,10 @@ char *model_complain(struct model *model, enum model_certainty certainty, const 
 {
     if (model_tolerates(model, certainty))
         return place_for_warning(model, rule, format);
-    if (model->gpu.job == JOB_RUNNING)
+    if (model->gpu.job == JOB_RUNNING) {
         model->gpu.job = JOB_STUCK;
+        model->run->core.horizon = 0; /* which ends the running thread's turn */
+    }
     if (model->objection.kind != ERROR_NONE)
         return NULL;
     model->objection.kind = ERROR_RULE;
@@ -298,6 +300,13 @@ struct model_counts model_counts(const struct model *model)
     for (uint32_t i = 0; counts.warnings && i < model->warning_kinds; i++)
         counts.warning_kinds[i] = model->warnings[i].message;
     counts.first_warning = counts.warning_kinds[0];
+    const struct model_program *program = model->run && counts.executed ? model->run->programs : NULL;
+    if (program) {
+        counts.issued = program->issued;
+        counts.issued_count = min_u32(program->capacity, program->length);
+        for (uint32_t i = 0; i < counts.issued_count; i++)
+            program->issued[i] = program->steps[i] ? program->steps[i]->issued : 0;
+    }
     counts.clock_hertz = model->board.clock_hertz;
     counts.run_us = model_microseconds(counts.cycles, counts.clock_hertz);
     return counts;

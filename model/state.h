@@ -135,6 +135,7 @@ struct model {
     struct model_observer *observers; /* a chain */
     struct model_run *run;            /* the latest, or NULL */
     struct model_thread *threads;     /* four for each QPU */
+    uint64_t threads_used;            /* a bit for each that has its small immediates */
 };
 
 /* How sure it is that breaking a rule goes wrong on silicon. */

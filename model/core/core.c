@@ -5,7 +5,7 @@
 #include "model/core/machine.h"
 
 enum {
-    HORIZON_SLOTS = 64
+    HORIZON_SLOTS = 256
 };
 
 void model_core_reset(struct model_run *run)
@@ -61,6 +61,11 @@ struct model_thread *model_core_start_thread(struct model_run *run, struct model
 
     const uint32_t never_written = origin_of(CAUSE_FLAG_NEVER_WRITTEN, 0, 0);
     struct model_thread *thread = &run->model->threads[index];
+    if (!((run->model->threads_used >> index) & 1)) {
+        run->model->threads_used |= UINT64_C(1) << index;
+        for (uint32_t number = 0; number < QPU_SMALL_IMMEDIATES; number++)
+            model_value_copy(&thread->registers[FIRST_IMMEDIATE + number], &run->core.immediates[number]);
+    }
     memset(thread, 0, offsetof(struct model_thread, registers));
     thread->state = THREAD_READY;
     thread->ready_at = now;

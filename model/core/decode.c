@@ -83,7 +83,7 @@ static void survey_destination(struct survey *survey, struct qpu_destination des
 static void survey_sfu(struct survey *survey, const struct qpu_alu *alu)
 {
     survey->other_peripherals++;
-    survey->step->traits |= alu->op == QPU_OP_ROT ? TRAIT_ROT : TRAIT_SFU;
+    survey->step->traits |= TRAIT_LATE_RESULT | (alu->op == QPU_OP_ROT ? TRAIT_ROT : TRAIT_SFU);
     if (alu->destination.magic)
         refuse(survey, RULE_FIRM, "R7", "an SFU-class op does not write the register file");
     else
@@ -96,22 +96,6 @@ static void survey_sfu(struct survey *survey, const struct qpu_alu *alu)
 static bool cancels_itself(const struct qpu_alu *alu, const uint8_t sources[2])
 {
     return (alu->op == QPU_OP_SUB || alu->op == QPU_OP_XOR) && sources[0] == sources[1];
-}
-
-/* Most halves of an instruction need few of the checks in alu.c and writes.c. */
-static void choose_short_cuts(const struct model_run *run, struct model_step *step, enum qpu_unit unit)
-{
-    const struct qpu_alu *alu = &step->instruction.alus[unit];
-    const struct model_lane_op *op = &model_lane_ops[alu->op];
-    const struct qpu_destination destination = alu->destination;
-    if (op->compute && !op->guessed && !op->unknown_bits && op->spread != SPREAD_PRODUCT && !run->other_guesses &&
-        !alu->flags && !alu->inputs[0].unpack && !alu->inputs[1].unpack &&
-        !(step->instruction.signals & QPU_SIGNAL_ROTATE))
-        step->plain_ops[unit] = op;
-    const uint32_t target = qpu_written_register(run->version, destination);
-    const bool whole =
-        !alu->condition && !destination.pack && (!destination.magic || destination.index <= QPU_MAGIC_R4);
-    step->plain_targets[unit] = (uint8_t)(whole && target != QPU_REGISTER_RF0 ? target : QPU_NO_REGISTER);
 }
 
 static void survey_alu(struct survey *survey, enum qpu_unit unit)
@@ -136,7 +120,6 @@ static void survey_alu(struct survey *survey, enum qpu_unit unit)
     if (cancels_itself(alu, sources))
         sources[0] = sources[1] = FIRST_IMMEDIATE;
 
-    choose_short_cuts(survey->run, step, unit);
     const uint64_t before = survey->rf_written;
     survey_destination(survey, alu->destination);
     if (survey->rf_written != before)
@@ -269,6 +252,7 @@ struct model_step *model_program_decode(struct model_run *run, const struct mode
     survey_instruction(&survey);
     if (program->key.stage)
         program->key.stage->admit(run, thread, step);
+    model_plan_step(run, step);
     model_program_reach(run, program, thread->pc + 1);
     return model_run_goes_on(run) ? (program->steps[thread->pc] = step) : NULL;
 }

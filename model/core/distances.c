@@ -72,6 +72,13 @@ uint32_t model_distances_forbidden(enum qpu_version version, uint32_t traits)
     return forbidden;
 }
 
+/* The instruction that ran `distance` before this one. Jumps are further apart than any rule looks back. */
+static uint32_t earlier_pc(const struct model_thread *thread, uint32_t distance)
+{
+    const uint32_t since_landing = thread->pc - thread->landed_at;
+    return distance <= since_landing ? thread->pc - distance : thread->jumped_from + 1 - (distance - since_landing);
+}
+
 void model_distances_object(const struct model_run *run, const struct model_thread *thread,
                             const struct model_step *step)
 {
@@ -79,7 +86,7 @@ void model_distances_object(const struct model_run *run, const struct model_thre
         const uint32_t found = thread->history & forbidden_by(&rules[i], run->version, step->traits);
         if (!found)
             continue;
-        const uint32_t earlier = thread->earlier_pcs[(thread->age - lowest_bit(found) / 8) % 4];
+        const uint32_t earlier = earlier_pc(thread, lowest_bit(found) / 8);
         if (!model_thread_object(run, thread, rules[i].forgiven ? RULE_FORGIVEN : RULE_FIRM, rules[i].rule, "%s [%u]",
                                  rules[i].text, earlier))
             return;

@@ -2,16 +2,6 @@
 #include "model/core/floats.h"
 #include "model/core/machine.h"
 
-struct model_flag model_flags_condition(const struct model_thread *thread, enum qpu_condition condition)
-{
-    if (condition == QPU_ALWAYS)
-        return (struct model_flag){ .set = ALL_LANES };
-    struct model_flag flag = condition == QPU_IF_A || condition == QPU_IF_NOT_A ? thread->a : thread->b;
-    if (condition >= QPU_IF_NOT_A)
-        flag.set ^= ALL_LANES;
-    return flag;
-}
-
 static enum model_flag_kind kind_written(enum qpu_flag_write write)
 {
     return (enum model_flag_kind)(1 << (write <= QPU_PUSH_C ? write - QPU_PUSH_Z : (write - QPU_AND_Z) / 4));
@@ -19,10 +9,11 @@ static enum model_flag_kind kind_written(enum qpu_flag_write write)
 
 static uint32_t lanes_above(const uint32_t *a, const uint32_t *b, uint32_t bias)
 {
-    uint32_t lanes = 0;
-    EACH_LANE(lane)
-        lanes |= model_lane_bits[lane] & -(uint32_t)((a[lane] ^ bias) > (b[lane] ^ bias));
-    return lanes;
+    model_quad lanes = { 0 };
+    EACH_QUAD(quad)
+        lanes |= CONST_QUADS(model_lane_bits)[quad] &
+                 (model_quad)((CONST_QUADS(a)[quad] ^ bias) > (CONST_QUADS(b)[quad] ^ bias));
+    return model_quad_or(lanes);
 }
 
 /* On the bits, which is quicker than floats in an emulator. */

@@ -4,17 +4,58 @@
 
 #include <math.h>
 
-/* Defines a model_lane_function from an expression in the inputs `a` and `b`. */
+/* Each defines a model_lane_function from an expression in the inputs `a` and `b`: words, quads or floats. */
 #define LANEWISE(name, expression)                                                                                     \
-    static void name(uint32_t *restrict result, const uint32_t *restrict first, const uint32_t *restrict second)       \
+    static void name(uint32_t *result, const uint32_t *first, const uint32_t *second)                                  \
     {                                                                                                                  \
+        uint32_t words[QPU_LANES];                                                                                     \
         EACH_LANE(lane) {                                                                                              \
             const uint32_t a = first[lane], b = second[lane];                                                          \
             (void)a;                                                                                                   \
             (void)b;                                                                                                   \
-            result[lane] = (uint32_t)(expression);                                                                     \
+            words[lane] = (uint32_t)(expression);                                                                      \
+        }                                                                                                              \
+        model_copy_lanes(result, words);                                                                               \
+    }
+
+#define QUADWISE(name, expression)                                                                                     \
+    static void name(uint32_t *result, const uint32_t *first, const uint32_t *second)                                  \
+    {                                                                                                                  \
+        EACH_QUAD(quad) {                                                                                              \
+            const model_quad a = CONST_QUADS(first)[quad], b = CONST_QUADS(second)[quad];                              \
+            (void)b;                                                                                                   \
+            QUADS(result)[quad] = (model_quad)(expression);                                                            \
         }                                                                                                              \
     }
+
+/* The vectors of 32-bit ARM flush denormals, so there floats go one at a time. */
+#ifdef __arm__
+typedef float some_floats __attribute__((may_alias));
+#else
+typedef float some_floats __attribute__((vector_size(16), aligned(4), may_alias));
+#endif
+
+#define FLOATWISE(name, expression)                                                                                    \
+    static void name(uint32_t *result, const uint32_t *first, const uint32_t *second)                                  \
+    {                                                                                                                  \
+        _Pragma("GCC unroll 16") for (size_t i = 0; i < sizeof(float) * QPU_LANES / sizeof(some_floats); i++)          \
+        {                                                                                                              \
+            const some_floats a = ((const some_floats *)first)[i], b = ((const some_floats *)second)[i];               \
+            ((some_floats *)result)[i] = (expression);                                                                 \
+        }                                                                                                              \
+        make_nans_alike(result);                                                                                       \
+    }
+
+/* NaNs are rare, so it is quickest to look for one in all lanes at once. */
+static inline void make_nans_alike(uint32_t *words)
+{
+    model_quad past_infinity = { 0 };
+    EACH_QUAD(quad)
+        past_infinity |= FLOAT_INFINITY - (QUADS(words)[quad] & ~FLOAT_SIGN);
+    if (model_quad_or(past_infinity) & FLOAT_SIGN)
+        EACH_LANE(lane)
+            words[lane] = is_nan(words[lane]) ? FLOAT_NAN : words[lane];
+}
 
 #define LOW_HALF 0xffffu
 #define LOW_24 0xffffffu
@@ -47,10 +88,10 @@ static uint32_t all_if(uint32_t any)
 
 /* clang-format off */
 LANEWISE(zero, 0)
-LANEWISE(move, a)
-LANEWISE(add, a + b)
-LANEWISE(subtract, a - b)
-LANEWISE(negate, -a)
+QUADWISE(move, a)
+QUADWISE(add, a + b)
+QUADWISE(subtract, a - b)
+QUADWISE(negate, -a)
 LANEWISE(signed_min, (int32_t)a < (int32_t)b ? a : b)
 LANEWISE(signed_max, (int32_t)a > (int32_t)b ? a : b)
 LANEWISE(unsigned_min, min_u32(a, b))
@@ -59,21 +100,21 @@ LANEWISE(shift_left, a << (b & 31))
 LANEWISE(shift_right, a >> (b & 31))
 LANEWISE(shift_signed, (int32_t)a >> (b & 31))
 LANEWISE(rotate_right, a >> (b & 31) | a << (-b & 31))
-LANEWISE(bits_and, a & b)
-LANEWISE(bits_or, a | b)
-LANEWISE(bits_xor, a ^ b)
-LANEWISE(bits_not, ~a)
+QUADWISE(bits_and, a & b)
+QUADWISE(bits_or, a | b)
+QUADWISE(bits_xor, a ^ b)
+QUADWISE(bits_not, ~a)
 LANEWISE(leading_zeros, a ? 31 - highest_bit(a) : 32)
 LANEWISE(add_halves, join(a + b, (a >> 16) + (b >> 16)))
 LANEWISE(subtract_halves, join(a - b, (a >> 16) - (b >> 16)))
-LANEWISE(unsigned_product, (a & LOW_24) * (b & LOW_24))
+QUADWISE(unsigned_product, (a & LOW_24) * (b & LOW_24))
 LANEWISE(signed_product, extend(a, 24) * extend(b, 24))
-LANEWISE(top_of_product, ((a >> 24) * b + a * (b >> 24)) << 24)
+QUADWISE(top_of_product, ((a >> 24) * b + a * (b >> 24)) << 24)
 LANEWISE(pop_flag, a >> 2)
 
-LANEWISE(float_add, float_result(bits_to_float(a) + bits_to_float(b)))
-LANEWISE(float_subtract, float_result(bits_to_float(a) - bits_to_float(b)))
-LANEWISE(float_multiply, multiply(a, b))
+FLOATWISE(float_add, a + b)
+FLOATWISE(float_subtract, a - b)
+FLOATWISE(float_multiply, a * b)
 LANEWISE(float_lesser, float_min(a, b))
 LANEWISE(float_greater, float_max(a, b))
 LANEWISE(round_even, float_result(rintf(bits_to_float(a))))
@@ -107,7 +148,7 @@ LANEWISE(exponential, model_sfu_exp2(a))
 LANEWISE(logarithm, model_sfu_log2(a))
 LANEWISE(sine, model_sfu_sin_pi(a))
 
-LANEWISE(absolute, a & ~FLOAT_SIGN)
+QUADWISE(absolute, a & ~FLOAT_SIGN)
 LANEWISE(widen_low, model_half_widen(a))
 LANEWISE(widen_high, model_half_widen(a >> 16))
 LANEWISE(saturate, float_min(float_max(a, 0), FLOAT_ONE))
@@ -117,8 +158,8 @@ LANEWISE(narrow_twice, model_half_narrow(a) * 0x10001)
 LANEWISE(low_twice, join(a, a))
 LANEWISE(high_twice, join(a >> 16, a >> 16))
 LANEWISE(swap_halves, join(a >> 16, a))
-LANEWISE(unsigned_low, a & LOW_HALF)
-LANEWISE(unsigned_high, a >> 16)
+QUADWISE(unsigned_low, a & LOW_HALF)
+QUADWISE(unsigned_high, a >> 16)
 LANEWISE(signed_low, extend(a, 16))
 LANEWISE(signed_high, (int32_t)a >> 16)
 
@@ -131,7 +172,7 @@ LANEWISE(denormal, is_denormal(a))
 LANEWISE(not_positive, (int32_t)a < 0x00800000)
 
 LANEWISE(any_bit, all_if(a | b))
-LANEWISE(upward, (a | b) | -(a | b))
+QUADWISE(upward, (a | b) | -(a | b))
 LANEWISE(any_bit_to_top, all_if(a | b) << 24)
 LANEWISE(any_bit_by_halves, join(all_if((a | b) & LOW_HALF), all_if((a | b) >> 16)))
 LANEWISE(any_low_bit, all_if(a & LOW_HALF))
@@ -230,6 +271,21 @@ const struct model_lane_op model_lane_unpacks[QPU_UNPACK_COUNT] = {
     [QPU_UNPACK_IH] = { .compute = signed_high, .spread = SPREAD_MOVED },
 };
 
+/* With one count for all lanes, which a small immediate gives, every CPU has a vector shift. */
+/* clang-format off */
+QUADWISE(shift_left_alike, a << (second[0] & 31))
+QUADWISE(shift_right_alike, a >> (second[0] & 31))
+QUADWISE(shift_signed_alike, (model_signed_quad)a >> (second[0] & 31))
+QUADWISE(rotate_right_alike, a >> (second[0] & 31) | a << (-second[0] & 31))
+/* clang-format on */
+
+model_lane_function *model_lane_op_with_immediate(enum qpu_op op)
+{
+    static model_lane_function *const shifts[] = { shift_left_alike, shift_right_alike, shift_signed_alike,
+                                                   rotate_right_alike };
+    return op >= QPU_OP_SHL && op <= QPU_OP_ROR ? shifts[op - QPU_OP_SHL] : model_lane_ops[op].compute;
+}
+
 const struct model_lane_op model_lane_pack = { .compute = narrow_twice };
 
 /* The spreads that depend on the inputs' undefined bits alone. */
@@ -245,7 +301,7 @@ void model_lane_op_spread(const struct model_lane_op *op, const struct model_val
     const uint32_t *in_a = model_value_undefined(a), *in_b = model_value_undefined(b);
     const uint32_t *from_a = a->state == VALUE_DEFINED ? model_no_bits : a->origins;
     const uint32_t *from_b = b->state == VALUE_DEFINED ? model_no_bits : b->origins;
-    uint32_t undefined[QPU_LANES], origins[QPU_LANES];
+    uint32_t undefined[QPU_LANES];
     switch (op->spread) {
     case SPREAD_MOVED:
         op->compute(undefined, in_a, in_b);
@@ -285,9 +341,10 @@ void model_lane_op_spread(const struct model_lane_op *op, const struct model_val
     default:
         plain_spreads[op->spread](undefined, in_a, in_b);
     }
-    EACH_LANE(i)
-        origins[i] = from_b[i] ^ ((from_a[i] ^ from_b[i]) & all_if(in_a[i]));
-    memcpy(result->undefined, undefined, sizeof undefined);
-    memcpy(result->origins, origins, sizeof origins);
+    EACH_QUAD(quad) {
+        const model_quad first = CONST_QUADS(from_a)[quad], second = CONST_QUADS(from_b)[quad];
+        QUADS(result->origins)[quad] = first ^ ((first ^ second) & (model_quad)(CONST_QUADS(in_a)[quad] == 0));
+    }
+    model_copy_lanes(result->undefined, undefined);
     model_value_close(result);
 }

@@ -5,8 +5,8 @@
 #include "model/core/value.h"
 #include "qpu/instruction.h"
 
-typedef void model_lane_function(uint32_t *restrict result, const uint32_t *restrict first,
-                                 const uint32_t *restrict second);
+/* `result` may be one of the inputs. */
+typedef void model_lane_function(uint32_t *result, const uint32_t *first, const uint32_t *second);
 
 /* Which bits of a result an undefined bit of an input makes undefined. */
 enum model_spread {
@@ -44,6 +44,9 @@ struct model_lane_op {
 extern const struct model_lane_op model_lane_ops[QPU_OP_COUNT];
 extern const struct model_lane_op model_lane_unpacks[QPU_UNPACK_COUNT];
 extern const struct model_lane_op model_lane_pack; /* the binary16 in both halves */
+
+/* The op's function, or a quicker one, for a second input that is a small immediate. */
+model_lane_function *model_lane_op_with_immediate(enum qpu_op op);
 
 void model_lane_op_spread(const struct model_lane_op *op, const struct model_value *a, const struct model_value *b,
                           struct model_value *result);

@@ -29,6 +29,9 @@ enum {
 void model_describe_instruction(const struct model_run *run, const struct model_program *program, uint32_t index,
                                 char text[INSTRUCTION_TEXT_BYTES]);
 
+/* plan.c: fills in the parts of a step that only make it quicker to issue. */
+void model_plan_step(const struct model_run *run, struct model_step *step);
+
 /* distances.c */
 uint32_t model_distances_forbidden(enum qpu_version version, uint32_t traits);
 void model_distances_object(const struct model_run *run, const struct model_thread *thread,
@@ -45,7 +48,16 @@ void model_alu_compute(struct model_run *run, const struct model_thread *thread,
                        const struct model_value *a, const struct model_value *b, struct model_value *result);
 
 /* flags.c */
-struct model_flag model_flags_condition(const struct model_thread *thread, enum qpu_condition condition);
+static inline struct model_flag model_flags_condition(const struct model_thread *thread, enum qpu_condition condition)
+{
+    if (condition == QPU_ALWAYS)
+        return (struct model_flag){ .set = ALL_LANES };
+    struct model_flag flag = condition == QPU_IF_A || condition == QPU_IF_NOT_A ? thread->a : thread->b;
+    if (condition >= QPU_IF_NOT_A)
+        flag.set ^= ALL_LANES;
+    return flag;
+}
+
 struct model_flag model_flags_of_result(const struct model_run *run, const struct model_thread *thread,
                                         const struct qpu_alu *alu, const struct model_value *a,
                                         const struct model_value *b, const struct model_value *result);
@@ -72,8 +84,7 @@ void model_branch_issue(struct model_run *run, struct model_thread *thread, cons
 static inline const struct model_value *model_thread_read(struct model_run *run, struct model_thread *thread,
                                                           uint32_t source)
 {
-    if (source >= FIRST_IMMEDIATE)
-        return &run->core.immediates[source - FIRST_IMMEDIATE];
+    (void)run;
     struct model_value *value = &thread->registers[source];
     if (value->state == VALUE_BLANK)
         model_value_fill_blank(value);

@@ -43,10 +43,8 @@ void model_program_reach(struct model_run *run, struct model_program *program, u
         min_u32(max_u32(2 * index, FIRST_CAPACITY), program->length) + 1; /* one to run off into */
     struct model_step **steps = ARENA_ARRAY(run->arena, struct model_step *, capacity);
     uint32_t *issued = ARENA_ARRAY(run->arena, uint32_t, capacity);
-    for (uint32_t i = 0; i < program->capacity; i++) {
+    for (uint32_t i = 0; i < program->capacity; i++)
         steps[i] = program->steps[i];
-        issued[i] = program->issued[i];
-    }
     program->steps = steps;
     program->issued = issued;
     program->capacity = capacity;

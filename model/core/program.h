@@ -8,8 +8,13 @@
 struct model_run;
 struct model_thread;
 
+/* A thread keeps all that an instruction can read or write in one array: its registers, then these. */
 enum {
-    FIRST_IMMEDIATE = QPU_REGISTER_COUNT, /* in the numbering of sources */
+    FIRST_IMMEDIATE = QPU_REGISTER_COUNT,
+    FIRST_HELD = FIRST_IMMEDIATE + QPU_SMALL_IMMEDIATES, /* a result that waits for the instruction's reads to end */
+    HELD_FROM_UNIT = FIRST_HELD + QPU_ALUS,              /* what ldtmu or a stage's signal gave */
+    HELD_UNIFORM,
+    THREAD_PLACES,
 };
 
 /* What an instruction is, for the rules on distances. The first eight are what a later instruction looks back for. */
@@ -20,6 +25,7 @@ enum model_trait {
     TRAIT_UNIFA_WRITE = 1 << 3,
     TRAIT_OLD_SFU = 1 << 4,
     TRAIT_SETMSF = 1 << 5,
+    TRAIT_LATE_RESULT = 1 << 6, /* R14 */
     TRAITS_REMEMBERED = 0xff,
     TRAIT_THRSW = 1 << 8,
     TRAIT_CONSUMER = 1 << 9,
@@ -43,19 +49,43 @@ enum model_trait {
     TRAIT_FOR_STAGE = 1 << 23, /* `model_stage.admit` sets it to have `issue` called */
 };
 
+/* How to issue one ALU's half of an instruction (plan.c). Places are offsets in bytes from `model_thread.registers`. */
+struct model_half {
+    model_lane_function *compute; /* if this alone gives the result from inputs that are defined; else NULL */
+    uint32_t first, second, result;
+    bool needs_clear_top; /* and only while no multop has left anything for it (R16) */
+};
+
+/* What is left to do once the ALUs have their results. */
+enum model_chore {
+    CHORE_WRITE_ADD = 1 << QPU_ADD_ALU, /* from where the result is held */
+    CHORE_WRITE_MUL = 1 << QPU_MUL_ALU,
+    CHORE_FLAGS = 1 << 2,
+    CHORE_SIGNALS = 1 << 3,       /* unless the next two do for them all */
+    CHORE_PLAIN_UNIFORM = 1 << 4, /* a uniform goes straight to `uniform_target` */
+    CHORE_PLAIN_POP = 1 << 5,     /* ldtmu goes straight to `pop_place` */
+    CHORE_BRANCH = 1 << 6,
+};
+
 /* An instruction, decoded the first time that it is reached. */
 struct model_step {
+    uint32_t traits;
+    uint32_t forbidden;      /* what in the thread's history would break a rule, or stall */
+    uint32_t chores;         /* enum model_chore */
+    uint32_t issued;         /* how often */
+    struct model_step *next; /* the one that follows in memory, once a thread has gone on to it */
+    uint32_t pop_place, uniform_target;
+    struct model_half halves[QPU_ALUS]; /* `result` is NO_PLACE for a nop */
+    uint32_t uniform_place;             /* 1 + the offset in the stream from which it has taken a word, or 0 */
+
     struct qpu_instruction instruction;
     uint8_t sources[QPU_ALUS][2];                    /* a register, or FIRST_IMMEDIATE + a small immediate's number */
     uint8_t accumulators_read, accumulators_written; /* a bit each */
-    uint8_t plain_targets[QPU_ALUS]; /* the register that the ALU overwrites whole, or QPU_NO_REGISTER */
-    const struct model_lane_op *plain_ops[QPU_ALUS]; /* if the op alone gives the result, and no flag is written */
-    uint32_t traits;
-    uint32_t forbidden;     /* what must not be in the thread's history */
-    uint64_t rf_read;       /* a bit each */
-    uint64_t rf_late;       /* the destination of an SFU-class op */
-    uint32_t uniform_place; /* 1 + the offset in the stream from which it has taken a word, or 0 */
+    uint64_t rf_read;                                /* a bit each */
+    uint64_t rf_late;                                /* the destination of an SFU-class op */
 };
+
+#define NO_PLACE UINT32_MAX
 
 /* What a shader stage adds to the instructions that every thread has. Compute adds nothing, and has no such table.
  * A hook objects to what it does not accept; it must still leave `result` a valid value. */
@@ -99,7 +129,7 @@ struct model_program {
 
     /* By index. Both grow as threads reach further, and always have a place for each thread's pc. */
     struct model_step **steps;
-    uint32_t *issued;
+    uint32_t *issued; /* what `model_counts` copies from the steps */
     uint32_t capacity;
 };
 

@@ -65,10 +65,6 @@ static bool run_slice(void *context, struct error *error)
     const uint64_t work = work_done(run) - before;
     model->now_us += work || is_done(run) ? work / MODEL_INSTRUCTIONS_PER_US : IDLE_POLL_US;
     model->counts.cycles = estimate_cycles(run);
-    if (run->programs) {
-        model->counts.issued = run->programs->issued;
-        model->counts.issued_count = min_u32(run->programs->capacity, run->programs->length);
-    }
     if (is_done(run) && model_run_goes_on(run)) {
         add_to_counters(run);
         model->gpu.job = JOB_NONE;

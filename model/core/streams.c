@@ -15,7 +15,8 @@ static uint32_t take(struct model_run *run, const struct model_thread *thread, s
         return 0;
     }
     if (!stream->page || stream->page->number != address >> MMU_PAGE_SHIFT)
-        stream->page = model_memory_page(run, thread, address, use);
+        *stream =
+            (struct model_stream){ .address = stream->address, .page = model_memory_page(run, thread, address, use) };
     struct model_page *page = stream->page;
     if (!page || (offset == V3D_PAGE_BYTES - 4 && !model_memory_is_mapped(run, thread, address + 4, "the read-ahead")))
         return 0;
@@ -23,8 +24,24 @@ static uint32_t take(struct model_run *run, const struct model_thread *thread, s
         model_thread_object(run, thread, RULE_FIRM, "R47", "%s reads byte %u of %s, which this dispatch writes", use,
                             address - page->region->address, page->region->name);
     bitset_add(page->streamed, offset / 4);
+    page->takes_any_store = false;
+    stream->quick_start = address - offset;
+    stream->quick_bytes =
+        page->region->kind == MODEL_REGION_READ_ONLY ? min_u32(page->limit & ~3u, V3D_PAGE_BYTES - 4) : 0;
     memcpy(word, page->bytes + offset, sizeof *word);
     return model_page_bits_past_limit(page, offset);
+}
+
+/* A word of a read-only region that is not the last of its page can break no rule. */
+static inline bool take_quickly(struct model_stream *stream, uint32_t *word)
+{
+    const struct model_page *page = stream->page;
+    const uint32_t offset = stream->address - stream->quick_start;
+    if (offset >= stream->quick_bytes || offset % 4 != 0)
+        return false;
+    memcpy(word, page->bytes + offset, sizeof *word);
+    stream->address += 4;
+    return true;
 }
 
 uint32_t model_stream_take_uniform(struct model_run *run, struct model_thread *thread)
@@ -38,7 +55,7 @@ uint32_t model_stream_take_uniform(struct model_run *run, struct model_thread *t
     step->uniform_place = offset + 1;
 
     uint32_t word;
-    if (take(run, thread, &thread->uniforms, "the uniform stream", &word))
+    if (!take_quickly(&thread->uniforms, &word) && take(run, thread, &thread->uniforms, "the uniform stream", &word))
         model_thread_object(run, thread, RULE_FIRM, "R23", "uniform %d lies past the end of the stream",
                             (int)offset / 4);
     return word;

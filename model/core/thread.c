@@ -5,86 +5,118 @@
 #include "model/memory/tmu.h"
 #include "model/observe/observer.h"
 
-#define SIGNALS_THAT_LOAD (QPU_SIGNALS_WITH_DESTINATION | QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFA)
 #define SIGNALS_OF_STAGES (QPU_SIGNAL_LDVARY | QPU_SIGNAL_LDTLB | QPU_SIGNAL_LDTLBU)
+#define RARE __attribute__((noinline))
 
-struct loaded {
-    struct model_value popped, uniform;
-};
-
-static void load_signals(struct model_run *run, struct model_thread *thread, uint32_t signals, struct loaded *loaded)
+static inline struct model_value *place(struct model_thread *thread, uint32_t offset)
 {
-    if (signals & QPU_SIGNAL_LDTMU)
-        model_tmu_pop(run, thread, &loaded->popped);
-    else if (signals & SIGNALS_OF_STAGES)
-        thread->program->key.stage->load(run, thread, signals, &loaded->popped);
-    if (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFRF))
-        model_value_splat(&loaded->uniform, model_stream_take_uniform(run, thread));
-    else if (signals & (QPU_SIGNAL_LDUNIFA | QPU_SIGNAL_LDUNIFARF))
-        model_stream_take_unifa(run, thread, &loaded->uniform);
+    return (struct model_value *)((char *)thread->registers + offset);
 }
 
-static void write_signals(struct model_run *run, struct model_thread *thread, const struct qpu_instruction *instruction,
-                          const struct loaded *loaded)
+RARE static void load_signals(struct model_run *run, struct model_thread *thread, uint32_t signals)
+{
+    struct model_value *from_unit = &thread->registers[HELD_FROM_UNIT], *uniform = &thread->registers[HELD_UNIFORM];
+    if (signals & QPU_SIGNAL_LDTMU)
+        model_tmu_pop(run, thread, from_unit);
+    else if (signals & SIGNALS_OF_STAGES)
+        thread->program->key.stage->load(run, thread, signals, from_unit);
+    if (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFRF))
+        model_value_splat(uniform, model_stream_take_uniform(run, thread));
+    else if (signals & (QPU_SIGNAL_LDUNIFA | QPU_SIGNAL_LDUNIFARF))
+        model_stream_take_unifa(run, thread, uniform);
+    if (signals & QPU_SIGNAL_WRTMUC)
+        model_tmu_take_texture_word(run, thread);
+}
+
+RARE static void write_signals(struct model_run *run, struct model_thread *thread,
+                               const struct qpu_instruction *instruction)
 {
     const uint32_t signals = instruction->signals;
+    const struct model_value *uniform = &thread->registers[HELD_UNIFORM];
     thread->tmu.pop_comes_late = false;
     if (signals & QPU_SIGNALS_WITH_DESTINATION)
         model_write_destination(run, thread, instruction->signal_destination, QPU_ALWAYS,
-                                signals & (QPU_SIGNAL_LDTMU | SIGNALS_OF_STAGES) ? &loaded->popped : &loaded->uniform);
+                                signals & (QPU_SIGNAL_LDTMU | SIGNALS_OF_STAGES) ? &thread->registers[HELD_FROM_UNIT]
+                                                                                 : uniform);
     if (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFA)) {
         const uint32_t target = qpu_implicit_writes[qpu_version_index(run->version)].uniform;
-        model_value_copy(&thread->registers[target], &loaded->uniform);
+        model_value_copy(&thread->registers[target], uniform);
         thread->rf0_fragile =
             target == QPU_REGISTER_RF0 && signals & QPU_SIGNAL_LDTMU && !instruction->signal_destination.magic;
     }
 }
 
-static inline void evaluate(struct model_run *run, struct model_thread *thread, const struct model_step *step,
-                            enum qpu_unit unit, struct model_value *result, struct model_flag *flag)
+RARE static void evaluate_with_care(struct model_run *run, struct model_thread *thread, const struct model_step *step,
+                                    enum qpu_unit unit)
 {
-    if (step->plain_ops[unit])
-        model_lane_op_apply(step->plain_ops[unit], model_thread_read(run, thread, step->sources[unit][0]),
+    const struct model_half *half = &step->halves[unit];
+    struct model_value apart,
+        *result = half->result == half->first || half->result == half->second ? &apart : place(thread, half->result);
+    const struct qpu_alu *alu = &step->instruction.alus[unit];
+    if (half->compute && !half->needs_clear_top)
+        model_lane_op_apply(&model_lane_ops[alu->op], model_thread_read(run, thread, step->sources[unit][0]),
                             model_thread_read(run, thread, step->sources[unit][1]), result);
     else
-        model_alu_evaluate(run, thread, step, unit, result, flag);
+        model_alu_evaluate(run, thread, step, unit, result, &thread->held_flag);
+    if (result == &apart)
+        model_value_copy(place(thread, half->result), result);
 }
 
-static inline void write_result(struct model_run *run, struct model_thread *thread, const struct model_step *step,
-                                enum qpu_unit unit, const struct model_value *result)
+static inline void evaluate(struct model_run *run, struct model_thread *thread, const struct model_step *step,
+                            enum qpu_unit unit)
+{
+    const struct model_half *half = &step->halves[unit];
+    if (half->result == NO_PLACE)
+        return;
+    const struct model_value *a = place(thread, half->first), *b = place(thread, half->second);
+    if (half->compute && (a->state | b->state) == VALUE_DEFINED &&
+        (unit == QPU_ADD_ALU || !half->needs_clear_top || thread->top_state == TOP_ZERO)) {
+        struct model_value *result = place(thread, half->result);
+        result->state = VALUE_DEFINED;
+        half->compute(result->bits, a->bits, b->bits);
+    } else {
+        evaluate_with_care(run, thread, step, unit);
+    }
+}
+
+static inline void write_held(struct model_run *run, struct model_thread *thread, const struct model_step *step,
+                              enum qpu_unit unit)
 {
     const struct qpu_alu *alu = &step->instruction.alus[unit];
-    if (step->plain_targets[unit] != QPU_NO_REGISTER)
-        model_value_copy(&thread->registers[step->plain_targets[unit]], result);
-    else
-        model_write_destination(run, thread, alu->destination, alu->condition, result);
+    model_write_destination(run, thread, alu->destination, alu->condition, &thread->registers[FIRST_HELD + unit]);
 }
 
-/* All reads come before all writes. */
-static inline void issue_alus(struct model_run *run, struct model_thread *thread, const struct model_step *step)
+static inline void issue(struct model_run *run, struct model_thread *thread, const struct model_step *step)
 {
-    const struct qpu_alu *add = &step->instruction.alus[QPU_ADD_ALU], *mul = &step->instruction.alus[QPU_MUL_ALU];
-    const uint32_t loads = step->instruction.signals & SIGNALS_THAT_LOAD;
-    struct model_value sum, product;
-    struct loaded loaded;
-    struct model_flag flag;
-    if (add->op != QPU_OP_NOP)
-        evaluate(run, thread, step, QPU_ADD_ALU, &sum, &flag);
-    if (mul->op != QPU_OP_NOP)
-        evaluate(run, thread, step, QPU_MUL_ALU, &product, &flag);
-    if (loads)
-        load_signals(run, thread, loads, &loaded);
-    if (step->instruction.signals & QPU_SIGNAL_WRTMUC)
-        model_tmu_take_texture_word(run, thread);
+    evaluate(run, thread, step, QPU_ADD_ALU);
+    evaluate(run, thread, step, QPU_MUL_ALU);
+    const uint32_t chores = step->chores;
+    if (!chores)
+        return;
+    if (chores & CHORE_PLAIN_POP)
+        model_tmu_pop(run, thread, place(thread, step->pop_place));
+    if (chores & CHORE_PLAIN_UNIFORM) {
+        model_value_splat(place(thread, step->uniform_target), model_stream_take_uniform(run, thread));
+        if (step->uniform_target == QPU_REGISTER_RF0)
+            thread->rf0_fragile = run->version == QPU_V71 && chores & CHORE_PLAIN_POP;
+    }
+    if (chores & CHORE_SIGNALS)
+        load_signals(run, thread, step->instruction.signals);
+    if (chores & CHORE_BRANCH)
+        model_branch_issue(run, thread, &step->instruction.branch);
 
-    if (add->op != QPU_OP_NOP)
-        write_result(run, thread, step, QPU_ADD_ALU, &sum);
-    if (mul->op != QPU_OP_NOP)
-        write_result(run, thread, step, QPU_MUL_ALU, &product);
-    if (loads)
-        write_signals(run, thread, &step->instruction, &loaded);
-    if (add->flags | mul->flags)
-        model_flags_write(run, thread, add->flags | mul->flags, flag);
+    if (chores & CHORE_WRITE_ADD)
+        write_held(run, thread, step, QPU_ADD_ALU);
+    if (chores & CHORE_WRITE_MUL)
+        write_held(run, thread, step, QPU_MUL_ALU);
+    if (chores & CHORE_PLAIN_POP)
+        thread->tmu.pop_comes_late = false;
+    if (chores & CHORE_SIGNALS)
+        write_signals(run, thread, &step->instruction);
+    if (chores & CHORE_FLAGS)
+        model_flags_write(run, thread,
+                          step->instruction.alus[QPU_ADD_ALU].flags | step->instruction.alus[QPU_MUL_ALU].flags,
+                          thread->held_flag);
 }
 
 /* Gives the traits that only a run can know. */
@@ -155,9 +187,9 @@ static void check_end(const struct model_run *run, const struct model_thread *th
 static void lose_state(const struct model_run *run, struct model_thread *thread, const struct qpu_instruction *last)
 {
     thread->switched_at = thread->pc;
-    if (run->version == QPU_V42 && model_tolerates(run->model, RULE_FORGIVEN))
+    if (run->version == QPU_V42 && run->model->strictness != MODEL_OWN_CODE)
         thread->kept_accumulators = (1u << QPU_ACCUMULATORS) - 1;
-    else
+    else if (run->version == QPU_V42)
         lose_accumulators(thread);
     if (thread->rf0_fragile && last->signals & QPU_SIGNALS_WITH_DESTINATION && !last->signal_destination.magic)
         model_value_blank(&thread->registers[QPU_REGISTER_RF0],
@@ -188,49 +220,79 @@ static enum model_thread_outcome end_section(const struct model_run *run, struct
     return THREAD_SWITCHED;
 }
 
+/* The rules that look at earlier instructions. */
+static void look_back(struct model_run *run, struct model_thread *thread, const struct model_step *step)
+{
+    if (step->traits & TRAIT_THRSW)
+        thread->history |= note_thrsw(thread);
+    if (thread->history & step->forbidden & ~(uint32_t)(TRAIT_LATE_RESULT << 8))
+        model_distances_object(run, thread, step);
+    if (thread->history & TRAIT_LATE_RESULT << 8 && thread->previous->rf_late & step->rf_read)
+        thread->qpu->clock++; /* R14 */
+    if (thread->kept_accumulators)
+        watch_kept_accumulators(run, thread, step);
+    if (step->traits & TRAITS_ON_IMPLICIT)
+        watch_implicit_register(run, thread, step->traits);
+    if (step->traits & TRAIT_FOR_STAGE)
+        thread->program->key.stage->issue(run, thread, step);
+}
+
+/* Does what earlier instructions have left for the end of this one, and moves the pc on. */
+static inline enum model_thread_outcome do_what_is_due(struct model_run *run, struct model_thread *thread,
+                                                       const struct model_step *step)
+{
+    if (thread->follow_ups & 1)
+        thread->program->key.stage->follow_up(run, thread, step);
+    thread->follow_ups >>= 1;
+    MODEL_NOTIFY(run, instruction_done, thread, step);
+
+    const enum model_thread_outcome outcome = thread->switches & 1 ? end_section(run, thread, step) : THREAD_PAUSED;
+    thread->switches >>= 1;
+    if (thread->branch_in && --thread->branch_in == 0) {
+        thread->jumped_from = thread->pc;
+        thread->pc = thread->landed_at = thread->branch_target;
+    } else {
+        thread->pc++;
+    }
+    return outcome;
+}
+
+static inline struct model_step *fetch(struct model_run *run, const struct model_thread *thread)
+{
+    struct model_step *step = thread->program->steps[thread->pc];
+    return step ? step : model_program_decode(run, thread);
+}
+
 enum model_thread_outcome model_thread_run(struct model_run *run, struct model_thread *thread)
 {
     struct model_qpu *qpu = thread->qpu;
-    const struct model_program *program = thread->program;
+    const uint32_t observed = run->model->observers != NULL;
     enum model_thread_outcome outcome = THREAD_PAUSED;
     uint32_t executed = 0;
     if (thread->kept_accumulators && qpu->latest != thread)
         lose_accumulators(thread);
     qpu->latest = thread;
-    while (outcome == THREAD_PAUSED && qpu->clock < run->core.horizon && model_run_goes_on(run)) {
-        const struct model_step *step = program->steps[thread->pc];
-        if (!step && !(step = model_program_decode(run, thread)))
-            break;
+    struct model_step *step = NULL;
+    while (qpu->clock < run->core.horizon && (step || (step = fetch(run, thread)))) {
+        const uint32_t traits = step->traits, history = thread->history << 8 | (traits & TRAITS_REMEMBERED);
         executed++;
-        program->issued[thread->pc]++;
-        thread->earlier_pcs[++thread->age % 4] = thread->pc;
-        thread->history = thread->history << 8 | (step->traits & TRAITS_REMEMBERED);
-        if (step->traits & TRAIT_THRSW)
-            thread->history |= note_thrsw(thread);
-        if (thread->history & step->forbidden)
-            model_distances_object(run, thread, step);
-        if (thread->kept_accumulators)
-            watch_kept_accumulators(run, thread, step);
-        if (step->traits & TRAITS_ON_IMPLICIT)
-            watch_implicit_register(run, thread, step->traits);
-        qpu->clock += thread->previous && thread->previous->rf_late & step->rf_read ? 2 : 1; /* R14 */
-
-        if (step->traits & TRAIT_FOR_STAGE)
-            program->key.stage->issue(run, thread, step);
-        if (step->instruction.is_branch)
-            model_branch_issue(run, thread, &step->instruction.branch);
-        else
-            issue_alus(run, thread, step);
-        if (thread->follow_ups & 1)
-            program->key.stage->follow_up(run, thread, step);
-        thread->follow_ups >>= 1;
-        MODEL_NOTIFY(run, instruction_done, thread, step);
-
-        if (thread->switches & 1)
-            outcome = end_section(run, thread, step);
-        thread->switches >>= 1;
+        step->issued++;
+        qpu->clock++;
+        thread->history = history;
+        if ((traits & (TRAIT_THRSW | TRAIT_FILLS_IMPLICIT | TRAIT_FOR_STAGE)) | (history & step->forbidden) |
+            thread->kept_accumulators | thread->unused_fill)
+            look_back(run, thread, step);
+        issue(run, thread, step);
         thread->previous = step;
-        thread->pc = thread->branch_in && --thread->branch_in == 0 ? thread->branch_target : thread->pc + 1;
+
+        if (thread->switches | thread->branch_in | thread->follow_ups | observed) {
+            if ((outcome = do_what_is_due(run, thread, step)) != THREAD_PAUSED)
+                break;
+            step = NULL;
+        } else {
+            thread->pc++;
+            step = step->next ? step->next : (step->next = thread->program->steps[thread->pc]);
+        }
     }
     run->model->counts.executed += executed;
     return outcome;

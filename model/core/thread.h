@@ -26,7 +26,8 @@ enum model_operand {
 
 struct model_stream {
     uint32_t address;
-    struct model_page *page; /* the last that it read, or NULL */
+    struct model_page *page;           /* the last that it read, or NULL */
+    uint32_t quick_start, quick_bytes; /* the part of that page that needs no checks */
 };
 
 struct model_tmu {
@@ -56,9 +57,8 @@ struct model_thread {
 
     uint32_t pc; /* the index of the instruction that is being issued */
     const struct model_step *previous;
-    uint32_t history;        /* TRAITS_REMEMBERED of this instruction and the three before it, from the low byte up */
-    uint32_t earlier_pcs[4]; /* by `age` modulo 4 */
-    uint32_t age;
+    uint32_t history; /* TRAITS_REMEMBERED of this instruction and the three before it, from the low byte up */
+    uint32_t jumped_from, landed_at;   /* of the latest branch: its last delay slot, and its target */
     uint32_t branch_in, branch_target; /* counted down after each instruction; 0 if none is on its way */
     uint32_t switches;                 /* bit n: a switch falls after the nth instruction from this one */
     uint32_t switched_at;              /* the index of the last instruction before the latest switch */
@@ -73,6 +73,7 @@ struct model_thread {
 
     uint32_t live;
     struct model_flag a, b;
+    struct model_flag held_flag; /* what this instruction is to write to them */
     enum {
         TOP_ZERO,
         TOP_PENDING,
@@ -83,7 +84,7 @@ struct model_thread {
     bool unifa_written;
     struct model_tmu tmu;
 
-    struct model_value registers[QPU_REGISTER_COUNT];
+    struct model_value registers[THREAD_PLACES];
     struct model_value top, link;
     struct model_value data[TMU_MOST_DATA], operands[OPERAND_COUNT], results[TMU_MOST_RESULTS];
     uint32_t owners[QPU_LANES]; /* in compute, whose shared memory each lane sees; never 0 */

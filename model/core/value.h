@@ -5,7 +5,7 @@
 #ifndef MODEL_CORE_VALUE_H
 #define MODEL_CORE_VALUE_H
 
-#include "base/common.h"
+#include "model/core/quads.h"
 #include "qpu/version.h"
 
 #define EACH_LANE(lane) for (uint32_t lane = 0; lane < QPU_LANES; lane++) /* NOLINT(bugprone-macro-parentheses) */
@@ -89,18 +89,20 @@ static inline void model_value_blank(struct model_value *value, uint32_t origin)
 
 static inline void model_value_splat(struct model_value *value, uint32_t bits)
 {
-    EACH_LANE(lane)
-        value->bits[lane] = bits;
+    model_fill_lanes(value->bits, bits);
     value->state = VALUE_DEFINED;
 }
 
 static inline void model_value_copy(struct model_value *to, const struct model_value *from)
 {
     if (from->state == VALUE_DEFINED) {
-        memcpy(to->bits, from->bits, sizeof to->bits);
+        model_copy_lanes(to->bits, from->bits);
         to->state = VALUE_DEFINED;
     } else {
-        *to = *from;
+        model_copy_lanes(to->bits, from->bits);
+        model_copy_lanes(to->undefined, from->undefined);
+        model_copy_lanes(to->origins, from->origins);
+        to->state = from->state;
     }
 }
 

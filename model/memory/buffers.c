@@ -1,5 +1,4 @@
-/* Lookups of buffers: loads, stores and atomics at an address for each lane (docs/hardware/qpu-semantics.md, section
- * 7).
+/* Lookups of buffers: loads, stores and atomics at an address for each lane (docs/hardware/qpu-semantics.md).
  *
  * Scratch and shared memory have a shadow, which says for each word who stored it last and which of its bits are
  * undefined. So an undefined value may be spilled and filled, or a word set half by half; and a word that only an
@@ -70,12 +69,6 @@ static inline struct model_page *find_page(struct lookup *lookup, uint32_t addre
     return lookup->page;
 }
 
-/* Scratch memory belongs to a thread, and shared memory to a workgroup. */
-static uint32_t owner(const struct lookup *lookup, const struct model_page *page, uint32_t lane)
-{
-    return page->region->kind == MODEL_REGION_SCRATCH ? lookup->thread->batch + 1 : lookup->thread->owners[lane];
-}
-
 static inline struct cell read_cell(const struct lookup *lookup, const struct model_page *page, uint32_t address,
                                     uint32_t lane)
 {
@@ -85,9 +78,9 @@ static inline struct cell read_cell(const struct lookup *lookup, const struct mo
     memcpy(&cell.bits, page->bytes + offset, sizeof cell.bits);
     const struct model_shadow *shadow = page->shadow;
     if (shadow && offset < page->limit) {
-        const bool owned = shadow->owners[offset / 4] == owner(lookup, page, lane);
-        cell.undefined |= owned ? shadow->undefined[offset / 4] : UINT32_MAX;
-        cell.origin = owned ? shadow->origins[offset / 4] : 0;
+        const uint32_t match = shadow->owners[offset / 4] ^ model_shadow_owner(lookup->thread, page, lane);
+        cell.undefined |= match == SHADOW_PARTIAL ? shadow->undefined[offset / 4] : match ? UINT32_MAX : 0;
+        cell.origin = match == SHADOW_PARTIAL ? shadow->origins[offset / 4] : 0;
         if (!cell.origin)
             cell.origin = origin_of(page->region->kind == MODEL_REGION_SCRATCH ? CAUSE_SCRATCH : CAUSE_SHARED, 0, pc);
     }
@@ -116,15 +109,15 @@ static inline void write_cell(const struct lookup *lookup, struct model_page *pa
     struct model_shadow *shadow = page->shadow;
     if (!shadow)
         return;
-    const uint32_t writer = owner(lookup, page, lane);
-    if (shadow->owners[index] != writer) {
-        shadow->owners[index] = writer;
-        shadow->undefined[index] = UINT32_MAX;
+    const uint32_t writer = model_shadow_owner(lookup->thread, page, lane), match = shadow->owners[index] ^ writer;
+    if (match != SHADOW_PARTIAL) {
+        shadow->undefined[index] = match ? UINT32_MAX : 0;
         shadow->origins[index] = 0;
     }
     shadow->undefined[index] ^= (shadow->undefined[index] ^ (cell.undefined << shift)) & changed;
     if (cell.undefined)
         shadow->origins[index] = cell.origin;
+    shadow->owners[index] = writer | (shadow->undefined[index] ? SHADOW_PARTIAL : 0);
 }
 
 static struct cell lane_cell(const struct lookup *lookup, const struct model_value *value, uint32_t lane)
@@ -287,18 +280,23 @@ static bool check_addresses(struct lookup *lookup, const struct model_value *add
     return true;
 }
 
+static uint32_t acting_lanes(const struct model_thread *thread, const struct model_flag *condition, bool per_lane)
+{
+    return per_lane ? thread->live & condition->set : whole_quads(thread->live);
+}
+
 static bool choose_lanes(struct lookup *lookup, const struct model_flag *condition, bool conditional, bool per_lane)
 {
     const struct model_thread *thread = lookup->thread;
     const uint32_t doubtful = condition->undefined & thread->live;
     if (conditional && !per_lane)
         return model_thread_object(lookup->run, thread, RULE_FIRM, "R44", "a conditional launch is not per lane");
-    lookup->lanes = per_lane ? thread->live & condition->set : whole_quads(thread->live);
+    lookup->lanes = acting_lanes(thread, condition, per_lane);
     return !doubtful || model_thread_object_to_undefined(lookup->run, thread, "the condition of a launch",
                                                          lowest_bit(doubtful), condition->origin);
 }
 
-/* A prefetch returns nothing and changes nothing, but its addresses are translated. */
+/* A prefetch returns nothing and changes nothing, but its addresses are translated. The load that follows pays. */
 static void prefetch(struct lookup *lookup)
 {
     for (uint32_t rest = lookup->lanes; rest; rest &= rest - 1)
@@ -315,7 +313,7 @@ static void perform(struct lookup *lookup)
                                          .lanes = lookup->lanes,
                                          .addresses = lookup->addresses,
                                          .bytes = (uint32_t)lookup->type.bytes * lookup->type.words };
-    const uint64_t done_at = model_tmu_account(run, thread, &access);
+    const uint64_t done_at = lookup->kind == LOOKUP_PREFETCH ? 0 : model_tmu_account(run, thread, &access);
     lookup->element_bits = UINT32_MAX >> (32 - 8 * lookup->type.bytes);
     switch (lookup->kind) {
     case LOOKUP_LOAD:
@@ -369,11 +367,20 @@ void model_buffer_launch(struct model_run *run, struct model_thread *thread, con
     const uint32_t config = tmu->config & 0xff, type = config % 8;
     tmu->config = tmu->config >> 8 | 0xff000000;
 
-    struct lookup lookup = { .run = run, .thread = thread, .op = (config >> 3) & 15, .type = access_types[type] };
+    const enum model_tmu_op op = (config >> 3) & 15;
+    const bool per_lane = config & CONFIG_PER_LANE;
+    if (op == TMU_PLAIN && access_types[type].bytes == 4 && (per_lane || !conditional) &&
+        !(condition->undefined & thread->live) &&
+        model_buffer_move_words(run, thread, addresses, acting_lanes(thread, condition, per_lane),
+                                access_types[type].words)) {
+        model_tmu_end_lookup(run, thread);
+        return;
+    }
+    struct lookup lookup = { .run = run, .thread = thread, .op = op, .type = access_types[type] };
     lookup.kind = kind_of(lookup.op, model_tmu_register_writes(thread) > 0);
     const uint32_t results = lookup.kind == LOOKUP_LOAD ? lookup.type.words : lookup.kind == LOOKUP_ATOMIC;
     if (take_operands_as_data(&lookup) && check_form(&lookup, type) && model_tmu_admit(run, thread, results) &&
-        choose_lanes(&lookup, condition, conditional, config & CONFIG_PER_LANE) && check_addresses(&lookup, addresses))
+        choose_lanes(&lookup, condition, conditional, per_lane) && check_addresses(&lookup, addresses))
         perform(&lookup);
     model_tmu_end_lookup(run, thread);
 }

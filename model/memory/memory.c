@@ -98,6 +98,8 @@ static struct model_page *open_page(struct model_run *run, const struct model_th
     page->bytes = bytes;
     page->writeable = entry & MMU_ENTRY_WRITEABLE;
     page->region = region;
+    page->takes_any_store =
+        page->writeable && region->kind != MODEL_REGION_CODE && region->kind != MODEL_REGION_READ_ONLY;
     if (region->kind == MODEL_REGION_SCRATCH || region->kind == MODEL_REGION_SHARED)
         page->shadow = ARENA_NEW(run->arena, struct model_shadow);
     struct model_page ***pages = &run->memory.directory[number / DIRECTORY_PAGES];
@@ -110,9 +112,7 @@ static struct model_page *open_page(struct model_run *run, const struct model_th
 struct model_page *model_memory_page(struct model_run *run, const struct model_thread *thread, uint32_t address,
                                      const char *use)
 {
-    const uint32_t number = address >> MMU_PAGE_SHIFT;
-    struct model_page **pages = run->memory.directory[number / DIRECTORY_PAGES];
-    struct model_page *page = pages ? pages[number % DIRECTORY_PAGES] : NULL;
+    struct model_page *page = model_memory_known_page(&run->memory, address);
     return page ? page : open_page(run, thread, address, use);
 }
 

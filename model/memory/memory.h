@@ -9,9 +9,12 @@ enum {
     DIRECTORY_PAGES = 1024,
 };
 
+#define SHADOW_PARTIAL 0x80000000u
+
 /* What is known of each word in a page of scratch or shared memory. */
 struct model_shadow {
-    uint32_t owners[PAGE_WORDS]; /* who stored last; to any other, the word is undefined */
+    /* Who stored last; to any other, the word is undefined. With SHADOW_PARTIAL, the next two count as well. */
+    uint32_t owners[PAGE_WORDS];
     uint32_t undefined[PAGE_WORDS], origins[PAGE_WORDS];
 };
 
@@ -21,6 +24,7 @@ struct model_page {
     uint32_t limit; /* how many of its bytes belong to the region */
     uint8_t *bytes;
     bool writeable;
+    bool takes_any_store; /* below `limit`, no store can break a rule */
     const struct model_region *region;
     struct model_shadow *shadow;
     uint64_t stored[PAGE_WORDS / 64], streamed[PAGE_WORDS / 64]; /* bitsets of words, for R47 */
@@ -30,6 +34,14 @@ struct model_memory {
     struct model_page **directory[MMU_PAGES / DIRECTORY_PAGES];
     uint64_t bytes_read, bytes_written; /* for the cost model */
 };
+
+/* The page, if the job has used it before. */
+static inline struct model_page *model_memory_known_page(const struct model_memory *memory, uint32_t address)
+{
+    const uint32_t number = address >> MMU_PAGE_SHIFT;
+    struct model_page **pages = memory->directory[number / DIRECTORY_PAGES];
+    return pages ? pages[number % DIRECTORY_PAGES] : NULL;
+}
 
 /* `thread` may be NULL. `use` names the access in messages: "a load". Each returns NULL or false after an objection. */
 struct model_page *model_memory_page(struct model_run *run, const struct model_thread *thread, uint32_t address,

@@ -2,14 +2,14 @@
 #include "model/memory/tmu.h"
 
 enum {
-    LATENCY_SLOTS = 65,
+    LATENCY_SLOTS = 40,
     OTHER_LATENCY_SLOTS = 100,
     RANDOM_LATENCY_SLOTS = 400,
 };
 
 static uint32_t queue_share(const struct model_thread *thread)
 {
-    return TMU_QUEUE_SHARES / thread->program->key.threads;
+    return thread->program->key.threads == 4 ? TMU_QUEUE_SHARES / 4 : TMU_QUEUE_SHARES / 2;
 }
 
 static void queue_input(const struct model_thread *thread, struct model_value *input, const struct model_value *value,
@@ -79,11 +79,32 @@ static uint64_t schedule(struct model_run *run, struct model_thread *thread)
     return thread->tmu.last_done_at;
 }
 
+/* Memory moves in whole lines, so 16 words side by side cost one, and 16 words far apart cost 16. A small table finds
+ * the lines that earlier lanes have had. */
+static uint32_t count_lines(const struct model_access *access)
+{
+    uint32_t seen[32], places_used = 0, count = 0, latest = UINT32_MAX;
+    const uint32_t *addresses = access->addresses, lanes = access->lanes, last_byte = access->bytes - 1;
+    EACH_LANE(lane) {
+        const uint32_t last = (addresses[lane] + last_byte) / MEMORY_LINE_BYTES;
+        if (last == latest || !((lanes >> lane) & 1))
+            continue;
+        for (uint32_t line = addresses[lane] / MEMORY_LINE_BYTES; line <= last; line++) {
+            const uint32_t place = line * 0x9e3779b1u >> 27;
+            count += !((places_used >> place) & 1) || seen[place] != line;
+            places_used |= 1u << place;
+            seen[place] = line;
+        }
+        latest = last;
+    }
+    return count;
+}
+
 uint64_t model_tmu_account(struct model_run *run, struct model_thread *thread, const struct model_access *access)
 {
     const uint64_t done_at = schedule(run, thread);
-    const uint32_t bytes = count_bits(access->lanes) * access->bytes;
-    run->core.quads += count_bits(whole_quads(access->lanes)) / 4;
+    const uint32_t bytes = MEMORY_LINE_BYTES * (access->lines ? access->lines : count_lines(access));
+    run->core.quads += access->lanes == ALL_LANES ? 4 : count_bits(whole_quads(access->lanes)) / 4;
     if (access->reads)
         run->memory.bytes_read += bytes;
     if (access->writes) {

@@ -11,6 +11,10 @@
 
 #include "model/core/machine.h"
 
+enum {
+    MEMORY_LINE_BYTES = 64
+};
+
 enum model_tmu_op {
     TMU_ADD,
     TMU_SUBTRACT,
@@ -32,6 +36,7 @@ struct model_access {
     uint32_t lanes;            /* those that acted */
     const uint32_t *addresses; /* by lane; of a texture, each lane's first texel */
     uint32_t bytes;            /* for each lane */
+    uint32_t lines;            /* of memory, that it touches; if 0, they are counted from the addresses */
 };
 
 /* What a thread does before a launch. Lanes that fail the condition get an undefined word. */
@@ -60,6 +65,17 @@ uint32_t model_tmu_combine(enum model_tmu_op op, bool has_data, uint32_t old, ui
 /* ldtmu and tmuwt */
 void model_tmu_pop(struct model_run *run, struct model_thread *thread, struct model_value *result);
 void model_tmu_wait(struct model_run *run, struct model_thread *thread);
+
+/* Scratch memory belongs to a thread, and shared memory to a workgroup. */
+static inline uint32_t model_shadow_owner(const struct model_thread *thread, const struct model_page *page,
+                                          uint32_t lane)
+{
+    return (page->region->kind == MODEL_REGION_SCRATCH ? thread->batch + 1 : thread->owners[lane]) & ~SHADOW_PARTIAL;
+}
+
+/* words.c: does a plain load or store of whole words if no rule can be broken by it. Else false, with nothing done. */
+bool model_buffer_move_words(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,
+                             uint32_t lanes, uint32_t words);
 
 /* buffers.c: a write to tmua or tmuau. */
 void model_buffer_launch(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,

@@ -19,7 +19,7 @@ for question in 01 02 03 04 05 06 07 08 09; do
     grep -q '^ *on_model: 0x' <<<"$report" || fail "the probes of question $question list no difference"
 done
 
-# The last question is one of time. The two models take 65 and 100 slots, of 4 clocks, for a lookup.
+# The last question is one of time. The two models take 40 and 100 slots, of 4 clocks, for a lookup.
 run "$probes"/10_*_"$version".job >/dev/null
 cycles() {
     run "${@:2}" "$probes/10_$1_$version.job" | sed -n 's/^  cycles: //p'
@@ -28,7 +28,7 @@ latency() {
     echo $((($(cycles tmu_miss "$@") - $(cycles baseline "$@")) / 1000 + 8))
 }
 found="$(latency) $(latency --model-other-guesses)"
-[ "$found" = "260 400" ] || fail "the latency probe gives $found, wanted 260 400"
+[ "$found" = "160 400" ] || fail "the latency probe gives $found, wanted 160 400"
 
 report=$(run "$probes/09_branch_lanes_$version.job")
 grep -q '^# 0x80040: 0x00000001$' <<<"$report" || fail "$report"

@@ -154,9 +154,9 @@ static void cycles_follow_the_cost_model(void **state)
     assert_int_equal(slots(rig, END, 9), 12);
     assert_int_equal(slots(rig, "recip rf4, rf2; nop\nmov rf5, rf2; nop\n" END, 1), 8);
     assert_int_equal(slots(rig, "recip rf4, rf2; nop\nmov rf5, rf4; nop\n" END, 1), 9);
-    assert_int_equal(slots(rig, stalling, 1), 5 + 65 + 6);
-    assert_int_equal(slots(rig, stalling, 32), 4 * (5 + 65 + 6));
-    assert_int_equal(slots(rig, switching, 32), 5 + 65 + 4 * 7);
+    assert_int_equal(slots(rig, stalling, 1), 5 + 40 + 6);
+    assert_int_equal(slots(rig, stalling, 32), 4 * (5 + 40 + 6));
+    assert_int_equal(slots(rig, switching, 32), 5 + 40 + 4 * 7);
 
     /* 8,000 stores of 64 bytes at 7.5 bytes a clock. */
     rig_pass(rig,
