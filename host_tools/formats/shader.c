@@ -150,10 +150,9 @@ static string_list glslang_arguments(const struct shader_builder *builder, const
         LIST_PUSH(arena, &arguments, "-g");
     for (uint32_t i = 0; i < builder->definitions.count; i++)
         add_argument(&arguments, "-D", builder->definitions.items[i], arena);
-    /* It looks in the last folder first. */
-    for (uint32_t i = builder->include_folders.count; i-- > 0;)
-        add_argument(&arguments, "-I", builder->include_folders.items[i], arena);
     add_argument(&arguments, "-I", path_beside(source->path, ".", arena), arena);
+    for (uint32_t i = 0; i < builder->include_folders.count; i++)
+        add_argument(&arguments, "-I", builder->include_folders.items[i], arena);
     LIST_PUSH(arena, &arguments, NULL);
     return arguments;
 }

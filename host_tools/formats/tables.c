@@ -74,11 +74,6 @@ static void add_test_case(struct text *text, const struct result *result)
     text_printf(text, " classname=\"qpurig%s", device[0] ? "." : "");
     add_xml(text, device, true);
     text_printf(text, "\" time=\"%.3f\">\n", (double)result->elapsed_us / 1e6);
-    if (*result_figure(result, "v3d")) {
-        text_printf(text, "      <properties><property name=\"v3d\"");
-        add_attribute(text, "value", result_figure(result, "v3d"));
-        text_printf(text, "/></properties>\n");
-    }
     if (result->verdict != VERDICT_PASS) {
         text_printf(text, "      <%s", result->verdict == VERDICT_FAIL ? "failure" : "skipped");
         add_attribute(text, "message", result_figure(result, "message"));
@@ -89,12 +84,28 @@ static void add_test_case(struct text *text, const struct result *result)
     text_printf(text, "</system-out>\n    </testcase>\n");
 }
 
+/* One property for each GPU that a test ran for. */
+static void add_gpus(struct text *text, const struct results *results)
+{
+    static const char *const versions[] = { "42", "71" };
+    text_printf(text, "    <properties>\n");
+    for (size_t version = 0; version < COUNT_OF(versions); version++) {
+        bool used = false;
+        for (uint32_t i = 0; i < results->list.count && !used; i++)
+            used = !strcmp(result_figure(&results->list.items[i], "v3d"), versions[version]);
+        if (used)
+            text_printf(text, "      <property name=\"v3d\" value=\"%s\"/>\n", versions[version]);
+    }
+    text_printf(text, "    </properties>\n");
+}
+
 void results_as_junit(const struct results *results, struct text *text)
 {
     text_printf(text,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
                 "  <testsuite name=\"qpurig\" tests=\"%u\" failures=\"%u\" errors=\"0\" skipped=\"%u\">\n",
                 results->list.count, results->totals[VERDICT_FAIL], results->totals[VERDICT_SKIP]);
+    add_gpus(text, results);
     for (uint32_t i = 0; i < results->list.count; i++)
         add_test_case(text, &results->list.items[i]);
     text_printf(text, "  </testsuite>\n</testsuites>\n");

@@ -74,6 +74,7 @@ static void run_trials(const struct test *test, const struct options *options, u
             take_counts(&studies[k].trials[index], &outcome->kernels.items[k], arena);
         else if (index == 0)
             studies[k].not_run = outcome->error.message;
+        studies[k].failed |= index == 0 && outcome->verdict == VERDICT_FAIL;
     }
     arena_destroy(heap);
 }

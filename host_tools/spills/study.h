@@ -25,6 +25,7 @@ struct study {
     const char *path;    /* that the lines refer to */
     string_list source;  /* its lines; empty if there is no source */
     const char *not_run; /* why the chosen allocator has no executed counts, or NULL */
+    bool failed;         /* the script ran with that allocator, and failed */
     struct trial trials[RA_ALLOCATOR_COUNT];
     uint32_t trial_count; /* the first is that of the chosen allocator */
 };

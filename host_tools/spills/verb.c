@@ -49,6 +49,10 @@ static enum exit_status report_on_file(const struct invocation *invocation)
     }
     if (!page_path || strcmp(page_path, "-") != 0)
         fputs(text_string(&summary), stdout);
+    if (status == STATUS_PASSED && studies->failed) {
+        complain("the script fails: %s", studies->not_run);
+        status = STATUS_FAILED;
+    }
     if (!page_path || summary.bytes.count == 0)
         return status;
     struct text page = { .arena = arena };

@@ -20,7 +20,7 @@ class Run(Case):
         self.assertIn("timing: estimated", report)
         self.assertIn("Result: PASS", self.prove(report))
         (row,) = rows(Path("out.tsv").read_text())
-        self.assertEqual(list(row), "test result device threads executed scratch_words tmu_lookups spills fills cycles".split())
+        self.assertEqual(list(row), "test result device threads executed scratch_words tmu_lookups spills fills cycles v3d".split())
         self.assertEqual([row[key] for key in ("test", "result", "device", "threads", "scratch_words", "tmu_lookups")],
                          ["add", "pass", "model", "4", "0", "2"])
 
@@ -102,6 +102,7 @@ class Run(Case):
         self.run_on_host("--junit", "out.xml", *files, status=1)
         suite = ElementTree.parse("out.xml").find("testsuite")
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "skipped")], ["3", "1", "1"])
+        self.assertEqual(suite.find("properties/property").attrib, {"name": "v3d", "value": "42"})
         a, b, c = suite.findall("testcase")
         self.assertEqual([child.tag for child in a], ["system-out"])
         self.assertIn("wanted 2, found 1", b.find("failure").get("message"))

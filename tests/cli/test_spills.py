@@ -96,7 +96,9 @@ class Spills(Case):
     def test_without_a_passing_script_the_counts_are_static(self):
         self.assertIn("No executed counts: the file has no script", self.qpurig("spills", self.write("a.comp", HEAVY)).stdout)
         failing = self.write("b.amber", script(HEAVY, expect="EXPECT b IDX 0 EQ 0"))
-        self.assertIn("No executed counts: ", self.qpurig("spills", failing).stdout)
+        self.assertIn("No executed counts: ", self.qpurig("spills", failing, status=1).stdout)
+        faulting = self.write("c.amber", script(groups=4000, expect=""))
+        self.assertIn("the script fails: c.amber", self.qpurig("spills", faulting, status=1).stderr)
 
     def test_an_empty_kernel_has_a_report(self):
         empty = self.write("empty.comp", "#version 450\nvoid main() {}\n")
