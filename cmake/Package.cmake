@@ -11,6 +11,7 @@ add_custom_target(man_page ALL DEPENDS ${man_page})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/qpurig-config-version.cmake COMPATIBILITY SameMajorVersion)
 
 install(TARGETS qpurig DESTINATION bin)
+install(TARGETS shim_preload DESTINATION lib/qpurig)
 install(FILES ${QPURIG_IMAGE_FILES} ${PROJECT_BINARY_DIR}/builtin.suite DESTINATION share/qpurig)
 install(DIRECTORY kernels DESTINATION share/qpurig PATTERN *.cmake EXCLUDE)
 install(FILES ${man_page} DESTINATION share/man/man1)

@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(serialport REQUIRED IMPORTED_TARGET libserialport)
 
 # All but main.c is a library, for tests and fuzzers.
-qpurig_library(host_tools USES harness PkgConfig::serialport)
+qpurig_library(host_tools USES harness shim PkgConfig::serialport)
 get_target_property(sources host_tools SOURCES)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 set_target_properties(host_tools PROPERTIES SOURCES "${sources}")
@@ -11,6 +11,7 @@ target_compile_definitions(host_tools PUBLIC _GNU_SOURCE)
 add_executable(qpurig main.c)
 target_compile_options(qpurig PRIVATE ${QPURIG_SOURCE_WARNINGS})
 target_link_libraries(qpurig PRIVATE host_tools)
+add_dependencies(qpurig shim_preload)
 set_target_properties(qpurig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(${PROJECT_SOURCE_DIR}/kernels/BuiltIn.cmake)

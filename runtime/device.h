@@ -20,6 +20,7 @@ enum runtime_use {
     RUNTIME_USE_READ_ONLY, /* uniforms, push constants, tables, state records, control lists */
     RUNTIME_USE_SCRATCH,   /* undefined at the start of each thread */
     RUNTIME_USE_SHARED,    /* undefined at the start of each supergroup */
+    RUNTIME_USE_UNKNOWN,   /* code, data or both: the memory of a recorded job */
     RUNTIME_USE_COUNT,
 };
 

@@ -64,7 +64,7 @@ static bool describe_to_model(void *context, const struct runtime_request *reque
     static const enum model_region_kind kinds[RUNTIME_USE_COUNT] = {
         [RUNTIME_USE_BUFFER] = MODEL_REGION_BUFFER,       [RUNTIME_USE_CODE] = MODEL_REGION_CODE,
         [RUNTIME_USE_READ_ONLY] = MODEL_REGION_READ_ONLY, [RUNTIME_USE_SCRATCH] = MODEL_REGION_SCRATCH,
-        [RUNTIME_USE_SHARED] = MODEL_REGION_SHARED,
+        [RUNTIME_USE_SHARED] = MODEL_REGION_SHARED,       [RUNTIME_USE_UNKNOWN] = MODEL_REGION_UNLABELLED,
     };
     return model_describe(context, address, request->bytes, kinds[request->use], request->name, error);
 }

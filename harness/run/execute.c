@@ -57,8 +57,10 @@ static bool submit(struct execution *execution, const struct runtime_job *job, s
     if (!done)
         execution->outcome->stopped = harness_device_stopped(device);
 
-    const uint32_t threads = v3d_dispatch_threads(&job->compute);
-    figures->threads = figures->dispatches++ ? min_u32(figures->threads, threads) : threads;
+    if (job->kind == RUNTIME_JOB_COMPUTE) {
+        const uint32_t threads = v3d_dispatch_threads(&job->compute);
+        figures->threads = figures->dispatches++ ? min_u32(figures->threads, threads) : threads;
+    }
     figures->waited_us += measurement.run_us;
     figures->clean_us += measurement.clean_us;
     for (uint32_t i = 0; i < V3D_COUNTER_COUNT; i++)
@@ -129,6 +131,12 @@ static bool carry_out(struct execution *execution, const struct test_command *co
         return run_pipeline(execution, &command->run, error);
     case COMMAND_DISPATCH:
         return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_COMPUTE, .compute = command->dispatch },
+                      NULL, error);
+    case COMMAND_FRAME:
+        return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_FRAME, .frame = command->frame }, NULL,
+                      error);
+    case COMMAND_TRANSFER:
+        return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_TRANSFER, .transfer = command->transfer },
                       NULL, error);
     case COMMAND_COPY:
         bulk_copy(tap, buffers[command->pair.other].data, buffers[command->pair.buffer].data,

@@ -243,6 +243,13 @@ static void code_print(struct codec *codec, struct test_scalars *print)
     *print = form.scalars;
 }
 
+/* A struct that is nothing but words, such as the registers of a job. */
+static void code_words_of(struct codec *codec, void *words, size_t bytes)
+{
+    for (size_t i = 0; i < bytes / sizeof(uint32_t); i++)
+        code_word(codec, (uint32_t *)words + i);
+}
+
 static void code_command(struct codec *codec, void *item)
 {
     struct test_command *command = item;
@@ -253,8 +260,13 @@ static void code_command(struct codec *codec, void *item)
         code_run(codec, &command->run);
         break;
     case COMMAND_DISPATCH:
-        for (size_t i = 0; i < COUNT_OF(command->dispatch.words); i++)
-            code_word(codec, &command->dispatch.words[i]);
+        code_words_of(codec, &command->dispatch, sizeof command->dispatch);
+        break;
+    case COMMAND_FRAME:
+        code_words_of(codec, &command->frame, sizeof command->frame);
+        break;
+    case COMMAND_TRANSFER:
+        code_words_of(codec, &command->transfer, sizeof command->transfer);
         break;
     case COMMAND_EXPECT:
         code_memory_command(codec, &command->expect, &(uint32_t){ 0 });

@@ -68,6 +68,8 @@ static bool command_is_sound(const struct test *test, uint32_t index)
     case COMMAND_RUN:
         return command->run.pipeline < test->pipelines.count;
     case COMMAND_DISPATCH:
+    case COMMAND_FRAME:
+    case COMMAND_TRANSFER:
         return test->job_version != 0;
     case COMMAND_EXPECT:
         return scalars_are_sound(test, &command->expect.scalars, command->expect.values.size);

@@ -70,6 +70,8 @@ enum test_command_kind {
     COMMAND_COPY,         /* the first buffer of `pair` to the other */
     COMMAND_PRINT,        /* `print` */
     COMMAND_REPEAT,       /* `repeat` */
+    COMMAND_FRAME,        /* `frame`, as it is */
+    COMMAND_TRANSFER,     /* `transfer`, as it is */
     COMMAND_KIND_COUNT,
 };
 
@@ -118,6 +120,8 @@ struct test_command {
     union {
         struct test_run run;
         struct v3d_dispatch dispatch;
+        struct v3d_frame frame;
+        struct v3d_transfer transfer;
         struct test_expectation expect;
         struct test_pair pair;
         struct test_scalars print;

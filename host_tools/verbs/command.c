@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 static const struct verb *const verbs[] = {
-    &verb_run, &verb_stats,  &verb_compile, &verb_spills,  &verb_compare,   &verb_pack,
-    &verb_asm, &verb_disasm, &verb_sdcard,  &verb_console, &verb_chainload,
+    &verb_run,  &verb_simulate, &verb_stats,  &verb_compile, &verb_spills,  &verb_compare,
+    &verb_pack, &verb_asm,      &verb_disasm, &verb_sdcard,  &verb_console, &verb_chainload,
 };
 
 static const struct flag help_flag = { "help", 'h', NULL, "show this help" };
@@ -106,7 +106,7 @@ static bool read_flags(struct command *command)
     const flag_list flags = all_flags(invocation->verb, arena);
     struct option *long_forms = ARENA_ARRAY(arena, struct option, flags.count + 1);
     struct text letters = { .arena = arena };
-    text_printf(&letters, ":");
+    text_printf(&letters, "%s:", invocation->verb->takes_command ? "+" : "");
     for (uint32_t i = 0; i < flags.count; i++) {
         const struct flag *flag = &flags.items[i];
         long_forms[i] = (struct option){ .name = flag->name,

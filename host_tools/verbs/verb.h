@@ -43,6 +43,7 @@ struct verb {
     const struct flag *flags; /* NULL, or ends with a zeroed one */
     uint32_t option_groups;   /* the enum option_group bits that it takes */
     uint32_t min_operands, max_operands;
+    bool takes_command; /* its operands are a command line, so its own flags end at the first of them */
     const char *const *folder_extensions; /* a folder stands for its files with these, up to a NULL; or NULL */
     enum exit_status (*run)(const struct invocation *invocation);
 };
@@ -84,6 +85,7 @@ static inline enum exit_status worse_status(enum exit_status a, enum exit_status
 }
 
 extern const struct verb verb_run;
+extern const struct verb verb_simulate;
 extern const struct verb verb_stats;
 extern const struct verb verb_compile;
 extern const struct verb verb_spills;

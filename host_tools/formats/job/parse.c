@@ -24,8 +24,9 @@ static const struct label {
     const char *name;
     enum runtime_use use;
 } labels[] = {
-    { "code", RUNTIME_USE_CODE },     { "uniforms", RUNTIME_USE_READ_ONLY }, { "push", RUNTIME_USE_READ_ONLY },
-    { "spill", RUNTIME_USE_SCRATCH }, { "shared", RUNTIME_USE_SHARED },      { "other", RUNTIME_USE_BUFFER },
+    { "code", RUNTIME_USE_CODE },       { "uniforms", RUNTIME_USE_READ_ONLY }, { "push", RUNTIME_USE_READ_ONLY },
+    { "spill", RUNTIME_USE_SCRATCH },   { "shared", RUNTIME_USE_SHARED },      { "other", RUNTIME_USE_BUFFER },
+    { "unknown", RUNTIME_USE_UNKNOWN },
 };
 
 static bool read_label(struct job_parser *parser, struct test_buffer *region)
@@ -43,8 +44,8 @@ static bool read_label(struct job_parser *parser, struct test_buffer *region)
             return true;
         }
     }
-    return scan_fail_wanting(&parser->scanner, "a label (code, uniforms, buffer:NAME, spill, shared, push or other)",
-                             label);
+    return scan_fail_wanting(&parser->scanner,
+                             "a label (code, uniforms, buffer:NAME, spill, shared, push, other or unknown)", label);
 }
 
 static bool read_region(struct job_parser *parser)
@@ -169,14 +170,34 @@ static void add_command(struct job_parser *parser, struct test_command command)
     LIST_PUSH(parser->arena, &parser->test->commands, command);
 }
 
+/* Fills `registers`, a part of `command` that is nothing but words, and adds the command. */
+static bool read_registers(struct job_parser *parser, const char *what, struct test_command *command, void *registers,
+                           size_t bytes)
+{
+    for (size_t i = 0; i < bytes / sizeof(uint32_t); i++)
+        if (!scan_number(&parser->scanner, what, (uint32_t *)registers + i))
+            return false;
+    add_command(parser, *command);
+    return true;
+}
+
 static bool read_dispatch(struct job_parser *parser)
 {
     struct test_command command = { .kind = COMMAND_DISPATCH };
-    for (size_t i = 0; i < V3D_DISPATCH_WORDS; i++)
-        if (!scan_number(&parser->scanner, "one of the seven CFG words", &command.dispatch.words[i]))
-            return false;
-    add_command(parser, command);
-    return true;
+    return read_registers(parser, "one of the seven CFG words", &command, &command.dispatch, sizeof command.dispatch);
+}
+
+static bool read_frame(struct job_parser *parser)
+{
+    struct test_command command = { .kind = COMMAND_FRAME };
+    return read_registers(parser, "one of a frame's seven words", &command, &command.frame, sizeof command.frame);
+}
+
+static bool read_transfer(struct job_parser *parser)
+{
+    struct test_command command = { .kind = COMMAND_TRANSFER };
+    return read_registers(parser, "one of the TFU's twelve words", &command, &command.transfer,
+                          sizeof command.transfer);
 }
 
 static bool read_tolerance(struct scanner *scanner, double *tolerance)
@@ -231,7 +252,7 @@ static const struct statement {
 } statements[] = {
     { "data", read_data, true },    { "expect", read_expect, false }, { "region", read_region, true },
     { "code", read_code, true },    { "asm", read_assembly, true },   { "dispatch", read_dispatch, false },
-    { "print", read_print, false },
+    { "print", read_print, false }, { "frame", read_frame, false },   { "transfer", read_transfer, false },
 };
 
 static bool read_statement(struct job_parser *parser)
@@ -248,7 +269,7 @@ static bool read_statement(struct job_parser *parser)
                              statements[i].keyword);
         return statements[i].read(parser) && scan_end_of_line(scanner);
     }
-    return scan_fail_wanting(scanner, "region, data, code, asm, dispatch, expect or print", keyword);
+    return scan_fail_wanting(scanner, "region, data, code, asm, dispatch, frame, transfer, expect or print", keyword);
 }
 
 static bool read_heading(struct scanner *scanner, const char *keyword, uint32_t *number)
