@@ -36,6 +36,7 @@ struct shim_gpu {
     uint8_t *reserved;
     struct model *model;
     struct bus bus;
+    struct v3d v3d;
     struct runtime_bus_device driver;
     LIST_OF(struct shim_buffer) buffers; /* by address */
 
@@ -94,7 +95,7 @@ static bool hangs(struct shim_gpu *gpu)
     if (now.ended_threads != gpu->progress.ended_threads)
         gpu->progress = now;
     const uint64_t limit_ms = gpu->settings.hang_ms;
-    return now.cycles > gpu->progress.cycles + limit_ms * (gpu->driver.v3d.clock_hertz / 1000) ||
+    return now.cycles > gpu->progress.cycles + limit_ms * (gpu->v3d.clock_hertz / 1000) ||
            now.bus_us > gpu->progress.bus_us + limit_ms * 1000 * MOST_BUS_US_PER_BOARD_US;
 }
 
@@ -160,6 +161,7 @@ bool shim_gpu_open(const struct shim_settings *settings, struct arena *arena, st
     struct shim_gpu *gpu = *opened = ARENA_NEW(arena, struct shim_gpu);
     gpu->settings = *settings;
     gpu->arena = arena;
+    gpu->driver.v3d = &gpu->v3d;
     gpu->reserved = map_zeros(NULL, WINDOW_BYTES);
     if (gpu->reserved == MAP_FAILED)
         return error_set(error, ERROR_NO_MEMORY, "cannot reserve addresses for the GPU's memory: %s", strerror(errno));
@@ -177,8 +179,8 @@ bool shim_gpu_open(const struct shim_settings *settings, struct arena *arena, st
                              .barrier = pass_barrier,
                              .check = watch,
                              .ram = config.ram };
-    if (!model_create(arena, &config, &gpu->model, error) ||
-        !v3d_open(&gpu->driver.v3d, &gpu->bus, config.version, error) || !v3d_bring_up(&gpu->driver.v3d, error)) {
+    if (!model_create(arena, &config, &gpu->model, error) || !v3d_open(&gpu->v3d, &gpu->bus, config.version, error) ||
+        !v3d_bring_up(&gpu->v3d, error)) {
         shim_gpu_close(gpu);
         return false;
     }
@@ -198,7 +200,7 @@ void shim_gpu_close(struct shim_gpu *gpu)
 
 const struct v3d *shim_gpu_driver(const struct shim_gpu *gpu)
 {
-    return &gpu->driver.v3d;
+    return &gpu->v3d;
 }
 
 static bool back_with_file(struct shim_buffer *buffer)
@@ -228,11 +230,10 @@ uint32_t shim_gpu_create_buffer(struct shim_gpu *gpu, uint32_t wanted_bytes)
     LIST_RESERVE(gpu->arena, &gpu->buffers, gpu->buffers.count + 1);
     struct shim_buffer buffer;
     struct error no_room;
-    if (address + bytes > UINT32_MAX ||
-        !v3d_map_at(&gpu->driver.v3d, (uint32_t)address, bytes, &buffer.region, &no_room))
+    if (address + bytes > UINT32_MAX || !v3d_map_at(&gpu->v3d, (uint32_t)address, bytes, &buffer.region, &no_room))
         return 0;
     if (!back_with_file(&buffer)) {
-        v3d_unmap(&gpu->driver.v3d, buffer.region.address);
+        v3d_unmap(&gpu->v3d, buffer.region.address);
         return 0;
     }
     struct shim_buffer *slot = &gpu->buffers.items[place];
@@ -260,7 +261,7 @@ void shim_gpu_destroy_buffer(struct shim_gpu *gpu, uint32_t address)
 {
     const uint32_t place = (uint32_t)(shim_gpu_buffer_at(gpu, address) - gpu->buffers.items);
     struct shim_buffer *buffer = &gpu->buffers.items[place];
-    v3d_unmap(&gpu->driver.v3d, address);
+    v3d_unmap(&gpu->v3d, address);
     map_zeros(buffer->region.data, buffer->region.bytes);
     close(buffer->file);
     memmove(buffer, buffer + 1, (--gpu->buffers.count - place) * sizeof *buffer);
@@ -289,7 +290,7 @@ struct v3d_measurement shim_gpu_run(struct shim_gpu *gpu, const struct runtime_j
     gpu->report.part_count = max_u32(gpu->report.part_count, 1);
 
     /* At once, as the kernel does. Should it fail, the next job tries again and reports that. */
-    const bool ready = !gpu->driver.v3d.needs_reset || v3d_reset(&gpu->driver.v3d, &ignored);
+    const bool ready = !gpu->v3d.needs_reset || v3d_reset(&gpu->v3d, &ignored);
     (void)ready;
     gpu->settings.job_ended(gpu->settings.context, &gpu->report);
     arena_destroy(gpu->job_arena);

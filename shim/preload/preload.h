@@ -14,10 +14,10 @@
 /* The C library's own function of that name. Each use looks it up once. */
 #define PRELOAD_NEXT(name)                                                                                             \
     __extension__({                                                                                                    \
-        static void *_Atomic found;                                                                                    \
-        if (!found)                                                                                                    \
-            found = dlsym(RTLD_NEXT, #name);                                                                           \
-        (__typeof__(&(name)))found;                                                                                    \
+        static void *_Atomic next_;                                                                                    \
+        if (!next_)                                                                                                    \
+            next_ = dlsym(RTLD_NEXT, #name);                                                                           \
+        (__typeof__(&(name)))next_;                                                                                    \
     })
 
 enum {
