@@ -1,3 +1,4 @@
+/* Packs the blocks in their layout, then resolves the branches, lays out the uniform stream and encodes. */
 #include "compiler/emit/emit.h"
 
 #include "compiler/emit/expand.h"

@@ -1,3 +1,6 @@
+/* Turns each allocated VIR instruction into the QPU operations that it stands for, and gives the packer a floor for
+ * each, so that the rules between them hold. A 32-bit product, for one, is a multop and then a umul24, with no switch
+ * or other product between. Memory is in lookups.c. */
 #include "compiler/emit/expand.h"
 
 #include "compiler/lower/lower.h"

@@ -1,3 +1,12 @@
+/* Looks at the allocated program as a whole: which registers are live into each block, where stores may be pending,
+ * and in which order the blocks go.
+ *
+ * The allocator leaves its copies in small blocks on the edges. Left so, a loop would take two branches a round:
+ *
+ *     top:  body; branch to out if done            top:  body; copies; branch to top unless done
+ *           copies; jump to top
+ *
+ * So an edge's code moves in front of the branch where the other way does not mind. */
 #include "compiler/emit/flow.h"
 
 #include "compiler/tuning.h"

@@ -139,6 +139,7 @@ static void await_results(struct expander *expander, const struct vir_instructio
 {
     struct packer *packer = &expander->packer;
     const uint32_t words = expander->words_requested - expander->words_read;
+    INVARIANT(packer->arena, words <= expander->queue_words);
     const uint32_t near_end = packer->end - min_u32(packer->end, words + 1);
     if (sharing == count) {
         const uint32_t arrived = min_u32(near_end, expander->all_requested + TARGET_LOOKUP_LATENCY);

@@ -1,3 +1,9 @@
+/* packer.h has the idea. Given, in this order, `a = fadd x, y`, `b = fadd a, z` and `c = fmul x, 3.0`:
+ *
+ *     slot 0    fadd a, x, y                     ldunif      the constant is loaded by a free signal
+ *     slot 1    fadd b, a, z    fmul c, x, r5                c fills the hole beside b
+ *
+ * For each register, `readable` is the slot after its last write and `writable` that of its last read. */
 #include "compiler/emit/packer.h"
 
 #include "compiler/tuning.h"
@@ -428,6 +434,7 @@ void packer_add_branch(struct packer *packer, enum qpu_branch_condition conditio
     uint32_t index = max_u32(packer->branchable, packer->end - min_u32(packer->end, QPU_BRANCH_DELAY_SLOTS));
     if (condition != QPU_BRANCH_ALWAYS)
         index = max_u32(index, packer->flags_readable);
+    INVARIANT(packer->arena, index >= packer->begin);
     packer->end = index + 1 + QPU_BRANCH_DELAY_SLOTS;
     packer_slot_at(packer, packer->end);
     struct packer_slot *slot = &packer->slots.items[index];

@@ -1,3 +1,5 @@
+/* A value varies if it comes from the lane's own id, from an operand that varies, or from a phi after the lanes have
+ * parted. Sweeps go forward, and each passes what it learnt of a loop's `next` values back to the phis. */
 #include "compiler/lower/uniformity.h"
 
 /* A chain of loop phis takes a sweep per link. After this many, all of them count as varying. */

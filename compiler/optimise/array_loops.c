@@ -1,3 +1,6 @@
+/* In `for (k = 0; k < 8; k++) sums[k] += ...` the array can live in registers only if the loop is unrolled, however
+ * large its body. First this finds the values that stay unknown even with every countable loop unrolled. An array with
+ * no such offset is a candidate, and the loops that its offsets depend on are marked. */
 #include "compiler/optimise/array_loops.h"
 
 #include "compiler/optimise/induction.h"

@@ -1,3 +1,8 @@
+/* A small hash table remembers the last access to each place, and each alias class its last write. So in
+ *
+ *     STORE a[i], x;  STORE a[i + 1], y;  z = LOAD a[i]
+ *
+ * z is x: the second store has the same offset value and another immediate, so it cannot touch that word. */
 #include "compiler/optimise/forward.h"
 
 #include "compiler/ir/aliasing.h"

@@ -1,4 +1,7 @@
-/* The facts of a round that goes on, and the ranges of loop phis that follow from them. */
+/* The facts of a round that goes on, and the ranges of loop phis that follow from them.
+ *
+ * For `i = LOOP_PHI 0, next` with `next = i + 4` and `END_LOOP next < 64`, running the step on ranges shows that i
+ * stays a multiple of 4. The test held in every round that was followed by another, so i is below 64. */
 #include "compiler/optimise/induction.h"
 
 enum {

@@ -1,3 +1,6 @@
+/* Each local object gets one fate. If nothing reads it, it goes. If it only ever holds constants, it becomes a table.
+ * If its offsets are constant, or it is small enough for selections, its words become values. Otherwise it stays in
+ * scratch memory. */
 #include "compiler/optimise/locals.h"
 
 #include "compiler/tuning.h"

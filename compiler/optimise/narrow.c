@@ -1,3 +1,5 @@
+/* The four byte loads of a `u8vec4` become one load and four shifts with masks; four byte stores become one store of
+ * their sum. Each load is widened by itself, and the forwarder then finds that they are the same. */
 #include "compiler/optimise/narrow.h"
 
 enum {

@@ -1,3 +1,9 @@
+/* In a loop over k, with `n` a push constant, the byte offset of `a[(row + 2) * n + k + 1]` is
+ *
+ *     fixed: 4 row n      moving: 4 k      2 x stride: n, scaled by 4      constant: 4
+ *
+ * All of this is arithmetic mod 2^32, so it holds for indices that wrap too. A term that something other than an offset
+ * needs is computed as it stands. */
 #include "compiler/optimise/offsets.h"
 
 struct offset_role {

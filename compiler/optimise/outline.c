@@ -1,3 +1,4 @@
+/* Pairs the control instructions, and marks what is live from the effects backward. */
 #include "compiler/optimise/outline.h"
 
 void outline_structure(struct outline *outline, const struct ir_program *program, struct arena *arena)

@@ -1,3 +1,5 @@
+/* A tree of bitwise operations on three values is run on their truth tables, and rebuilt if a shorter tree has the same
+ * table: `(a & b) | (~a & c)` becomes `c ^ (a & (b ^ c))`. Float sums of products give up a common factor. */
 #include "compiler/optimise/peephole.h"
 
 #include "compiler/ir/fold.h"

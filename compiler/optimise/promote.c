@@ -1,5 +1,15 @@
-/* Promotion of local variables to values, in one walk. Control flow is structured, so no dominance frontier is
- * needed: a word gets a phi at the edge of each construct that stores to it, if it may be read afterwards. */
+/* Promotion of local variables to values, in one walk.
+ *
+ *     STORE x, 1                     IF c
+ *     IF c                           ELSE
+ *       STORE x, 2                   END_IF
+ *     ELSE                           y = PHI 2, 1
+ *     END_IF
+ *     y = LOAD x
+ *
+ * The walk keeps the value that each word holds, and a log by which an arm's stores are undone for the other arm.
+ * Control flow is structured, so no dominance frontier is needed: a word gets a phi at
+ * the edge of each construct that stores to it, if it may be read afterwards. */
 #include "compiler/optimise/locals.h"
 #include "compiler/optimise/passes.h"
 #include "compiler/optimise/rewrite.h"

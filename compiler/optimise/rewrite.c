@@ -94,6 +94,7 @@ ir_value rewrite_loop_add_phi(struct rewriter *rewriter, ir_value first, struct 
 
 void rewrite_loop_end(struct rewriter *rewriter, ir_value loop, ir_value again)
 {
+    INVARIANT(rewriter->scratch, rewriter->depth > 0);
     rewriter->depth--;
     rewriter->builder.line = rewriter->source.code[outline_partner(&rewriter->source, loop)].line;
     emit_unary(&rewriter->builder, IR_END_LOOP, again);

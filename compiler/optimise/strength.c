@@ -1,5 +1,9 @@
 /* Strength reduction. A product of a loop's counter and an invariant, with the shifts and sums that only it feeds,
- * becomes a counter of its own, which costs one add in each round. */
+ * becomes a counter of its own, which costs one add in each round:
+ *
+ *     k = LOOP_PHI 0, k + 1              offset = LOOP_PHI 4 column, offset + 4 n
+ *     offset = (k n + column) << 2
+ */
 #include "compiler/optimise/induction.h"
 #include "compiler/optimise/optimise.h"
 #include "compiler/optimise/passes.h"

@@ -1,4 +1,8 @@
-/* Counts a loop's rounds by running the few instructions that its test depends on, on intervals. */
+/* Counts a loop's rounds by running the few instructions that its test depends on, on intervals.
+ *
+ * For `for (i = index; i < 256; i += 64)` in a workgroup of 64, i is [0, 63], then [64, 127], and so on. After the
+ * fourth round the test is false for the whole interval, and before it true, so there are exactly four. Where the test
+ * could go either way, the least and the most rounds differ. */
 #include "compiler/ir/fold.h"
 #include "compiler/optimise/induction.h"
 

@@ -1,3 +1,5 @@
+/* Loads of `a[i]`, `a[i + 1]` and `a[i + 2]` have one offset value and immediates 4 apart, so one lookup can fetch all
+ * three. Loads join the first of them and stores the last, unless an access in between may touch the same memory. */
 #include "compiler/schedule/accesses.h"
 
 #include "compiler/lower/lower.h"

@@ -1,4 +1,8 @@
-/* Moves lookups up, with the arithmetic for their addresses, so that several wait for memory under one switch. */
+/* Moves lookups up, with the arithmetic for their addresses, so that several wait for memory under one switch.
+ *
+ *     x = LOAD a[i]; s = x * x; j = i + n; y = LOAD b[j]        j = i + n; x = LOAD a[i]; y = LOAD b[j]; s = x * x
+ *
+ * A batch ends when the TMU's queue or the registers would be full. */
 #include "compiler/lower/lower.h"
 #include "compiler/schedule/accesses.h"
 #include "compiler/tuning.h"

@@ -1,198 +1,41 @@
-/* A rehearsal of the packer on virtual registers. The real one comes after allocation, when a register's reuse pins
- * the order, and two ports must serve both ALUs of a V3D 4.2; so it can pair only what is prepared here. */
+/* Reorders each block so that the packer will find pairs for the two ALUs.
+ *
+ * The packer comes after allocation, when the reuse of a register pins the order and nothing can be moved to an
+ * accumulator any more. So it is rehearsed here, on virtual registers. Each instruction in turn goes into the earliest
+ * slot that has its inputs ready and an ALU free, and the block is then sorted by slot:
+ *
+ *     before            slot   add ALU          mul ALU
+ *     t = fmul a, b     0                       t = fmul a, b
+ *     x = fadd x, t     1      x = fadd x, t    u = fmul c, d      the two now share an instruction
+ *     u = fmul c, d     2      y = fadd y, u
+ *     y = fadd y, u
+ *
+ * A result that is made earlier holds its register for longer, so each slot keeps its pressure, and nothing moves past
+ * one that is full. ports.c says whether two operations fit together. */
 #include "compiler/schedule/pair.h"
 
+#include "compiler/schedule/pairing.h"
 #include "compiler/tuning.h"
 
 enum {
-    MAX_SLOTS_EACH = VIR_MAX_RESULTS + 3, /* that one instruction can add */
+    MAX_SLOTS_EACH = VIR_MAX_RESULTS + 3 /* that one instruction can add */
 };
 
-#define NOTHING UINT32_MAX
-
-/* Values that conditional writes tie together share a register, so they share one of these. */
-struct life {
-    uint32_t last_use; /* a position in the whole program */
-    uint32_t web;      /* the value whose entry has the fields below */
-    uint32_t ready;    /* the first slot that can read it */
-    uint32_t last_read;
-
-    uint32_t made;        /* its slot */
-    uint32_t first, last; /* positions of its definition and last use */
-    uint32_t reads;
-    bool may_accumulate;
-    bool follows_switch; /* it is made by the instruction that switches */
-    uint8_t accumulator; /* or QPU_NO_REGISTER */
-};
-
-struct rehearsed_slot {
-    const struct vir_instruction *members[QPU_ALUS];
-    uint32_t pressure; /* after it */
-};
-
-struct pairing {
-    struct vir_program *program;
-    struct arena *scratch;
-    struct life *lives; /* by value */
-    uint32_t registers;
-    uint32_t position, pressure;
-
-    struct rehearsed_slot *slots; /* of the block; they are numbered through the whole program from `begin` */
-    uint32_t begin, end;
-    uint32_t memory_free; /* the slot of the last instruction that is no computation; those keep their order */
-    uint32_t section;     /* the first slot after the last switch */
-    uint32_t accumulators_done;
-    uint32_t flags_readable, flags_writable, multiplier_free;
-    uint32_t accumulator_free[QPU_ACCUMULATORS]; /* the first slot that may write it; NOTHING while it is in use */
-};
-
-static struct rehearsed_slot *slot_at(const struct pairing *pairing, uint32_t slot)
+static struct pairing_slot *slot_at(const struct pairing *pairing, uint32_t slot)
 {
     return &pairing->slots[slot - pairing->begin];
 }
 
-static struct life *web_of(const struct pairing *pairing, uint32_t value)
-{
-    return &pairing->lives[pairing->lives[value].web];
-}
-
-static bool interrupts_accumulators(const struct vir_instruction *instruction)
-{
-    return vir_switches_threads(instruction) || instruction->kind == VIR_ROTATE;
-}
-
-/* Finds the block's webs, and which of them live briefly and between two switches. */
-static void find_webs(struct pairing *pairing, const struct vir_block *block)
-{
-    const uint32_t first = pairing->position, end = first + block->instructions.count;
-    for (uint32_t i = 0, interruption = 0; i < block->instructions.count; i++) {
-        const struct vir_instruction *instruction = &block->instructions.items[i];
-        for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++) {
-            if (instruction->operands[k].kind == VIR_VALUE) {
-                struct life *web = web_of(pairing, instruction->operands[k].index);
-                web->reads++;
-                web->may_accumulate &= web->first >= interruption;
-            }
-        }
-        interruption = interrupts_accumulators(instruction) ? first + i : interruption;
-        const struct vir_operand old =
-            instruction->kind == VIR_ALU ? instruction->operands[VIR_OLD] : (struct vir_operand){ 0 };
-        for (uint32_t k = 0; k < instruction->result_count; k++) {
-            struct life *life = &pairing->lives[instruction->result + k];
-            if (old.kind == VIR_VALUE && pairing->lives[old.index].last_use == first + i) {
-                life->web = pairing->lives[old.index].web;
-            } else {
-                life->first = first + i;
-                life->may_accumulate = true;
-            }
-            struct life *web = web_of(pairing, instruction->result + k);
-            web->last = max_u32(life->last_use, first + i);
-            web->may_accumulate &=
-                web->last < end && web->last - web->first <= PAIR_MAX_ACCUMULATED_SPAN &&
-                !(instruction->kind == VIR_ALU && (qpu_ops[instruction->op].properties & QPU_OP_IS_SFU));
-        }
-    }
-}
-
-static uint8_t units_of(const struct pairing *pairing, const struct vir_instruction *instruction)
-{
-    if (instruction->kind == VIR_ALU)
-        return target_alus(pairing->program->target, instruction->op, instruction->operands[0].unpack);
-    return instruction->kind == VIR_MULTIPLY ? QPU_ON_MUL : QPU_ON_ADD | QPU_ON_MUL;
-}
-
-static bool is_computation(const struct vir_instruction *instruction)
-{
-    return instruction->kind == VIR_ALU || instruction->kind == VIR_MULTIPLY || instruction->kind == VIR_CONSTANT;
-}
-
-/* The accumulator that has been free for the shortest time which still covers the web, or QPU_NO_REGISTER. */
-static uint32_t free_accumulator(const struct pairing *pairing, const struct life *web, uint32_t except)
-{
-    uint32_t best = QPU_NO_REGISTER;
-    for (uint32_t i = 0; i < pairing->program->target->accumulators && web->may_accumulate &&
-                         web->made + web->follows_switch >= pairing->section;
-         i++)
-        if (i != except && pairing->accumulator_free[i] <= web->made &&
-            (best == QPU_NO_REGISTER || pairing->accumulator_free[i] > pairing->accumulator_free[best]))
-            best = i;
-    return best;
-}
-
-static bool is_more_worthwhile(const struct life *a, const struct life *b)
-{
-    return a->reads * (b->last - b->first + 2) > b->reads * (a->last - a->first + 2);
-}
-
-/* Moves `excess` of the webs, one or two, to accumulators; or none, and fails. */
-static bool relieve_ports(struct pairing *pairing, struct life **webs, uint32_t count, uint32_t excess)
-{
-    struct life *chosen[2] = { NULL, NULL };
-    uint32_t accumulators[2] = { QPU_NO_REGISTER, QPU_NO_REGISTER };
-    for (uint32_t turn = 0; turn < excess; turn++) {
-        for (uint32_t i = 0; i < count; i++) {
-            const uint32_t accumulator = free_accumulator(pairing, webs[i], turn ? accumulators[0] : QPU_NO_REGISTER);
-            if (accumulator != QPU_NO_REGISTER && (turn == 0 || webs[i] != chosen[0]) &&
-                (!chosen[turn] || is_more_worthwhile(webs[i], chosen[turn]))) {
-                chosen[turn] = webs[i];
-                accumulators[turn] = accumulator;
-            }
-        }
-        if (!chosen[turn])
-            return false;
-    }
-    for (uint32_t turn = 0; turn < excess; turn++) {
-        chosen[turn]->accumulator = (uint8_t)accumulators[turn];
-        pairing->accumulators_done = max_u32(pairing->accumulators_done, chosen[turn]->last_read);
-        pairing->accumulator_free[accumulators[turn]] =
-            chosen[turn]->last < pairing->position ? chosen[turn]->last_read : NOTHING;
-    }
-    return true;
-}
-
-static bool can_pair(struct pairing *pairing, const struct vir_instruction *a, const struct vir_instruction *b)
-{
-    const uint8_t units_a = units_of(pairing, a), units_b = units_of(pairing, b);
-    if ((units_a | units_b) != (QPU_ON_ADD | QPU_ON_MUL))
-        return false;
-    struct life *webs[4];
-    uint32_t count = 0, uniforms[2] = { NOTHING, NOTHING };
-    bool small[2] = { false, false };
-    for (uint32_t i = 0; i < 4; i++) {
-        const struct vir_operand operand = (i < 2 ? a : b)->operands[i % 2];
-        if (operand.kind == VIR_UNIFORM) {
-            uniforms[i / 2] = operand.index;
-            small[i / 2] = vir_small_immediate(pairing->program, operand) >= 0;
-        } else if (operand.kind == VIR_VALUE) {
-            uint32_t k = 0;
-            for (webs[count] = web_of(pairing, operand.index); webs[k] != webs[count]; k++)
-                continue;
-            count += k == count && webs[k]->accumulator == QPU_NO_REGISTER;
-        }
-    }
-    const bool two_uniforms = uniforms[0] != NOTHING && uniforms[1] != NOTHING && uniforms[0] != uniforms[1];
-    if (two_uniforms && !small[0] && !small[1])
-        return false;
-    const uint32_t ports = count + (two_uniforms || small[0] || small[1]), most = pairing->program->target->read_ports;
-    if (ports <= most || relieve_ports(pairing, webs, count, ports - most))
-        return true;
-    /* A lone small constant can come through the uniform register instead, if a signal is free. */
-    return ports > count && !two_uniforms && (count <= most || relieve_ports(pairing, webs, count, count - most));
-}
-
-/* `taken` is the number of registers that it, or its batch, needs for results. */
-static uint32_t earliest_slot(const struct pairing *pairing, const struct vir_instruction *instruction, uint32_t taken)
+/* The first slot in which the instruction's inputs are ready, and in which it spoils nothing that others still need. */
+static uint32_t ready_slot(const struct pairing *pairing, const struct vir_instruction *instruction)
 {
     uint32_t slot = max_u32(pairing->begin, pairing->end - min_u32(pairing->end, PAIR_REACH));
-    uint32_t relieved = NOTHING;
     for (uint32_t i = 0; i < VIR_MAX_OPERANDS; i++) {
         if (instruction->operands[i].kind != VIR_VALUE)
             continue;
-        const struct life *life = &pairing->lives[instruction->operands[i].index];
-        slot = max_u32(slot, i == VIR_OLD && instruction->kind == VIR_ALU ? max_u32(life->ready, life->last_read)
-                                                                          : life->ready);
-        if (life->last_use == pairing->position)
-            relieved = min_u32(relieved, life->last_read + 1);
+        const struct pairing_life *life = &pairing->lives[instruction->operands[i].index];
+        const bool overwrites_it = i == VIR_OLD && instruction->kind == VIR_ALU;
+        slot = max_u32(slot, overwrites_it ? max_u32(life->ready, life->last_read) : life->ready);
     }
     if (vir_reads_flags(instruction))
         slot = max_u32(slot, pairing->flags_readable);
@@ -200,66 +43,97 @@ static uint32_t earliest_slot(const struct pairing *pairing, const struct vir_in
         slot = max_u32(slot, pairing->flags_writable);
     if (instruction->kind == VIR_MULTIPLY || (instruction->kind == VIR_ALU && instruction->op == QPU_OP_UMUL24))
         slot = max_u32(slot, pairing->multiplier_free);
-    /* Its results take registers from its slot on, less an operand's once that is free. */
-    for (uint32_t later = taken > 1 ? pairing->end : min_u32(pairing->end, relieved); taken && later > slot; later--)
-        if (slot_at(pairing, later - 1)->pressure + taken - (later > relieved) > pairing->registers)
-            return later;
     return slot;
+}
+
+/* The first slot in which an operand that dies here has no other reader left, or PAIRING_NONE. From there on a result
+ * can take its register. */
+static uint32_t relief_slot(const struct pairing *pairing, const struct vir_instruction *instruction)
+{
+    uint32_t slot = PAIRING_NONE;
+    for (uint32_t i = 0; i < VIR_MAX_OPERANDS; i++) {
+        const struct vir_operand operand = instruction->operands[i];
+        if (operand.kind == VIR_VALUE && pairing->lives[operand.index].last_use == pairing->position)
+            slot = min_u32(slot, pairing->lives[operand.index].last_read + 1);
+    }
+    return slot;
+}
+
+/* The same as `ready_slot`, but no higher than the registers allow. `taken` is the number that the instruction, or its
+ * batch, needs for results; it holds them through every slot that it moves past. */
+static uint32_t earliest_slot(const struct pairing *pairing, const struct vir_instruction *instruction, uint32_t taken)
+{
+    const uint32_t ready = ready_slot(pairing, instruction), relief = relief_slot(pairing, instruction);
+    if (taken == 0)
+        return ready;
+    for (uint32_t slot = taken > 1 ? pairing->end : min_u32(pairing->end, relief); slot > ready; slot--)
+        if (slot_at(pairing, slot - 1)->pressure + taken - (slot > relief) > pairing->registers)
+            return slot;
+    return ready;
 }
 
 static uint32_t new_slot(struct pairing *pairing)
 {
-    *slot_at(pairing, pairing->end) = (struct rehearsed_slot){ .pressure = pairing->pressure };
+    *slot_at(pairing, pairing->end) = (struct pairing_slot){ .pressure = pairing->pressure };
     return pairing->end++;
 }
 
+/* Puts the instruction in the first slot from `slot` on that is empty, or whose one member it can pair with. */
 static uint32_t take_slot(struct pairing *pairing, const struct vir_instruction *instruction, uint32_t slot)
 {
     for (; slot < pairing->end; slot++) {
-        struct rehearsed_slot *candidate = slot_at(pairing, slot);
-        if (!candidate->members[1] && (!candidate->members[0] || can_pair(pairing, candidate->members[0], instruction)))
+        struct pairing_slot *candidate = slot_at(pairing, slot);
+        if (!candidate->members[1] &&
+            (!candidate->members[0] || pairing_admits(pairing, candidate->members[0], instruction)))
             break;
     }
     while (slot >= pairing->end)
         new_slot(pairing);
-    struct rehearsed_slot *taken = slot_at(pairing, slot);
+    struct pairing_slot *taken = slot_at(pairing, slot);
     taken->members[taken->members[0] != NULL] = instruction;
     return slot;
 }
 
-static void change_pressure(struct pairing *pairing, uint32_t from, uint32_t step)
+static void change_pressure(struct pairing *pairing, uint32_t from, int step)
 {
-    pairing->pressure += step;
+    pairing->pressure += (uint32_t)step;
     for (uint32_t slot = max_u32(from, pairing->begin); slot < pairing->end; slot++)
-        slot_at(pairing, slot)->pressure += step;
+        slot_at(pairing, slot)->pressure += (uint32_t)step;
+}
+
+static void record_reads(struct pairing *pairing, const struct vir_instruction *instruction, uint32_t slot)
+{
+    for (uint32_t i = 0, handed_over = 0; i < VIR_MAX_OPERANDS; i++) {
+        if (instruction->operands[i].kind != VIR_VALUE)
+            continue;
+        struct pairing_life *life = &pairing->lives[instruction->operands[i].index], *web = &pairing->lives[life->web];
+        life->last_read = max_u32(life->last_read, slot);
+        web->last_read = max_u32(web->last_read, slot);
+        if (life->last_use == pairing->position) {
+            /* The allocator takes a slot's members one after the other, so only a register that this instruction's
+             * own result takes over counts as free within the slot. */
+            const bool hands_over = life->last_read == slot && handed_over < instruction->result_count;
+            handed_over += hands_over;
+            life->last_use = 0;
+            change_pressure(pairing, hands_over ? slot : life->last_read + 1, -1);
+        }
+        if (web->accumulator == QPU_NO_REGISTER)
+            continue;
+        pairing->accumulators_done = max_u32(pairing->accumulators_done, slot);
+        if (web->last == pairing->position)
+            pairing->accumulator_free[web->accumulator] = web->last_read;
+    }
 }
 
 /* The results are made one a slot, from `made` on. */
 static void record(struct pairing *pairing, const struct vir_instruction *instruction, uint32_t slot, uint32_t made)
 {
-    /* The allocator takes a slot's members one after the other, so no more is freed in it than is taken there. */
-    for (uint32_t i = 0, freed = 0; i < VIR_MAX_OPERANDS; i++) {
-        if (instruction->operands[i].kind != VIR_VALUE)
-            continue;
-        struct life *life = &pairing->lives[instruction->operands[i].index], *web = &pairing->lives[life->web];
-        life->last_read = max_u32(life->last_read, slot);
-        web->last_read = max_u32(web->last_read, slot);
-        if (life->last_use == pairing->position) {
-            life->last_use = 0;
-            change_pressure(pairing,
-                            life->last_read + (life->last_read != slot || freed++ >= instruction->result_count),
-                            UINT32_MAX);
-        }
-        if (web->accumulator != QPU_NO_REGISTER)
-            pairing->accumulators_done = max_u32(pairing->accumulators_done, slot);
-        if (web->accumulator != QPU_NO_REGISTER && web->last == pairing->position)
-            pairing->accumulator_free[web->accumulator] = web->last_read;
-    }
+    record_reads(pairing, instruction, slot);
     for (uint32_t i = 0; i < instruction->result_count; i++) {
-        struct life *life = &pairing->lives[instruction->result + i];
+        struct pairing_life *life = &pairing->lives[instruction->result + i];
         life->ready = made + i + 1;
         life->made = slot;
-        life->follows_switch = interrupts_accumulators(instruction) || instruction->batch_role != BATCH_NONE;
+        life->follows_switch = pairing_loses_accumulators(instruction) || instruction->batch_role != BATCH_NONE;
         if (life->last_use > pairing->position)
             change_pressure(pairing, slot, 1);
     }
@@ -281,8 +155,10 @@ static uint32_t rehearse_computation(struct pairing *pairing, const struct vir_i
     } else {
         slot = take_slot(pairing, instruction, slot);
     }
-    if (instruction->kind == VIR_MULTIPLY)
-        pairing->multiplier_free = (slot = take_slot(pairing, instruction, slot + 1)) + 1;
+    if (instruction->kind == VIR_MULTIPLY) {
+        slot = take_slot(pairing, instruction, slot + 1); /* the umul24 after the multop */
+        pairing->multiplier_free = slot + 1;
+    }
     record(pairing, instruction, slot, slot);
     return slot;
 }
@@ -290,14 +166,15 @@ static uint32_t rehearse_computation(struct pairing *pairing, const struct vir_i
 /* A whole batch stands at the slot of its last launch, so that nothing comes between its members. */
 static uint32_t rehearse_batch(struct pairing *pairing, const struct vir_instruction *members, uint32_t count)
 {
-    const bool switches = interrupts_accumulators(members);
+    const bool switches = pairing_loses_accumulators(members);
     const uint32_t section = pairing->section;
     uint32_t words = 0, slot = max_u32(pairing->memory_free, switches ? pairing->accumulators_done : 0);
     for (uint32_t i = 0; i < count; i++)
         words += members[i].result_count;
     for (uint32_t i = 0; i < count; i++)
         slot = max_u32(slot, earliest_slot(pairing, &members[i], words));
-    pairing->section = switches ? NOTHING : section;
+    /* While its members find their slots, no value may be given an accumulator that the switch would destroy. */
+    pairing->section = switches ? PAIRING_NONE : section;
     for (uint32_t i = 0; i < count; i++)
         slot = take_slot(pairing, &members[i], slot + (i > 0));
     pairing->section = switches ? slot + 1 : section;
@@ -312,10 +189,10 @@ static bool overwrites_input(const struct pairing *pairing, const struct vir_ins
 {
     if (writer->flags != QPU_FLAGS_NONE && vir_reads_flags(reader))
         return true;
-    const struct life *written = writer->result_count ? web_of(pairing, writer->result) : NULL;
+    const struct pairing_life *written = writer->result_count ? pairing_web(pairing, writer->result) : NULL;
     for (uint32_t i = 0; written && i < VIR_MAX_OPERANDS; i++) {
-        const struct life *read =
-            reader->operands[i].kind == VIR_VALUE ? web_of(pairing, reader->operands[i].index) : NULL;
+        const struct pairing_life *read =
+            reader->operands[i].kind == VIR_VALUE ? pairing_web(pairing, reader->operands[i].index) : NULL;
         if (read &&
             (read == written || (read->accumulator != QPU_NO_REGISTER && read->accumulator == written->accumulator)))
             return true;
@@ -324,7 +201,7 @@ static bool overwrites_input(const struct pairing *pairing, const struct vir_ins
 }
 
 /* Sorts the block by slot. Within one, a reader goes before the writer that takes over its accumulator. */
-static void reorder(struct pairing *pairing, struct vir_block *block, const uint32_t *slots, struct arena *scratch)
+static void sort_by_slot(struct pairing *pairing, struct vir_block *block, const uint32_t *slots, struct arena *scratch)
 {
     const uint32_t count = block->instructions.count;
     uint32_t *starts = ARENA_ARRAY(scratch, uint32_t, pairing->end - pairing->begin + 1);
@@ -337,7 +214,7 @@ static void reorder(struct pairing *pairing, struct vir_block *block, const uint
     for (uint32_t i = 0; i < count; i++)
         order[starts[slots[i] - pairing->begin]++] = i;
     for (uint32_t i = 0; i < count; i++) {
-        if (i + 1 < count && slots[order[i]] == slots[order[i + 1]] && is_computation(&old[order[i]]) &&
+        if (i + 1 < count && slots[order[i]] == slots[order[i + 1]] && pairing_is_computation(&old[order[i]]) &&
             old[order[i + 1]].batch_role == BATCH_NONE &&
             overwrites_input(pairing, &old[order[i]], &old[order[i + 1]]) &&
             !overwrites_input(pairing, &old[order[i + 1]], &old[order[i]])) {
@@ -349,26 +226,35 @@ static void reorder(struct pairing *pairing, struct vir_block *block, const uint
     }
 }
 
+/* The instructions from `first` on that move as one: a batch, or else just that one. */
+static uint32_t group_size(const struct vir_block *block, uint32_t first)
+{
+    const struct vir_instruction *instructions = block->instructions.items;
+    uint32_t end = first + 1;
+    while (instructions[first].batch_role != BATCH_NONE && end < block->instructions.count &&
+           instructions[end].batch_role == BATCH_FURTHER)
+        end++;
+    return end - first;
+}
+
 static void pair_block(struct pairing *pairing, struct vir_block *block)
 {
     const uint32_t count = block->instructions.count;
     struct arena *scratch = arena_child(pairing->scratch);
     uint32_t *slots = ARENA_UNINITIALISED(scratch, uint32_t, count);
-    pairing->slots = ARENA_UNINITIALISED(scratch, struct rehearsed_slot, MAX_SLOTS_EACH * (size_t)count);
+    pairing->slots = ARENA_UNINITIALISED(scratch, struct pairing_slot, MAX_SLOTS_EACH * (size_t)count);
     pairing->begin = pairing->end;
-    find_webs(pairing, block);
-    for (uint32_t i = 0, end; i < count;) {
-        const struct vir_instruction *instructions = block->instructions.items;
-        for (end = i + 1;
-             end < count && instructions[i].batch_role != BATCH_NONE && instructions[end].batch_role == BATCH_FURTHER;
-             end++)
-            continue;
-        const uint32_t slot = is_computation(&instructions[i]) ? rehearse_computation(pairing, &instructions[i])
-                                                               : rehearse_batch(pairing, &instructions[i], end - i);
-        while (i < end)
-            slots[i++] = slot;
+    pairing_find_webs(pairing, block);
+    for (uint32_t index = 0; index < count;) {
+        const struct vir_instruction *first = &block->instructions.items[index];
+        const uint32_t size = group_size(block, index);
+        const uint32_t slot =
+            pairing_is_computation(first) ? rehearse_computation(pairing, first) : rehearse_batch(pairing, first, size);
+        for (uint32_t i = 0; i < size; i++)
+            slots[index++] = slot;
     }
-    reorder(pairing, block, slots, scratch);
+    INVARIANT(scratch, pairing->end - pairing->begin <= MAX_SLOTS_EACH * count);
+    sort_by_slot(pairing, block, slots, scratch);
     arena_destroy(scratch);
 }
 
@@ -377,10 +263,10 @@ uint64_t schedule_pairs(struct vir_program *program, uint32_t registers, struct 
     const uint32_t value_count = program->values.count;
     struct pairing pairing = { .program = program, .scratch = scratch, .registers = registers };
     const struct vir_lives lives = vir_find_lives(program, scratch);
-    pairing.lives = ARENA_UNINITIALISED(scratch, struct life, value_count);
+    pairing.lives = ARENA_UNINITIALISED(scratch, struct pairing_life, value_count);
     for (uint32_t value = 0; value < value_count; value++)
         pairing.lives[value] =
-            (struct life){ .last_use = lives.last_use[value], .web = value, .accumulator = QPU_NO_REGISTER };
+            (struct pairing_life){ .last_use = lives.last_use[value], .web = value, .accumulator = QPU_NO_REGISTER };
     uint32_t *deaths = ARENA_ARRAY(scratch, uint32_t, lives.starts[program->blocks.count]);
     for (uint32_t value = 0; value < value_count; value++) {
         deaths[pairing.lives[value].last_use]++;
@@ -398,7 +284,7 @@ uint64_t schedule_pairs(struct vir_program *program, uint32_t registers, struct 
         pairing.pressure -= deaths[pairing.position++];
     }
     for (uint32_t value = 0; value < value_count; value++)
-        if (web_of(&pairing, value)->accumulator != QPU_NO_REGISTER)
-            program->values.items[value].hint = (uint8_t)(QPU_REGISTER_R0 + web_of(&pairing, value)->accumulator);
+        if (pairing_web(&pairing, value)->accumulator != QPU_NO_REGISTER)
+            program->values.items[value].hint = (uint8_t)(QPU_REGISTER_R0 + pairing_web(&pairing, value)->accumulator);
     return slots;
 }

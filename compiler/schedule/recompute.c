@@ -1,5 +1,8 @@
 /* Value numbering and code motion keep addresses and conditions in registers that a few operations would give again.
- * Each round here takes the point of highest pressure, and ends the lives across it that are cheapest to restart. */
+ * Each round here takes the point of highest pressure, and ends the lives across it that are cheapest to restart.
+ *
+ * If `p = i + 16` and `q = i + 32` are live across the peak, and so is i, both are made again after it. The `cone` of a
+ * value is the operations that lead to it from what is live at the peak anyway. */
 #include "compiler/schedule/accesses.h"
 #include "compiler/schedule/lives.h"
 #include "compiler/tuning.h"

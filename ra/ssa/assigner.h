@@ -73,6 +73,7 @@ static inline struct ra_set assigner_lasting(const struct assigner *assigner)
 
 static inline void assigner_occupy(struct assigner *assigner, uint32_t value, uint32_t number)
 {
+    INVARIANT(assigner->analysis->arena, number < RA_MAX_REGISTERS && !ra_set_has(assigner->occupied, number));
     assigner->where[value] = (uint8_t)number;
     assigner->occupant[number] = value;
     assigner->firsts = set_or(assigner->firsts, set_of(number));

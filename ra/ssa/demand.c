@@ -1,3 +1,5 @@
+/* An instruction needs room for its dying uses before it and for its results after it, and the two may share
+ * registers. What it destroys is no use to the values that live across it, so that counts too. */
 #include "ra/ssa/demand.h"
 
 void ra_room_init(struct ra_room *room, const struct ra_target *target, struct ra_set usable)

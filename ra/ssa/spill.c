@@ -1,4 +1,5 @@
-/* Belady's rule within blocks, and the one store of each evicted value.
+/* Belady's rule (1966) within blocks, as Braun and Hack (2009) apply it to SSA form,
+ * and the one store of each evicted value.
  *
  * An eviction itself costs no instruction. The value is stored once, where that runs least often among the points
  * that dominate all its evictions, and it leaves its register right after its last use before the eviction. */
