@@ -32,7 +32,7 @@ static bool compile_and_print(const struct test *test, uint32_t index, struct co
         char line[STATISTICS_LINE_BYTES];
         report_format_statistics(test->kernels.items[index].name, kernel, line);
         tsv_add_cell(&heading, line);
-        printf("%s%s\n", options.dump == DUMP_NOTHING ? "" : "# ", text_string(&heading));
+        printf("%s%s\n", options.dump == DUMP_NOTHING && !options.dump_after ? "" : "# ", text_string(&heading));
     }
     fputs(text_string(&listing), stdout);
     return compiled || error_prefix(error, "%s: kernel %s", test->path, test->kernels.items[index].name);
@@ -59,7 +59,8 @@ static void add_blank_run(struct test *test, const struct kernel *kernel, struct
     LIST_PUSH(arena, &test->commands, (struct test_command){ .kind = COMMAND_RUN, .run.workgroups = { 1, 1, 1 } });
 }
 
-static enum exit_status compile_test(const struct invocation *invocation, struct test *test, enum compile_dump dump)
+static enum exit_status compile_test(const struct invocation *invocation, struct test *test, enum compile_dump dump,
+                                     enum pass_id dump_after)
 {
     struct arena *arena = invocation->arena;
     struct options options;
@@ -69,6 +70,7 @@ static enum exit_status compile_test(const struct invocation *invocation, struct
         return refuse(&error);
     options.compile.check = true;
     options.compile.dump = dump;
+    options.compile.dump_after = dump_after;
     struct kernel *kernels = ARENA_ARRAY(arena, struct kernel, test->kernels.count);
     enum exit_status status = STATUS_PASSED;
     for (uint32_t i = 0; i < test->kernels.count; i++)
@@ -96,6 +98,14 @@ static enum exit_status compile_file(const struct invocation *invocation)
             dump = (enum compile_dump)i;
     if (name && dump == DUMP_NOTHING)
         return complain_of_usage(&verb_compile, "--dump takes ir, vir or asm, not '%s'", name);
+    const char *pass_name = flag_value(invocation, "dump-after");
+    const enum pass_id dump_after = pass_name ? pass_named(pass_name, strlen(pass_name)) : PASS_NONE;
+    if (pass_name && dump_after == PASS_NONE) {
+        struct text names = { .arena = invocation->arena };
+        pass_list_names(false, &names);
+        return complain_of_usage(&verb_compile, "--dump-after takes one of %s, not '%s'", text_string(&names),
+                                 pass_name);
+    }
     if (!output_is_safe(invocation, "output"))
         return STATUS_TROUBLE;
 
@@ -105,18 +115,19 @@ static enum exit_status compile_file(const struct invocation *invocation)
     load_tests(invocation->operands.items[0], &builder, &tests);
     if (tests.count != 1)
         return complain_of_usage(&verb_compile, "compile takes one test, and the suite has %u", tests.count);
-    return compile_test(invocation, &tests.items[0], dump);
+    return compile_test(invocation, &tests.items[0], dump, dump_after);
 }
 
 static const struct flag flags[] = {
     { "dump", 0, "ir|vir|asm", "print each kernel's optimised IR, its machine IR or its assembly" },
+    { "dump-after", 0, "PASS", "print the program each time that this pass has run" },
     { "output", 'o', "X.job", "write the code, with the script's buffers and expectations, as a job" },
     { 0 },
 };
 
 const struct verb verb_compile = {
     .name = "compile",
-    .usage = "[--dump ir|vir|asm] [OPTIONS] FILE [-o X.job]",
+    .usage = "[--dump ir|vir|asm] [--dump-after PASS] [OPTIONS] FILE [-o X.job]",
     .summary = "compile one file; show its code, or write it as a job",
     .description = "Compiles the kernels of an .amber, .comp or .spv file, and prints the statistics line of each.\n"
                    "The job of a .comp or .spv file runs one workgroup over buffers of zeros, and expects nothing.\n",

@@ -96,6 +96,7 @@ class Run(Case):
     def test_no_spills_names_the_line_of_the_peak(self):
         report = self.run_on_host("--no-spills", KERNELS / "workloads/fft64_registers.amber", status=1)
         self.assertRegex(report, r"peak at line \d\d: the pressure peaks at 1\d\d values, which do not fit in 69 registers")
+        self.assertRegex(report, r"live there: \w+ \(\d+\)")
 
     def test_junit(self):
         files = [self.write(f"{name}.amber", text) for name, text in (("a", PASSES), ("b", FAILS), ("c", SKIPS))]
