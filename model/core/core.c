@@ -76,6 +76,7 @@ struct model_thread *model_core_start_thread(struct model_run *run, struct model
     thread->last_section = program->key.single_segment;
     thread->a = thread->b = (struct model_flag){ .undefined = ALL_LANES, .origin = never_written };
     thread->uniforms.address = thread->first_uniform = uniform_address;
+    thread->tmu.share = TMU_QUEUE_SHARES / program->key.threads;
     thread->tmu.config = run->other_guesses ? qpu->leftover_config : UINT32_MAX;
     model_value_blank(&thread->link, never_written);
     for (uint32_t number = 0; number < QPU_REGISTER_COUNT; number++)

@@ -53,6 +53,9 @@ static void plan_half(const struct model_run *run, struct model_step *step, enum
                                               .first = place_of(step->sources[unit][0]),
                                               .second = place_of(step->sources[unit][1]),
                                               .result = place_of(target),
+                                              .launches = alu->destination.magic && !alu->destination.pack &&
+                                                          (alu->destination.index == QPU_MAGIC_TMUA ||
+                                                           alu->destination.index == QPU_MAGIC_TMUAU),
                                               .needs_clear_top = model_lane_ops[alu->op].spread == SPREAD_PRODUCT };
 }
 

@@ -53,7 +53,8 @@ enum model_trait {
 struct model_half {
     model_lane_function *compute; /* if this alone gives the result from inputs that are defined; else NULL */
     uint32_t first, second, result;
-    bool needs_clear_top; /* and only while no multop has left anything for it (R16) */
+    bool launches;        /* the result, as it is, is the address of a buffer's lookup */
+    bool needs_clear_top; /* `compute` holds only while no multop has left anything to add (R16) */
 };
 
 /* What is left to do once the ALUs have their results. */

@@ -32,18 +32,6 @@ static uint32_t take(struct model_run *run, const struct model_thread *thread, s
     return model_page_bits_past_limit(page, offset);
 }
 
-/* A word of a read-only region that is not the last of its page can break no rule. */
-static inline bool take_quickly(struct model_stream *stream, uint32_t *word)
-{
-    const struct model_page *page = stream->page;
-    const uint32_t offset = stream->address - stream->quick_start;
-    if (offset >= stream->quick_bytes || offset % 4 != 0)
-        return false;
-    memcpy(word, page->bytes + offset, sizeof *word);
-    stream->address += 4;
-    return true;
-}
-
 uint32_t model_stream_take_uniform(struct model_run *run, struct model_thread *thread)
 {
     /* Only our own code is sure to have its stream in code order. */
@@ -55,7 +43,7 @@ uint32_t model_stream_take_uniform(struct model_run *run, struct model_thread *t
     step->uniform_place = offset + 1;
 
     uint32_t word;
-    if (!take_quickly(&thread->uniforms, &word) && take(run, thread, &thread->uniforms, "the uniform stream", &word))
+    if (take(run, thread, &thread->uniforms, "the uniform stream", &word))
         model_thread_object(run, thread, RULE_FIRM, "R23", "uniform %d lies past the end of the stream",
                             (int)offset / 4);
     return word;

@@ -6,14 +6,17 @@
 #include "model/observe/observer.h"
 
 #define SIGNALS_OF_STAGES (QPU_SIGNAL_LDVARY | QPU_SIGNAL_LDTLB | QPU_SIGNAL_LDTLBU)
-#define RARE __attribute__((noinline))
+
+/* An emulator pays dearly for each call and return, so the common paths are one function. */
+#define HOT __attribute__((always_inline)) static inline
+#define RARE __attribute__((noinline)) static
 
 static inline struct model_value *place(struct model_thread *thread, uint32_t offset)
 {
     return (struct model_value *)((char *)thread->registers + offset);
 }
 
-RARE static void load_signals(struct model_run *run, struct model_thread *thread, uint32_t signals)
+RARE void load_signals(struct model_run *run, struct model_thread *thread, uint32_t signals)
 {
     struct model_value *from_unit = &thread->registers[HELD_FROM_UNIT], *uniform = &thread->registers[HELD_UNIFORM];
     if (signals & QPU_SIGNAL_LDTMU)
@@ -28,8 +31,7 @@ RARE static void load_signals(struct model_run *run, struct model_thread *thread
         model_tmu_take_texture_word(run, thread);
 }
 
-RARE static void write_signals(struct model_run *run, struct model_thread *thread,
-                               const struct qpu_instruction *instruction)
+RARE void write_signals(struct model_run *run, struct model_thread *thread, const struct qpu_instruction *instruction)
 {
     const uint32_t signals = instruction->signals;
     const struct model_value *uniform = &thread->registers[HELD_UNIFORM];
@@ -46,8 +48,8 @@ RARE static void write_signals(struct model_run *run, struct model_thread *threa
     }
 }
 
-RARE static void evaluate_with_care(struct model_run *run, struct model_thread *thread, const struct model_step *step,
-                                    enum qpu_unit unit)
+RARE void evaluate_with_care(struct model_run *run, struct model_thread *thread, const struct model_step *step,
+                             enum qpu_unit unit)
 {
     const struct model_half *half = &step->halves[unit];
     struct model_value apart,
@@ -62,8 +64,7 @@ RARE static void evaluate_with_care(struct model_run *run, struct model_thread *
         model_value_copy(place(thread, half->result), result);
 }
 
-static inline void evaluate(struct model_run *run, struct model_thread *thread, const struct model_step *step,
-                            enum qpu_unit unit)
+HOT void evaluate(struct model_run *run, struct model_thread *thread, const struct model_step *step, enum qpu_unit unit)
 {
     const struct model_half *half = &step->halves[unit];
     if (half->result == NO_PLACE)
@@ -79,14 +80,36 @@ static inline void evaluate(struct model_run *run, struct model_thread *thread, 
     }
 }
 
-static inline void write_held(struct model_run *run, struct model_thread *thread, const struct model_step *step,
-                              enum qpu_unit unit)
+/* A word of a read-only region, from the place that this instruction has used before, can break no rule. */
+HOT uint32_t take_uniform(struct model_run *run, struct model_thread *thread, const struct model_step *step)
 {
-    const struct qpu_alu *alu = &step->instruction.alus[unit];
-    model_write_destination(run, thread, alu->destination, alu->condition, &thread->registers[FIRST_HELD + unit]);
+    struct model_stream *stream = &thread->uniforms;
+    const uint32_t address = stream->address, offset = address - stream->quick_start;
+    if (offset >= stream->quick_bytes || offset % 4 != 0 || step->uniform_place != address - thread->first_uniform + 1)
+        return model_stream_take_uniform(run, thread);
+    uint32_t word;
+    memcpy(&word, stream->page->bytes + offset, sizeof word);
+    stream->address = address + 4;
+    return word;
 }
 
-static inline void issue(struct model_run *run, struct model_thread *thread, const struct model_step *step)
+HOT void write_held(struct model_run *run, struct model_thread *thread, const struct model_step *step,
+                    enum qpu_unit unit)
+{
+    const struct qpu_alu *alu = &step->instruction.alus[unit];
+    const struct model_value *held = &thread->registers[FIRST_HELD + unit];
+    if (!step->halves[unit].launches) {
+        model_write_destination(run, thread, alu->destination, alu->condition, held);
+        return;
+    }
+    const struct model_flag lanes = model_flags_condition(thread, alu->condition);
+    if (alu->destination.index == QPU_MAGIC_TMUAU)
+        thread->tmu.config = take_uniform(run, thread, step);
+    if (!model_buffer_move_words(run, thread, held, &lanes, alu->condition != QPU_ALWAYS))
+        model_buffer_launch(run, thread, held, &lanes, alu->condition != QPU_ALWAYS);
+}
+
+HOT void issue(struct model_run *run, struct model_thread *thread, const struct model_step *step)
 {
     evaluate(run, thread, step, QPU_ADD_ALU);
     evaluate(run, thread, step, QPU_MUL_ALU);
@@ -96,7 +119,7 @@ static inline void issue(struct model_run *run, struct model_thread *thread, con
     if (chores & CHORE_PLAIN_POP)
         model_tmu_pop(run, thread, place(thread, step->pop_place));
     if (chores & CHORE_PLAIN_UNIFORM) {
-        model_value_splat(place(thread, step->uniform_target), model_stream_take_uniform(run, thread));
+        model_value_splat(place(thread, step->uniform_target), take_uniform(run, thread, step));
         if (step->uniform_target == QPU_REGISTER_RF0)
             thread->rf0_fragile = run->version == QPU_V71 && chores & CHORE_PLAIN_POP;
     }
@@ -131,7 +154,7 @@ static uint32_t note_thrsw(struct model_thread *thread)
     return thread->ending ? TRAIT_SWITCH | TRAIT_END : TRAIT_SWITCH;
 }
 
-static void lose_accumulators(struct model_thread *thread)
+HOT void lose_accumulators(struct model_thread *thread)
 {
     for (uint32_t number = QPU_REGISTER_R0; number < QPU_REGISTER_COUNT; number++)
         model_value_blank(&thread->registers[number], origin_of(CAUSE_ACCUMULATOR_LOST, number, thread->switched_at));
@@ -288,7 +311,7 @@ enum model_thread_outcome model_thread_run(struct model_run *run, struct model_t
         if (thread->switches | thread->branch_in | thread->follow_ups | observed) {
             if ((outcome = do_what_is_due(run, thread, step)) != THREAD_PAUSED)
                 break;
-            step = NULL;
+            step = thread->program->steps[thread->pc];
         } else {
             thread->pc++;
             step = step->next ? step->next : (step->next = thread->program->steps[thread->pc]);

@@ -32,6 +32,7 @@ struct model_stream {
 
 struct model_tmu {
     uint32_t config;
+    uint32_t share; /* of the QPU's queues */
     uint32_t data_count, first_result, result_count;
     uint32_t operands_written;                                     /* a bit for each of `operands` */
     uint32_t texture_words[TMU_TEXTURE_WORDS], texture_word_count; /* from wrtmuc */

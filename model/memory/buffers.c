@@ -8,12 +8,6 @@
 #include "base/bitset.h"
 #include "model/observe/observer.h"
 
-enum {
-    TYPE_VECTOR_2 = 2,
-    TYPE_WORD = 7,
-    CONFIG_PER_LANE = 0x80,
-};
-
 static const struct access_type {
     uint8_t bytes, words;
     bool is_signed;
@@ -280,18 +274,13 @@ static bool check_addresses(struct lookup *lookup, const struct model_value *add
     return true;
 }
 
-static uint32_t acting_lanes(const struct model_thread *thread, const struct model_flag *condition, bool per_lane)
-{
-    return per_lane ? thread->live & condition->set : whole_quads(thread->live);
-}
-
 static bool choose_lanes(struct lookup *lookup, const struct model_flag *condition, bool conditional, bool per_lane)
 {
     const struct model_thread *thread = lookup->thread;
     const uint32_t doubtful = condition->undefined & thread->live;
     if (conditional && !per_lane)
         return model_thread_object(lookup->run, thread, RULE_FIRM, "R44", "a conditional launch is not per lane");
-    lookup->lanes = acting_lanes(thread, condition, per_lane);
+    lookup->lanes = model_tmu_acting_lanes(thread, condition, per_lane);
     return !doubtful || model_thread_object_to_undefined(lookup->run, thread, "the condition of a launch",
                                                          lowest_bit(doubtful), condition->origin);
 }
@@ -365,17 +354,10 @@ void model_buffer_launch(struct model_run *run, struct model_thread *thread, con
 {
     struct model_tmu *tmu = &thread->tmu;
     const uint32_t config = tmu->config & 0xff, type = config % 8;
-    tmu->config = tmu->config >> 8 | 0xff000000;
+    model_tmu_shift_config(tmu);
 
     const enum model_tmu_op op = (config >> 3) & 15;
     const bool per_lane = config & CONFIG_PER_LANE;
-    if (op == TMU_PLAIN && access_types[type].bytes == 4 && (per_lane || !conditional) &&
-        !(condition->undefined & thread->live) &&
-        model_buffer_move_words(run, thread, addresses, acting_lanes(thread, condition, per_lane),
-                                access_types[type].words)) {
-        model_tmu_end_lookup(run, thread);
-        return;
-    }
     struct lookup lookup = { .run = run, .thread = thread, .op = op, .type = access_types[type] };
     lookup.kind = kind_of(lookup.op, model_tmu_register_writes(thread) > 0);
     const uint32_t results = lookup.kind == LOOKUP_LOAD ? lookup.type.words : lookup.kind == LOOKUP_ATOMIC;

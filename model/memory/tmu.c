@@ -1,17 +1,6 @@
 /* The TMU's queues, which lookups of buffers and of textures share (rules R32 and R39 to R45). */
 #include "model/memory/tmu.h"
 
-enum {
-    LATENCY_SLOTS = 40,
-    OTHER_LATENCY_SLOTS = 100,
-    RANDOM_LATENCY_SLOTS = 400,
-};
-
-static uint32_t queue_share(const struct model_thread *thread)
-{
-    return thread->program->key.threads == 4 ? TMU_QUEUE_SHARES / 4 : TMU_QUEUE_SHARES / 2;
-}
-
 static void queue_input(const struct model_thread *thread, struct model_value *input, const struct model_value *value,
                         const struct model_flag *condition)
 {
@@ -48,40 +37,29 @@ void model_tmu_take_texture_word(struct model_run *run, struct model_thread *thr
         thread->tmu.texture_words[thread->tmu.texture_word_count++] = word;
 }
 
-bool model_tmu_admit(const struct model_run *run, const struct model_thread *thread, uint32_t result_words)
+bool model_tmu_admit_with_care(const struct model_run *run, const struct model_thread *thread, uint32_t result_words)
 {
     const struct model_tmu *tmu = &thread->tmu;
     const uint32_t writes = model_tmu_register_writes(thread) + 1;
-    if (writes > queue_share(thread))
+    if (writes > thread->tmu.share)
         return model_thread_object(run, thread, RULE_FIRM, "R42",
                                    "a lookup has %u register writes, and %u threads allow %u", writes,
-                                   thread->program->key.threads, queue_share(thread));
+                                   thread->program->key.threads, thread->tmu.share);
     if (thread->last_section &&
         !model_thread_object(run, thread, RULE_OPEN, "R32", "a lookup starts in the last section"))
         return false;
     if (thread->barrier_pending)
         return model_thread_object(run, thread, RULE_FIRM, "R45", "a lookup starts between syncb and its switch");
     const uint32_t outstanding = tmu->result_count + result_words;
-    return outstanding + tmu->pop_comes_late <= queue_share(thread) ||
-           model_thread_object(run, thread, RULE_FIRM, outstanding > queue_share(thread) ? "R39" : "R41",
+    return outstanding + tmu->pop_comes_late <= thread->tmu.share ||
+           model_thread_object(run, thread, RULE_FIRM, outstanding > thread->tmu.share ? "R39" : "R41",
                                "%u result words are outstanding, and %u threads allow %u",
-                               outstanding + tmu->pop_comes_late, thread->program->key.threads, queue_share(thread));
-}
-
-static uint64_t schedule(struct model_run *run, struct model_thread *thread)
-{
-    struct model *model = run->model;
-    const uint32_t latency = model->config.seed   ? 1 + random_below(&model->random, RANDOM_LATENCY_SLOTS)
-                             : run->other_guesses ? OTHER_LATENCY_SLOTS
-                                                  : LATENCY_SLOTS;
-    if (thread->tmu.last_done_at < thread->qpu->clock + latency)
-        thread->tmu.last_done_at = thread->qpu->clock + latency;
-    return thread->tmu.last_done_at;
+                               outstanding + tmu->pop_comes_late, thread->program->key.threads, thread->tmu.share);
 }
 
 /* Memory moves in whole lines, so 16 words side by side cost one, and 16 words far apart cost 16. A small table finds
  * the lines that earlier lanes have had. */
-static uint32_t count_lines(const struct model_access *access)
+uint32_t model_tmu_count_lines(const struct model_access *access)
 {
     uint32_t seen[32], places_used = 0, count = 0, latest = UINT32_MAX;
     const uint32_t *addresses = access->addresses, lanes = access->lanes, last_byte = access->bytes - 1;
@@ -100,24 +78,6 @@ static uint32_t count_lines(const struct model_access *access)
     return count;
 }
 
-uint64_t model_tmu_account(struct model_run *run, struct model_thread *thread, const struct model_access *access)
-{
-    const uint64_t done_at = schedule(run, thread);
-    const uint32_t bytes = MEMORY_LINE_BYTES * (access->lines ? access->lines : count_lines(access));
-    run->core.quads += access->lanes == ALL_LANES ? 4 : count_bits(whole_quads(access->lanes)) / 4;
-    if (access->reads)
-        run->memory.bytes_read += bytes;
-    if (access->writes) {
-        run->memory.bytes_written += bytes;
-        run->model->gpu.dirty = CACHE_COMBINER | CACHE_L2T;
-    }
-    if (!access->reads) {
-        thread->tmu.store_unwaited = true;
-        thread->tmu.stores_done_at = done_at;
-    }
-    return done_at;
-}
-
 struct model_value *model_tmu_add_result(struct model_thread *thread, uint32_t lanes, uint64_t done_at)
 {
     const uint32_t place = (thread->tmu.first_result + thread->tmu.result_count++) % TMU_MOST_RESULTS;
@@ -126,13 +86,6 @@ struct model_value *model_tmu_add_result(struct model_thread *thread, uint32_t l
     model_value_splat(result, 0);
     model_value_spoil(result, ALL_LANES & ~lanes, UINT32_MAX, origin_of(CAUSE_IDLE_LANE, 0, thread->pc));
     return result;
-}
-
-void model_tmu_end_lookup(struct model_run *run, struct model_thread *thread)
-{
-    thread->tmu.data_count = thread->tmu.operands_written = thread->tmu.texture_word_count = 0;
-    thread->section_has_waited = true;
-    run->model->counts.tmu_lookups++;
 }
 
 uint32_t model_tmu_combine(enum model_tmu_op op, bool has_data, uint32_t old, uint32_t first, uint32_t last)
@@ -161,34 +114,4 @@ uint32_t model_tmu_combine(enum model_tmu_op op, bool has_data, uint32_t old, ui
     default:
         return last;
     }
-}
-
-static void stall_until(struct model_run *run, struct model_qpu *qpu, uint64_t time)
-{
-    if (time > qpu->clock) {
-        run->core.stalls += time - qpu->clock;
-        qpu->clock = time;
-    }
-}
-
-void model_tmu_pop(struct model_run *run, struct model_thread *thread, struct model_value *result)
-{
-    struct model_tmu *tmu = &thread->tmu;
-    if (tmu->result_count == 0) {
-        model_thread_object(run, thread, RULE_FIRM, "R40", "ldtmu has no word to wait for");
-        model_value_splat(result, 0);
-        return;
-    }
-    stall_until(run, thread->qpu, tmu->done_at[tmu->first_result]);
-    model_value_copy(result, &thread->results[tmu->first_result]);
-    tmu->first_result = (tmu->first_result + 1) % TMU_MOST_RESULTS;
-    tmu->result_count--;
-    tmu->pop_comes_late = tmu->popped_since_switch;
-    tmu->popped_since_switch = true;
-}
-
-void model_tmu_wait(struct model_run *run, struct model_thread *thread)
-{
-    stall_until(run, thread->qpu, thread->tmu.stores_done_at);
-    thread->tmu.store_unwaited = false;
 }

@@ -12,7 +12,18 @@
 #include "model/core/machine.h"
 
 enum {
-    MEMORY_LINE_BYTES = 64
+    MEMORY_LINE_BYTES = 64,
+    LATENCY_SLOTS = 40, /* fitted to boards: docs/model.md */
+    OTHER_LATENCY_SLOTS = 100,
+    RANDOM_LATENCY_SLOTS = 400,
+};
+
+/* The config byte of a buffer's lookup: 128 * per_lane + 8 * op + type. */
+enum {
+    TYPE_VECTOR_2 = 2,
+    TYPE_VECTOR_4 = 4,
+    TYPE_WORD = 7,
+    CONFIG_PER_LANE = 0x80,
 };
 
 enum model_tmu_op {
@@ -51,20 +62,101 @@ static inline uint32_t model_tmu_register_writes(const struct model_thread *thre
     return thread->tmu.data_count + (thread->tmu.operands_written ? count_bits(thread->tmu.operands_written) : 0);
 }
 
-/* A launch takes four steps. `admit` checks the place and the queues, and is false if the lookup is to do nothing.
- * `account` tells the cost model and the caches, and gives the time at which the lookup is done. `add_result` gives the
- * next place in the queue of results, zero in `lanes` and undefined in the others. `end_lookup` must follow always. */
-bool model_tmu_admit(const struct model_run *run, const struct model_thread *thread, uint32_t result_words);
-uint64_t model_tmu_account(struct model_run *run, struct model_thread *thread, const struct model_access *access);
+bool model_tmu_admit_with_care(const struct model_run *run, const struct model_thread *thread, uint32_t result_words);
+uint32_t model_tmu_count_lines(const struct model_access *access);
+
+/* A launch takes four steps. The first checks the place and the queues, and is false if the lookup is to do nothing. */
+static inline bool model_tmu_admit(const struct model_run *run, const struct model_thread *thread,
+                                   uint32_t result_words)
+{
+    const struct model_tmu *tmu = &thread->tmu;
+    return (!tmu->operands_written && tmu->data_count < tmu->share && !thread->last_section &&
+            !thread->barrier_pending && tmu->result_count + result_words + tmu->pop_comes_late <= tmu->share) ||
+           model_tmu_admit_with_care(run, thread, result_words);
+}
+
+/* The second tells the cost model and the caches, and gives the time at which the lookup is done. */
+static inline uint64_t model_tmu_account(struct model_run *run, struct model_thread *thread,
+                                         const struct model_access *access)
+{
+    struct model *model = run->model;
+    struct model_tmu *tmu = &thread->tmu;
+    const uint32_t latency = model->config.seed   ? 1 + random_below(&model->random, RANDOM_LATENCY_SLOTS)
+                             : run->other_guesses ? OTHER_LATENCY_SLOTS
+                                                  : LATENCY_SLOTS;
+    if (tmu->last_done_at < thread->qpu->clock + latency)
+        tmu->last_done_at = thread->qpu->clock + latency;
+    const uint32_t bytes = MEMORY_LINE_BYTES * (access->lines ? access->lines : model_tmu_count_lines(access));
+    run->core.quads += access->lanes == ALL_LANES ? 4 : count_bits(whole_quads(access->lanes)) / 4;
+    if (access->reads)
+        run->memory.bytes_read += bytes;
+    if (access->writes) {
+        run->memory.bytes_written += bytes;
+        model->gpu.dirty = CACHE_COMBINER | CACHE_L2T;
+    }
+    if (!access->reads) {
+        tmu->store_unwaited = true;
+        tmu->stores_done_at = tmu->last_done_at;
+    }
+    return tmu->last_done_at;
+}
+
+/* The third, for each word that it returns, gives the next place in the queue: zero in `lanes`, undefined elsewhere. */
 struct model_value *model_tmu_add_result(struct model_thread *thread, uint32_t lanes, uint64_t done_at);
-void model_tmu_end_lookup(struct model_run *run, struct model_thread *thread);
+
+/* The fourth must follow in any case. */
+static inline void model_tmu_end_lookup(struct model_run *run, struct model_thread *thread)
+{
+    thread->tmu.data_count = thread->tmu.operands_written = thread->tmu.texture_word_count = 0;
+    thread->section_has_waited = true;
+    run->model->counts.tmu_lookups++;
+}
 
 /* The word that an atomic leaves. `first` and `last` are its words of data, which are the same unless it compares. */
 uint32_t model_tmu_combine(enum model_tmu_op op, bool has_data, uint32_t old, uint32_t first, uint32_t last);
 
-/* ldtmu and tmuwt */
-void model_tmu_pop(struct model_run *run, struct model_thread *thread, struct model_value *result);
-void model_tmu_wait(struct model_run *run, struct model_thread *thread);
+static inline void model_stall_until(struct model_run *run, struct model_qpu *qpu, uint64_t time)
+{
+    if (time > qpu->clock) {
+        run->core.stalls += time - qpu->clock;
+        qpu->clock = time;
+    }
+}
+
+/* ldtmu */
+static inline void model_tmu_pop(struct model_run *run, struct model_thread *thread, struct model_value *result)
+{
+    struct model_tmu *tmu = &thread->tmu;
+    if (tmu->result_count == 0) {
+        model_thread_object(run, thread, RULE_FIRM, "R40", "ldtmu has no word to wait for");
+        model_value_splat(result, 0);
+        return;
+    }
+    model_stall_until(run, thread->qpu, tmu->done_at[tmu->first_result]);
+    model_value_copy(result, &thread->results[tmu->first_result]);
+    tmu->first_result = (tmu->first_result + 1) % TMU_MOST_RESULTS;
+    tmu->result_count--;
+    tmu->pop_comes_late = tmu->popped_since_switch;
+    tmu->popped_since_switch = true;
+}
+
+/* tmuwt */
+static inline void model_tmu_wait(struct model_run *run, struct model_thread *thread)
+{
+    model_stall_until(run, thread->qpu, thread->tmu.stores_done_at);
+    thread->tmu.store_unwaited = false;
+}
+
+static inline uint32_t model_tmu_acting_lanes(const struct model_thread *thread, const struct model_flag *condition,
+                                              bool per_lane)
+{
+    return per_lane ? thread->live & condition->set : whole_quads(thread->live);
+}
+
+static inline void model_tmu_shift_config(struct model_tmu *tmu)
+{
+    tmu->config = tmu->config >> 8 | 0xff000000;
+}
 
 /* Scratch memory belongs to a thread, and shared memory to a workgroup. */
 static inline uint32_t model_shadow_owner(const struct model_thread *thread, const struct model_page *page,
@@ -75,7 +167,7 @@ static inline uint32_t model_shadow_owner(const struct model_thread *thread, con
 
 /* words.c: does a plain load or store of whole words if no rule can be broken by it. Else false, with nothing done. */
 bool model_buffer_move_words(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,
-                             uint32_t lanes, uint32_t words);
+                             const struct model_flag *condition, bool conditional);
 
 /* buffers.c: a write to tmua or tmuau. */
 void model_buffer_launch(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,

@@ -106,6 +106,7 @@ __attribute__((always_inline)) static inline bool load_words(struct move *move, 
     const uint32_t *addresses = move->addresses, lanes = move->lanes;
     const struct model_page *page = NULL;
     const struct model_shadow *shadow = NULL;
+    const uint32_t *owners = NULL; /* by lane, unless it is scratch */
     const uint8_t *bytes = NULL;
     uint32_t start = 0, room = 0; /* a lane fits if it begins less than `room` past the page's start */
     EACH_LANE(lane) {
@@ -118,11 +119,12 @@ __attribute__((always_inline)) static inline bool load_words(struct move *move, 
             start = address - address % V3D_PAGE_BYTES;
             room = page->limit - 4 * words + 1;
             shadow = page->shadow;
+            owners = shadow && page->region->kind == MODEL_REGION_SHARED ? move->thread->owners : NULL;
             bytes = page->bytes;
         }
         const uint32_t offset = address - start;
         for (uint32_t word = 0; word < words; word++) {
-            if (shadow && shadow->owners[offset / 4 + word] != model_shadow_owner(move->thread, page, lane))
+            if (shadow && shadow->owners[offset / 4 + word] != (owners ? owners[lane] : move->thread->batch + 1))
                 return false;
             results[word][lane] = word_at(bytes + offset + 4 * word);
         }
@@ -216,8 +218,8 @@ static uint32_t bits_of_acting_lanes(const struct move *move)
     return bits;
 }
 
-bool model_buffer_move_words(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,
-                             uint32_t lanes, uint32_t words)
+static inline bool move_words(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,
+                              uint32_t lanes, uint32_t words)
 {
     if (run->other_guesses || thread->tmu.operands_written || thread->tmu.texture_word_count ||
         model_value_undefined_lanes(addresses, UINT32_MAX) & lanes)
@@ -256,5 +258,19 @@ bool model_buffer_move_words(struct model_run *run, struct model_thread *thread,
     if (move.in_scratch)
         run->model->counts.scratch_words += words;
     MODEL_NOTIFY(run, memory_accessed, thread, &access);
+    return true;
+}
+
+bool model_buffer_move_words(struct model_run *run, struct model_thread *thread, const struct model_value *addresses,
+                             const struct model_flag *condition, bool conditional)
+{
+    const uint32_t config = thread->tmu.config, type = config % 8;
+    const bool per_lane = config & CONFIG_PER_LANE, is_vector = type >= TYPE_VECTOR_2 && type <= TYPE_VECTOR_4;
+    if ((config >> 3) % 16 != TMU_PLAIN || (type != TYPE_WORD && !is_vector) || (conditional && !per_lane) ||
+        condition->undefined & thread->live ||
+        !move_words(run, thread, addresses, model_tmu_acting_lanes(thread, condition, per_lane), is_vector ? type : 1))
+        return false;
+    model_tmu_shift_config(&thread->tmu);
+    model_tmu_end_lookup(run, thread);
     return true;
 }
