@@ -29,6 +29,11 @@ enum kernel_stage {
     STAGE_COUNT,
 };
 
+static inline bool kernel_is_vertex(enum kernel_stage stage)
+{
+    return stage == STAGE_VERTEX_BIN || stage == STAGE_VERTEX;
+}
+
 /* As in Vulkan, a combined image sampler may be bound where the kernel wants a sampler or a sampled image. */
 enum kernel_descriptor_kind {
     DESCRIPTOR_UNIFORM_BUFFER,
@@ -150,7 +155,7 @@ struct kernel {
     const uint32_t *table; /* constant arrays that are indexed at run time */
     uint32_t table_count;
 
-    uint32_t workgroup_size[3]; /* outside compute, 1 by 1 by 1 */
+    uint32_t workgroup_size[3]; /* outside compute, a batch: 16 by 1 by 1 */
     uint32_t threads;           /* 2 or 4 */
     bool single_segment;
     bool uses_barrier, uses_subgroups;

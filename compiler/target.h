@@ -11,22 +11,38 @@ enum peripheral {
     PERIPHERAL_TMU_WAIT = 4,
     PERIPHERAL_SFU = 8,
     PERIPHERAL_SYNC = 16,
+    PERIPHERAL_TMU_CONFIG = 32, /* wrtmuc, which may join a TMU write */
+    PERIPHERAL_VPM = 64,
+    PERIPHERAL_TILE = 128,
+};
+
+/* What a fragment shader starts with. */
+enum target_payload {
+    PAYLOAD_W,
+    PAYLOAD_CENTROID_W,
+    PAYLOAD_Z,
+    TARGET_FRAGMENT_PAYLOADS,
 };
 
 /* Registers are numbered as in qpu/instruction.h. */
 struct target {
     enum qpu_version version;
-    uint8_t accumulators;          /* those that can hold a value per lane */
-    uint8_t read_ports;            /* different file registers and small immediates in one instruction */
-    uint8_t uniform_register;      /* what ldunif and a broadcast write */
-    uint8_t payload_group;         /* workgroup x and y */
-    uint8_t payload_index;         /* workgroup z, shared-memory slot and local index */
-    uint8_t spill_base;            /* neither a payload nor implicitly written */
+    uint8_t accumulators;     /* those that can hold a value per lane */
+    uint8_t read_ports;       /* different file registers and small immediates in one instruction */
+    uint8_t uniform_register; /* what ldunif and a broadcast write */
+    uint8_t payload_group;    /* workgroup x and y */
+    uint8_t payload_index;    /* workgroup z, shared-memory slot and local index */
+    uint8_t spill_base;       /* neither a payload nor implicitly written */
+    uint8_t fragment_payloads[TARGET_FRAGMENT_PAYLOADS];
+    uint8_t fragment_spill_base;
+    uint8_t colour_targets;
     uint8_t entry_temporary;       /* free at the entry under any register cap */
     uint8_t exclusive_peripherals; /* an instruction may address only one of these (R5, R6) */
     bool vectors_wrap;             /* a vector lookup stays inside 16 aligned bytes (R44) */
     bool sfu_in_switch_slots;      /* R26 */
     bool results_outlast_switches; /* a result may stay in the TMU across more than one (U2) */
+    bool waits_for_vpm;            /* a thread must, before it ends (G6) */
+    bool floors_screen_position;   /* it rounds again later; otherwise the shader rounds to nearest */
     bool moves_modify;             /* mov can take half a word, and fmov can clamp */
     bool has_shuffle;              /* and ballot and rot; otherwise there is only the rotate signal */
 };

@@ -19,9 +19,10 @@ static uint8_t all_but(unsigned groups)
     return (uint8_t)(GROUP_COMBINATIONS + groups);
 }
 
-static void describe_target(const struct target *target, const struct allocate_options *options, struct arena *arena,
+static void describe_target(const struct vir_program *vir, const struct allocate_options *options, struct arena *arena,
                             struct ra_target *description)
 {
+    const struct target *target = vir->target;
     struct ra_set *sets = ARENA_ARRAY(arena, struct ra_set, 2 * GROUP_COMBINATIONS);
     *description = (struct ra_target){ .sets = sets, .set_count = 2 * GROUP_COMBINATIONS };
     for (uint32_t i = 0; i < target->accumulators; i++)
@@ -43,7 +44,7 @@ static void describe_target(const struct target *target, const struct allocate_o
             sets[all_but(groups)].bits[i] = description->general.bits[i] & ~set->bits[i];
         }
     }
-    ra_set_add(&description->spill_reserves, target->spill_base);
+    ra_set_add(&description->spill_reserves, vir_spill_base(vir));
     /* Any fill may need a thread switch. */
     description->fill_clobbers = description->accumulators;
     description->spill_clobbers =
@@ -72,11 +73,15 @@ static struct ra_instruction describe_instruction(const struct vir_program *vir,
     unsigned implicit = vir_needs_uniform_register(vir, instruction) ? GROUP_UNIFORM_REGISTER : 0;
     if (instruction->kind == VIR_ROTATE)
         implicit |= GROUP_ROTATED;
-    const unsigned not_for_result =
-        implicit | (alu && (qpu_ops[instruction->op].properties & QPU_OP_IS_SFU) ? GROUP_ACCUMULATORS : 0);
+    const bool writes_file_only =
+        (alu && (qpu_ops[instruction->op].properties & QPU_OP_IS_SFU)) || instruction->kind == VIR_UNIT; /* R7, G5 */
+    const unsigned not_for_result = implicit | (writes_file_only ? GROUP_ACCUMULATORS : 0);
     /* Spill code may cut a batch, and each piece then has a switch of its own. */
     const bool may_switch = vir_switches_threads(instruction) || instruction->batch_role == BATCH_FURTHER;
     struct ra_instruction description = {
+        .flags = instruction->kind == VIR_LOCK      ? RA_NO_SPILL_AFTER
+                 : instruction->kind == VIR_VARYING ? RA_SEPARATE
+                                                    : 0,
         .result_count = instruction->result_count,
         .clobbers = clobbering(implicit | (may_switch ? GROUP_ACCUMULATORS : 0)),
         .operands = operands,
@@ -121,10 +126,16 @@ static void describe_block(const struct vir_program *vir, const struct vir_block
     }
 }
 
+/* Whether the op has no input, and gives each lane the same word wherever it stands. */
+static bool names_its_lane(unsigned op)
+{
+    return op == QPU_OP_EIDX || (op >= QPU_OP_XCD && op <= QPU_OP_FYCD) || op == QPU_OP_IID || op == QPU_OP_SAMPID;
+}
+
 static bool is_rematerialisable(const struct vir_instruction *instruction)
 {
     return instruction->kind == VIR_CONSTANT ||
-           (instruction->kind == VIR_ALU && instruction->op == QPU_OP_EIDX && instruction->result_count == 1 &&
+           (instruction->kind == VIR_ALU && names_its_lane(instruction->op) && instruction->result_count == 1 &&
             instruction->condition == QPU_ALWAYS && instruction->flags == QPU_FLAGS_NONE);
 }
 
@@ -145,7 +156,7 @@ bool allocate_registers(const struct vir_program *vir, const struct allocate_opt
                      vir->values.count },
         .instructions = ARENA_UNINITIALISED(arena, const struct vir_instruction *, instruction_count),
     };
-    describe_target(vir->target, options, arena, &allocation->target);
+    describe_target(vir, options, arena, &allocation->target);
     for (uint32_t index = 0, client = 0; index < vir->blocks.count; index++) {
         const struct vir_block *block = &vir->blocks.items[index];
         describe_block(vir, block, client, arena, &allocation->program.blocks[index]);

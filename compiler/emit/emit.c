@@ -24,11 +24,13 @@ static void pack_blocks(struct expander *expander, const struct emit_flow *flow,
         expand_block(expander, block, entry->stores_pending);
         if (entry->branch_target != NO_BLOCK)
             packer_add_branch(packer, (enum qpu_branch_condition)entry->branch_condition, entry->branch_target,
-                              flow->blocks[entry->branch_target].live_in);
+                              flow->blocks[entry->branch_target].live_in,
+                              block->helpers_steer ? QPU_ALL_LANES : QPU_LIVE_LANES);
         if (entry->jump_target != NO_BLOCK)
-            packer_add_branch(packer, QPU_BRANCH_ALWAYS, entry->jump_target, flow->blocks[entry->jump_target].live_in);
+            packer_add_branch(packer, QPU_BRANCH_ALWAYS, entry->jump_target, flow->blocks[entry->jump_target].live_in,
+                              QPU_ALL_LANES);
         if (block->successor_count == 0)
-            expand_thread_end(expander, !flow->uses_memory_or_barriers);
+            expand_thread_end(expander, expander->program->stage != STAGE_FRAGMENT && flow->uses_memory_or_barriers);
     }
 }
 
@@ -119,9 +121,11 @@ bool emit_kernel(struct vir_program *program, const struct emit_options *options
 
     kernel->version = program->target->version;
     kernel->threads = options->threads;
-    kernel->single_segment = !flow.uses_memory_or_barriers;
+    kernel->single_segment = program->stage != STAGE_FRAGMENT && !flow.uses_memory_or_barriers;
+    kernel->statistics.lookups = expander.lookups;
     kernel->statistics.spill_bytes = 4 * QPU_LANES * options->spill_slots;
-    kernel->scratch_bytes = kernel->statistics.array_bytes + kernel->statistics.spill_bytes;
+    kernel->scratch_bytes =
+        max_u32(options->least_scratch_bytes, kernel->statistics.array_bytes + kernel->statistics.spill_bytes);
     resolve(&expander.packer, starts, arena, kernel);
     return encode(&expander.packer, arena, kernel, error);
 }

@@ -7,8 +7,9 @@
 struct emit_options {
     uint32_t threads;
     uint32_t spill_slots;
-    bool switches_at_spills; /* after every spill, and for each fill alone */
-    bool shares_switches;    /* a load may be launched in front of an earlier one's switch */
+    uint32_t least_scratch_bytes; /* what the other programs of a pipeline need, as all share one stride */
+    bool switches_at_spills;      /* after every spill, and for each fill alone */
+    bool shares_switches;         /* a load may be launched in front of an earlier one's switch */
 };
 
 /* Fills in the code, lines, uniforms, scratch size and counts of `kernel`, whose `array_bytes` is set, from `arena`.
@@ -19,7 +20,8 @@ MUST_USE bool emit_kernel(struct vir_program *program, const struct emit_options
 /* The assembly, with the uniform that each instruction takes. */
 void emit_print_kernel(const struct kernel *kernel, struct text *text);
 
-/* Runs the rules validator on the finished code. */
-MUST_USE bool emit_validate_kernel(const struct kernel *kernel, struct arena *scratch, struct error *error);
+/* Runs the rules validator on the code that was made of `source`. */
+MUST_USE bool emit_validate_kernel(const struct kernel *kernel, const struct vir_program *source, struct arena *scratch,
+                                   struct error *error);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "compiler/lower/lower.h"
 
-static struct packer_operation operation_for(const struct vir_instruction *instruction, enum qpu_op op)
+struct packer_operation expand_operation_for(const struct vir_instruction *instruction, enum qpu_op op)
 {
     const struct qpu_destination destination = instruction->result_count
                                                    ? packer_register_destination(instruction->registers[0])
@@ -20,6 +20,16 @@ static struct packer_operation operation_for(const struct vir_instruction *instr
 static struct packer_operation move_operation(struct qpu_destination destination, struct vir_operand source)
 {
     return packer_alu_operation(QPU_OP_MOV, destination, source, no_input);
+}
+
+uint32_t expand_operand_write(struct expander *expander, const struct vir_instruction *instruction, uint32_t operand,
+                              const struct packer_operation *write)
+{
+    uint32_t slot;
+    if ((instruction->dying >> operand & 1) && write->alu.condition == QPU_ALWAYS &&
+        packer_redirect_result(&expander->packer, instruction->operands[operand].index, write, &slot))
+        return slot;
+    return packer_add(&expander->packer, write);
 }
 
 static void expand_alu(struct expander *expander, struct packer_operation operation)
@@ -37,8 +47,8 @@ static void expand_alu(struct expander *expander, struct packer_operation operat
 static void expand_multiply(struct expander *expander, const struct vir_instruction *instruction)
 {
     struct packer *packer = &expander->packer;
-    struct packer_operation top = operation_for(instruction, QPU_OP_MULTOP),
-                            bottom = operation_for(instruction, QPU_OP_UMUL24);
+    struct packer_operation top = expand_operation_for(instruction, QPU_OP_MULTOP),
+                            bottom = expand_operation_for(instruction, QPU_OP_UMUL24);
     top.alu.destination = qpu_magic_destination(QPU_MAGIC_DISCARD);
     top.floor = max_u32(expander->product_done, packer->section);
     bottom.floor = packer_add(packer, &top) + 1;
@@ -54,7 +64,7 @@ static void expand_constant(struct expander *expander, const struct vir_instruct
         packer_add(&expander->packer, &load);
         return;
     }
-    const struct packer_operation move = operation_for(instruction, QPU_OP_MOV);
+    const struct packer_operation move = expand_operation_for(instruction, QPU_OP_MOV);
     packer_add_either(&expander->packer, &move, &load);
 }
 
@@ -141,10 +151,11 @@ static void expand_instruction(struct expander *expander, const struct vir_instr
     static void (*const expansions[])(struct expander *, const struct vir_instruction *) = {
         [VIR_MULTIPLY] = expand_multiply, [VIR_CONSTANT] = expand_constant,   [VIR_STREAM] = expand_stream_load,
         [VIR_FENCE] = expand_fence,       [VIR_BARRIER] = expand_barrier,     [VIR_ROTATE] = expand_rotation,
-        [VIR_SWAP] = expand_swap,         [VIR_BROADCAST] = expand_broadcast,
+        [VIR_SWAP] = expand_swap,         [VIR_BROADCAST] = expand_broadcast, [VIR_UNIT] = expand_on_unit,
+        [VIR_VARYING] = expand_varying,   [VIR_LOCK] = expand_lock,           [VIR_TILE_WRITE] = expand_tile_write,
     };
     if (instruction->kind == VIR_ALU)
-        expand_alu(expander, operation_for(instruction, (enum qpu_op)instruction->op));
+        expand_alu(expander, expand_operation_for(instruction, (enum qpu_op)instruction->op));
     else
         expansions[instruction->kind](expander, instruction);
 }
@@ -169,8 +180,8 @@ void expand_block(struct expander *expander, const struct vir_block *block, bool
 void expand_spill_base(struct expander *expander)
 {
     const struct target *target = expander->packer.target;
-    const struct qpu_destination base = packer_register_destination(target->spill_base);
-    const struct vir_operand so_far = register_operand(target->spill_base);
+    const struct qpu_destination base = packer_register_destination(vir_spill_base(expander->program));
+    const struct vir_operand so_far = register_operand(vir_spill_base(expander->program));
     const struct kernel_uniform words = { .kind = (enum kernel_uniform_kind)UNIFORM_SCRATCH_WORDS };
     expand_alu(expander, packer_alu_operation(QPU_OP_TIDX, base, no_input, no_input));
     expand_alu(expander, packer_alu_operation(QPU_OP_UMUL24, base, so_far, vir_uniform(expander->program, words)));
@@ -181,10 +192,11 @@ void expand_spill_base(struct expander *expander)
 }
 
 /* The last switch goes over the final instructions. The end itself may touch no register (R35, R36). */
-void expand_thread_end(struct expander *expander, bool single_segment)
+void expand_thread_end(struct expander *expander, bool needs_last_switch)
 {
     struct packer *packer = &expander->packer;
-    if (!single_segment && (expander->last_launch > packer->section || !packer_mark_last_switch(packer)))
+    expand_row_wait(expander);
+    if (needs_last_switch && (expander->last_launch > packer->section || !packer_mark_last_switch(packer)))
         packer_add_switch(packer, (struct packer_switch_request){ .after = packer->end, .is_last = true });
     const uint32_t end = packer->end;
     expander->all_written = end;

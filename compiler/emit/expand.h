@@ -29,6 +29,10 @@ struct expander {
     uint32_t read_times[MAX_QUEUE_WORDS];        /* a ring: after the ldtmu of each of the last words */
     uint32_t words_requested, words_read;
     bool stores_pending;
+    uint32_t lookups; /* so far, without spill code */
+
+    /* Graphics: each is the slot after the last such operation */
+    uint32_t rows_loaded, rows_stored, coverage_set, coverage_used, tile_written;
 
     /* Where the second uniform stream stands, if `stream_known` */
     bool stream_known;
@@ -46,7 +50,15 @@ void expand_block(struct expander *expander, const struct vir_block *block, bool
  * that takes any value; R27 wants it written afterwards even so. */
 bool expand_switch(struct expander *expander, struct packer_switch_request request, uint32_t accumulators_live);
 
-void expand_thread_end(struct expander *expander, bool single_segment);
+void expand_thread_end(struct expander *expander, bool needs_last_switch);
+
+/* The operation `op` with the instruction's result, operands, condition and flags. */
+struct packer_operation expand_operation_for(const struct vir_instruction *instruction, enum qpu_op op);
+
+/* Adds `write`, which moves the instruction's operand to a unit. If nothing else reads that operand, the operation that
+ * makes it may write to the unit instead. Returns the slot. */
+uint32_t expand_operand_write(struct expander *expander, const struct vir_instruction *instruction, uint32_t operand,
+                              const struct packer_operation *write);
 
 /* lookups.c. Expands the lookup, spill or fill at `instructions` and the rest of its batch; returns how many that is.
  */
@@ -54,7 +66,28 @@ uint32_t expand_lookups(struct expander *expander, const struct vir_instruction 
 void expand_wait(struct expander *expander);
 void expand_stream_load(struct expander *expander, const struct vir_instruction *load);
 
+/* The slots of a lookup's first write and of its launch. */
+struct expand_span {
+    uint32_t first, launch;
+};
+
+/* textures.c */
+struct expand_span expand_texture_writes(struct expander *expander, const struct vir_instruction *lookup,
+                                         uint32_t floor);
+
+/* stages.c */
+void expand_varying(struct expander *expander, const struct vir_instruction *varying);
+void expand_on_unit(struct expander *expander, const struct vir_instruction *instruction);
+void expand_lock(struct expander *expander, const struct vir_instruction *lock);
+void expand_tile_write(struct expander *expander, const struct vir_instruction *instruction);
+void expand_row_wait(struct expander *expander);
+
 static const struct vir_operand no_input = { .kind = VIR_ABSENT };
+
+static inline struct packer_operation expand_port_write(enum qpu_magic port, struct vir_operand word)
+{
+    return packer_alu_operation(QPU_OP_MOV, qpu_magic_destination(port), word, no_input);
+}
 
 static inline struct vir_operand register_operand(uint32_t number)
 {

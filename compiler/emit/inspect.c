@@ -23,16 +23,26 @@ void emit_print_kernel(const struct kernel *kernel, struct text *text)
     }
 }
 
-bool emit_validate_kernel(const struct kernel *kernel, struct arena *scratch, struct error *error)
+bool emit_validate_kernel(const struct kernel *kernel, const struct vir_program *source, struct arena *scratch,
+                          struct error *error)
 {
+    static const enum qpu_stage stages[STAGE_COUNT] = {
+        [STAGE_COMPUTE] = QPU_STAGE_COMPUTE,   [STAGE_VERTEX_BIN] = QPU_STAGE_VERTEX,
+        [STAGE_VERTEX] = QPU_STAGE_VERTEX,     [STAGE_GEOMETRY_BIN] = QPU_STAGE_GEOMETRY,
+        [STAGE_GEOMETRY] = QPU_STAGE_GEOMETRY, [STAGE_FRAGMENT] = QPU_STAGE_FRAGMENT,
+    };
     uint32_t *words = ARENA_UNINITIALISED(scratch, uint32_t, kernel->uniform_count);
     uint64_t *known = bitset_new(scratch, kernel->uniform_count);
     for (uint32_t i = 0; i < kernel->uniform_count; i++) {
         words[i] = kernel->uniforms[i].addend;
-        if (kernel->uniforms[i].kind == UNIFORM_CONSTANT)
+        /* Of a record's address the rules need only the low bits, which its alignment clears. */
+        if (kernel->uniforms[i].kind == UNIFORM_CONSTANT || kernel->uniforms[i].kind == UNIFORM_TEXTURE_RECORD)
             bitset_add(known, i);
     }
     const struct qpu_program program = { .version = kernel->version,
+                                         .stage = stages[kernel->stage],
+                                         .varyings = source->inputs.count,
+                                         .writes_z = source->writes_z,
                                          .words = kernel->code,
                                          .count = kernel->code_count,
                                          .threads = kernel->threads,

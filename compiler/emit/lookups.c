@@ -21,19 +21,6 @@ static struct packer_operation address_write(enum qpu_magic port, struct vir_ope
                                      : packer_alu_operation(QPU_OP_ADD, qpu_magic_destination(port), offset, address);
 }
 
-static uint32_t write_data(struct expander *expander, const struct vir_instruction *lookup, uint32_t operand,
-                           uint32_t floor)
-{
-    struct packer_operation move =
-        packer_alu_operation(QPU_OP_MOV, qpu_magic_destination(QPU_MAGIC_TMUD), lookup->operands[operand], no_input);
-    move.floor = floor;
-    uint32_t slot;
-    if ((lookup->dying >> operand & 1) &&
-        packer_redirect_result(&expander->packer, lookup->operands[operand].index, &move, &slot))
-        return slot;
-    return packer_add(&expander->packer, &move);
-}
-
 /* The earliest slot for the lookup's first write. A plain load may pass the stores to other memories. */
 static uint32_t floor_of(const struct expander *expander, const struct vir_instruction *lookup)
 {
@@ -52,12 +39,14 @@ static uint32_t floor_of(const struct expander *expander, const struct vir_instr
     return max_u32(floor, may_share_switch ? expander->packer.previous_section : expander->packer.section);
 }
 
-static void launch(struct expander *expander, const struct vir_instruction *lookup, enum kernel_mark mark)
+static struct expand_span write_data_and_address(struct expander *expander, const struct vir_instruction *lookup,
+                                                 uint32_t floor)
 {
-    struct packer *packer = &expander->packer;
-    uint32_t floor = floor_of(expander, lookup), first = UINT32_MAX;
+    uint32_t first = UINT32_MAX;
     for (uint32_t i = 0; i < vir_data_count(lookup); i++) {
-        floor = write_data(expander, lookup, VIR_DATA + i, floor) + 1;
+        struct packer_operation data = expand_port_write(QPU_MAGIC_TMUD, lookup->operands[VIR_DATA + i]);
+        data.floor = floor;
+        floor = expand_operand_write(expander, lookup, VIR_DATA + i, &data) + 1;
         first = min_u32(first, floor - 1);
     }
     const bool configured = lookup->op != VIR_DEFAULT_CONFIG;
@@ -68,11 +57,21 @@ static void launch(struct expander *expander, const struct vir_instruction *look
     write.reach = LAUNCH_REACH;
     if (configured)
         write.taken = vir_constant(expander->program, 0xffffff00u | lookup->op).index;
-    const uint32_t slot = packer_add(packer, &write);
-    packer->slots.items[slot].mark = (uint8_t)mark;
-    for (; first <= slot; first++)
-        packer->slots.items[first].in_lookup = true;
+    return (struct expand_span){ first, packer_add(&expander->packer, &write) };
+}
 
+static void launch(struct expander *expander, const struct vir_instruction *lookup, enum kernel_mark mark)
+{
+    struct packer *packer = &expander->packer;
+    const uint32_t floor = floor_of(expander, lookup);
+    const struct expand_span span = lookup->texture ? expand_texture_writes(expander, lookup, floor)
+                                                    : write_data_and_address(expander, lookup, floor);
+    const uint32_t slot = span.launch;
+    packer->slots.items[slot].mark = (uint8_t)mark;
+    for (uint32_t index = span.first; index <= slot; index++)
+        packer->slots.items[index].in_lookup = true;
+
+    expander->lookups += mark == MARK_NONE;
     expander->all_written = max_u32(expander->all_written, slot + 1);
     expander->last_launch = max_u32(expander->last_launch, slot + 1);
     expander->words_requested += lookup->result_count;
@@ -88,12 +87,12 @@ static void launch(struct expander *expander, const struct vir_instruction *look
 /* At four threads a lookup has room for only three words beside its address (R42). */
 static void store(struct expander *expander, const struct vir_instruction *lookup, enum kernel_mark mark)
 {
-    if (vir_data_count(lookup) < expander->queue_words) {
+    if (lookup->texture || vir_data_count(lookup) < expander->queue_words) {
         launch(expander, lookup, mark);
         return;
     }
     struct vir_instruction half = *lookup;
-    half.op = vir_config(VIR_OP_LOAD_STORE, 2);
+    half.op = (uint8_t)(lookup->op - 2); /* its type is its number of words */
     half.operands[VIR_DATA + 2] = half.operands[VIR_DATA + 3] = no_input;
     launch(expander, &half, mark);
     struct kernel_uniform address = expander->program->uniforms.items[lookup->operands[VIR_ADDRESS].index];
@@ -110,11 +109,11 @@ static struct vir_instruction spill_lookup(struct expander *expander, const stru
     struct vir_instruction lookup = *instruction;
     const struct kernel_uniform address = { UNIFORM_SCRATCH_ADDRESS, 0,
                                             expander->first_spill_byte + SLOT_BYTES * instruction->slot };
-    lookup.op = VIR_DEFAULT_CONFIG;
+    lookup.op = expander->program->uses_quads ? VIR_DEFAULT_CONFIG - VIR_PER_LANE : VIR_DEFAULT_CONFIG;
     lookup.memory = VIR_MEMORY_SPILLS;
     lookup.dying = (uint8_t)(instruction->dying << VIR_DATA);
     lookup.operands[VIR_DATA] = instruction->operands[0];
-    lookup.operands[VIR_OFFSET] = register_operand(expander->packer.target->spill_base);
+    lookup.operands[VIR_OFFSET] = register_operand(vir_spill_base(expander->program));
     lookup.operands[VIR_ADDRESS] = vir_uniform(expander->program, address);
     return lookup;
 }

@@ -38,6 +38,18 @@ static struct qpu_input register_input(uint32_t number, uint8_t unpack)
     return input;
 }
 
+static unsigned peripheral_of(enum qpu_op op, struct qpu_destination destination)
+{
+    const uint8_t magic = destination.magic ? qpu_magics[destination.index].properties : 0;
+    if (magic & (QPU_MAGIC_IS_TMU | QPU_MAGIC_IS_SYNC))
+        return magic & QPU_MAGIC_IS_TMU ? PERIPHERAL_TMU_WRITE : PERIPHERAL_SYNC;
+    if (magic & QPU_MAGIC_FOR_GRAPHICS)
+        return PERIPHERAL_TILE;
+    if (qpu_ops[op].properties & QPU_OP_IS_SFU)
+        return PERIPHERAL_SFU;
+    return op == QPU_OP_TMUWT ? PERIPHERAL_TMU_WAIT : op >= QPU_OP_VPMWT ? PERIPHERAL_VPM : 0;
+}
+
 struct packer_operation packer_alu_operation(enum qpu_op op, struct qpu_destination destination, struct vir_operand a,
                                              struct vir_operand b)
 {
@@ -53,12 +65,7 @@ struct packer_operation packer_alu_operation(enum qpu_op op, struct qpu_destinat
             operation.uniform_inputs |= (uint8_t)(1 << i);
         }
     }
-    const uint8_t magic = destination.magic ? qpu_magics[destination.index].properties : 0;
-    operation.peripheral = magic & QPU_MAGIC_IS_TMU                 ? PERIPHERAL_TMU_WRITE
-                           : magic & QPU_MAGIC_IS_SYNC              ? PERIPHERAL_SYNC
-                           : qpu_ops[op].properties & QPU_OP_IS_SFU ? PERIPHERAL_SFU
-                           : op == QPU_OP_TMUWT                     ? PERIPHERAL_TMU_WAIT
-                                                                    : 0;
+    operation.peripheral = (uint8_t)peripheral_of(op, destination);
     return operation;
 }
 
@@ -68,6 +75,15 @@ struct packer_operation packer_signal_operation(enum qpu_signal signal, uint32_t
                                       .signal_destination = packer_register_destination(destination_register),
                                       .peripheral = signal == QPU_SIGNAL_LDTMU ? PERIPHERAL_TMU_READ : 0,
                                       .taken = NO_UNIFORM,
+                                      .reach = PACK_REACH };
+}
+
+struct packer_operation packer_config_operation(uint32_t uniform)
+{
+    return (struct packer_operation){ .signal = QPU_SIGNAL_WRTMUC,
+                                      .signal_destination = qpu_magic_destination(QPU_MAGIC_DISCARD),
+                                      .peripheral = PERIPHERAL_TMU_CONFIG,
+                                      .taken = uniform,
                                       .reach = PACK_REACH };
 }
 
@@ -190,8 +206,9 @@ static bool has_room(const struct packer *packer, const struct packer_slot *slot
                      const struct packer_operation *operation)
 {
     const uint8_t exclusive = packer->target->exclusive_peripherals;
-    if (slot->sealed || ((slot->peripherals & exclusive) && (operation->peripheral & exclusive)) ||
-        (slot->reads_stream && reads_stream(operation)) ||
+    const uint8_t taken = slot->peripherals & exclusive, wanted = operation->peripheral & exclusive;
+    const bool may_share = !(taken & wanted) && (taken | wanted) == (PERIPHERAL_TMU_WRITE | PERIPHERAL_TMU_CONFIG);
+    if (slot->sealed || (taken && wanted && !may_share) || (slot->reads_stream && reads_stream(operation)) ||
         (slot->in_lookup && operation->peripheral == PERIPHERAL_TMU_WRITE))
         return false;
     if (slot->delays_switch && operation->peripheral == PERIPHERAL_SFU && !packer->target->sfu_in_switch_slots)
@@ -262,11 +279,13 @@ static bool try_signal(const struct packer *packer, const struct packer_slot *sl
                        const struct packer_operation *operation, struct qpu_instruction *joined)
 {
     uint64_t word;
-    if (slot->instruction.signals & QPU_SIGNALS_WITH_DESTINATION)
+    const bool has_destination = operation->signal & QPU_SIGNALS_WITH_DESTINATION;
+    if (has_destination && (slot->instruction.signals & QPU_SIGNALS_WITH_DESTINATION))
         return false;
     *joined = slot->instruction;
     joined->signals |= operation->signal;
-    joined->signal_destination = operation->signal_destination;
+    if (has_destination)
+        joined->signal_destination = operation->signal_destination;
     return qpu_try_encode(packer->target->version, joined, &word);
 }
 
@@ -330,6 +349,20 @@ uint32_t packer_add(struct packer *packer, const struct packer_operation *operat
     return index;
 }
 
+void packer_add_varying(struct packer *packer, uint32_t destination_register)
+{
+    const uint32_t constant = packer->target->uniform_register;
+    struct packer_operation load = packer_signal_operation(QPU_SIGNAL_LDVARY, destination_register);
+    /* The constant part is written as if by the next instruction (G11). */
+    load.floor = max_u32(packer->writable[constant], 1) - 1;
+    load.floor = max_u32(load.floor, max_u32(packer->section, packer->varying_loadable));
+    const uint32_t slot = packer_add(packer, &load);
+    packer->varying_loadable = slot + 1;
+    packer->branchable = max_u32(packer->branchable, slot + 1);
+    packer->readable[constant] = packer->writable[constant] = slot + 2;
+    packer->from_sfu[constant] = false;
+}
+
 uint32_t packer_add_either(struct packer *packer, const struct packer_operation *first,
                            const struct packer_operation *second)
 {
@@ -364,9 +397,12 @@ bool packer_redirect_result(struct packer *packer, uint32_t number, const struct
     for (uint32_t unit = 0; unit < QPU_ALUS && has_room(packer, maker, move); unit++) {
         struct qpu_alu *alu = &maker->instruction.alus[unit];
         if (alu->op != QPU_OP_NOP && alu->condition == QPU_ALWAYS && !packer->from_sfu[number] &&
+            peripheral_of((enum qpu_op)alu->op, alu->destination) == 0 &&
             qpu_written_register(packer->target->version, alu->destination) == number) {
             alu->destination = move->alu.destination;
             maker->peripherals |= move->peripheral;
+            if (reads_stream(move))
+                take_from_stream(packer, *slot, move->taken);
             return true;
         }
     }
@@ -429,7 +465,8 @@ static void shift_times(struct packer *packer, uint32_t index)
     packer->uniform_loadable += packer->uniform_loadable >= index;
 }
 
-void packer_add_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live)
+void packer_add_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live,
+                       enum qpu_branch_lanes lanes)
 {
     uint32_t index = max_u32(packer->branchable, packer->end - min_u32(packer->end, QPU_BRANCH_DELAY_SLOTS));
     if (condition != QPU_BRANCH_ALWAYS)
@@ -440,7 +477,7 @@ void packer_add_branch(struct packer *packer, enum qpu_branch_condition conditio
     struct packer_slot *slot = &packer->slots.items[index];
     memmove(slot + 1, slot, QPU_BRANCH_DELAY_SLOTS * sizeof *slot);
     const struct qpu_branch branch = { .condition = (uint8_t)condition,
-                                       .lanes = condition == QPU_BRANCH_ALWAYS ? QPU_ALL_LANES : QPU_LIVE_LANES,
+                                       .lanes = (uint8_t)lanes,
                                        .target = QPU_TARGET_RELATIVE,
                                        .moves_uniforms = true,
                                        .uniform_target = QPU_TARGET_RELATIVE };

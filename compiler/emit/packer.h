@@ -68,6 +68,7 @@ struct packer {
     uint32_t section;           /* the first slot after the last switch */
     uint32_t previous_section;  /* and after the one before it */
     uint32_t branchable;
+    uint32_t varying_loadable;
 };
 
 void packer_begin_block(struct packer *packer, bool is_target);
@@ -76,10 +77,15 @@ void packer_begin_block(struct packer *packer, bool is_target);
 struct packer_operation packer_alu_operation(enum qpu_op op, struct qpu_destination destination, struct vir_operand a,
                                              struct vir_operand b);
 struct packer_operation packer_signal_operation(enum qpu_signal signal, uint32_t destination_register);
+struct packer_operation packer_config_operation(uint32_t uniform); /* wrtmuc */
 struct qpu_destination packer_register_destination(uint32_t number);
 
 /* Returns the slot. */
 uint32_t packer_add(struct packer *packer, const struct packer_operation *operation);
+
+/* Adds an ldvary. The next operation to read the uniform register gets its constant part, and must be added before any
+ * that takes a uniform. */
+void packer_add_varying(struct packer *packer, uint32_t destination_register);
 
 /* Packs whichever of two operations that do the same can go earlier. */
 uint32_t packer_add_either(struct packer *packer, const struct packer_operation *first,
@@ -108,7 +114,8 @@ bool packer_mark_last_switch(struct packer *packer);
 
 /* Ends the block with a branch, in front of as many of its last slots as can be delay slots.
  * `live` has the registers that the target needs. */
-void packer_add_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live);
+void packer_add_branch(struct packer *packer, enum qpu_branch_condition condition, uint32_t target, struct ra_set live,
+                       enum qpu_branch_lanes lanes);
 
 struct packer_slot *packer_slot_at(struct packer *packer, uint32_t index);
 

@@ -3,7 +3,7 @@
 static bool is_among(const struct ir_module *module, const struct ir_object *object, const struct kernel_alias *aliases,
                      uint32_t count)
 {
-    if (object->space != IR_SPACE_BUFFER)
+    if (object->space != IR_SPACE_BUFFER && object->space != IR_SPACE_IMAGE)
         return false;
     const struct kernel_descriptor *buffer = &module->descriptors.items[object->buffer];
     for (uint32_t i = 0; i < count; i++)
@@ -29,6 +29,8 @@ uint32_t ir_alias_class(const struct ir_module *module, uint32_t object)
     const struct ir_object *described = &module->objects.items[object];
     if (described->space == IR_SPACE_PUSH || described->space == IR_SPACE_TABLE)
         return IR_ALIAS_CONSTANT;
+    if (described->space == IR_SPACE_IMAGE)
+        return described->read_only ? IR_ALIAS_CONSTANT : IR_ALIAS_BUFFERS;
     if (described->space != IR_SPACE_BUFFER || described->restricted)
         return IR_ALIAS_FIRST_OWN + object;
     const bool is_uniform_buffer = module->descriptors.items[described->buffer].kind == DESCRIPTOR_UNIFORM_BUFFER;

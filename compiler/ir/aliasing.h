@@ -3,7 +3,8 @@
  * Each object has an alias class, and objects of different classes never overlap:
  *
  *     push constants, tables, uniform buffers    IR_ALIAS_CONSTANT
- *     storage buffers                            IR_ALIAS_BUFFERS
+ *     images that the shader cannot write        IR_ALIAS_CONSTANT
+ *     storage buffers, and the other images      IR_ALIAS_BUFFERS
  *     a `restrict` buffer, a shared or a local   a class of its own
  *
  * A `readonly` buffer is in its class like any other, but lowering may read it through the second uniform stream,
@@ -40,7 +41,8 @@ static inline bool ir_is_written_by_others(const struct ir_module *module, uint3
 /* Whether loads must not be merged across the instruction, or moved past it. */
 static inline bool ir_orders_memory(const struct ir_instruction *instruction)
 {
-    return instruction->op == IR_FENCE || instruction->op == IR_BARRIER ||
+    return instruction->op == IR_FENCE || instruction->op == IR_BARRIER || instruction->op == IR_IMAGE_STORE ||
+           instruction->op == IR_IMAGE_ATOMIC ||
            (ir_op_is(instruction->op, IR_IS_MEMORY) && instruction->flags & IR_VOLATILE);
 }
 

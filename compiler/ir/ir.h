@@ -20,6 +20,8 @@
 #define COMPILER_IR_IR_H
 
 #include "base/text.h"
+#include "compiler/ir/images.h"
+#include "compiler/ir/stages.h"
 #include "compiler/kernel.h"
 
 typedef uint32_t ir_value;
@@ -37,6 +39,9 @@ enum ir_op {
     IR_UNDEFINED, /* any word; only a phi, EXIT or SELECT takes it, and elsewhere the builder makes it 0 */
     IR_CONSTANT,  /* `immediate` */
     IR_UNIFORM,   /* the word that the driver supplies for the kernel_uniform_kind `detail` and index `immediate` */
+
+    IR_INPUT,       /* slot `immediate`; `detail` is its ir_interpolation, or in a geometry shader its vertex */
+    IR_STAGE_VALUE, /* the ir_stage_value `detail` */
 
     IR_LOCAL_INDEX, /* of the invocation in its workgroup */
     IR_GROUP_ID,    /* along axis `immediate` */
@@ -109,6 +114,22 @@ enum ir_op {
     IR_FENCE,   /* earlier accesses complete before later ones start */
     IR_BARRIER, /* a fence, and a wait for the whole workgroup */
 
+    /* Images, as images.h shows. Up to three IR_OPERANDS are the operands of each of the others. */
+    IR_OPERANDS,
+    IR_TEXEL, /* word `detail` of the result */
+    IR_IMAGE_STORE,
+    IR_IMAGE_ATOMIC, /* `detail` is an ir_atomic */
+
+    /* Graphics. Linking turns the three that only the reader makes into the last two. */
+    IR_FRAGMENT_OP,  /* the ir_fragment_op `detail` of a */
+    IR_COVERAGE,     /* a bit for each sample that is covered; 0 in a helper lane */
+    IR_SET_COVERAGE, /* to a. With 0 it discards, and the lane runs on as a helper */
+    IR_OUTPUT,       /* a is slot `immediate` for the next IR_EMIT_VERTEX, or else for the program's end */
+    IR_EMIT_VERTEX,
+    IR_END_PRIMITIVE,
+    IR_STORE_ROW,  /* a to row b of the VPM */
+    IR_TILE_WRITE, /* of a, with the config byte `immediate` */
+
     /* Across the active lanes of the subgroup. */
     IR_ELECT,          /* true in the lowest one */
     IR_BALLOT,         /* bit i is set if lane i is active and its a is not 0 */
@@ -162,7 +183,7 @@ enum ir_flag {
     IR_VOLATILE = 2, /* memory: coherent, volatile or atomic, so never merged, dropped or moved past another access */
 };
 
-/* The operand that lowering gives to a memory access: only lanes where it is not 0 act. */
+/* The operand that lowering gives to an access or an effect: only lanes where it is not 0 act. */
 enum {
     IR_PREDICATE = 3
 };
@@ -186,6 +207,7 @@ enum ir_space {
     IR_SPACE_BUFFER,
     IR_SPACE_PUSH,  /* read at an offset that may vary; the optimiser makes the others IR_UNIFORM */
     IR_SPACE_TABLE, /* constant `words` */
+    IR_SPACE_IMAGE, /* or a sampler or a texel buffer; only lookups name it */
 };
 
 /* A piece of memory that starts on a multiple of 16. aliasing.h says which may overlap. */
@@ -194,7 +216,7 @@ struct ir_object {
     const char *name; /* or NULL */
     uint32_t line;
     uint32_t bytes;        /* 0 for a buffer */
-    uint32_t buffer;       /* its index in `descriptors`; a buffer is one object */
+    uint32_t buffer;       /* its index in `descriptors`; a buffer or an image is one object */
     bool read_only;        /* every variable that is bound to it says so, and no alias is known */
     bool restricted;       /* declared to overlap no other buffer */
     const uint32_t *words; /* of a table */
@@ -204,7 +226,9 @@ struct ir_object {
 struct ir_module {
     LIST_OF(struct ir_object) objects; /* object 0 is unused */
     LIST_OF(struct kernel_descriptor) descriptors;
+    LIST_OF(struct ir_lookup) lookups;
     enum kernel_stage stage;
+    struct ir_graphics graphics;
     uint32_t workgroup_size[3];
     uint32_t push_bytes;
     bool uses_subgroups; /* any subgroup operation or built-in */
@@ -223,6 +247,7 @@ enum ir_property {
     IR_IS_EFFECT = 16,     /* kept even when nothing uses its result */
     IR_IS_CROSS_LANE = 32, /* depends on which lanes are active: may be dropped, but stays in its arm */
     IR_IS_CONTROL = 64,    /* IR_IF to IR_EXIT */
+    IR_HAS_WORD = 128,     /* gives a result, though it is none of the kinds that always do */
 };
 
 struct ir_op_description {
@@ -254,9 +279,27 @@ static inline bool ir_is_phi(unsigned op)
     return op == IR_PHI || op == IR_LOOP_PHI || op == IR_EXIT;
 }
 
+static inline bool ir_is_lookup(unsigned op)
+{
+    return op >= IR_TEXEL && op <= IR_IMAGE_ATOMIC;
+}
+
+static inline bool ir_is_for_graphics(unsigned op)
+{
+    return op == IR_INPUT || op == IR_STAGE_VALUE || (op >= IR_FRAGMENT_OP && op <= IR_TILE_WRITE);
+}
+
+/* Whether lowering gives it an IR_PREDICATE in divergent code. */
+static inline bool ir_takes_predicate(unsigned op)
+{
+    return ir_op_is(op, IR_IS_MEMORY) || op == IR_IMAGE_STORE || op == IR_IMAGE_ATOMIC || op == IR_SET_COVERAGE ||
+           op == IR_STORE_ROW;
+}
+
 static inline bool ir_has_result(unsigned op)
 {
-    return ir_op_is(op, IR_IS_PURE | IR_IS_CROSS_LANE) || op == IR_LOAD || op == IR_ATOMIC || ir_is_phi(op);
+    return ir_op_is(op, IR_IS_PURE | IR_IS_CROSS_LANE | IR_HAS_WORD) || op == IR_LOAD || op == IR_ATOMIC ||
+           ir_is_phi(op);
 }
 
 static inline bool ir_is_constant(const struct ir_program *program, ir_value value, uint32_t bits)
@@ -268,6 +311,10 @@ static inline uint32_t ir_invocations(const struct ir_module *module)
 {
     return module->workgroup_size[0] * module->workgroup_size[1] * module->workgroup_size[2];
 }
+
+/* Lists what the IR_OPERANDS of a lookup hold, in the order of its roles. Returns their number. */
+uint32_t ir_lookup_operands(const struct ir_program *program, const struct ir_instruction *lookup,
+                            ir_value operands[IR_MAX_LOOKUP_OPERANDS]);
 
 void ir_print(const struct ir_program *program, struct text *text);
 

@@ -6,6 +6,8 @@ const struct ir_op_description ir_ops[IR_OP_COUNT] = {
     [IR_UNDEFINED] = { "undefined", 0, IR_IS_PURE | IR_IS_FLOATING },
     [IR_CONSTANT] = { "constant", 0, IR_IS_PURE | IR_IS_FLOATING },
     [IR_UNIFORM] = { "uniform", 0, IR_IS_PURE | IR_IS_FLOATING },
+    [IR_INPUT] = { "input", 0, IR_IS_PURE },
+    [IR_STAGE_VALUE] = { "stage_value", 0, IR_IS_PURE },
     [IR_LOCAL_INDEX] = { "local_index", 0, IR_IS_PURE },
     [IR_GROUP_ID] = { "group_id", 0, IR_IS_PURE },
     [IR_LANE] = { "lane", 0, IR_IS_PURE },
@@ -67,6 +69,18 @@ const struct ir_op_description ir_ops[IR_OP_COUNT] = {
     [IR_ATOMIC] = { "atomic", 4, IR_IS_MEMORY | IR_IS_EFFECT },
     [IR_FENCE] = { "fence", 0, IR_IS_EFFECT },
     [IR_BARRIER] = { "barrier", 0, IR_IS_EFFECT },
+    [IR_OPERANDS] = { "operands", 3, IR_HAS_WORD },
+    [IR_TEXEL] = { "texel", 3, IR_HAS_WORD },
+    [IR_IMAGE_STORE] = { "image_store", 3, IR_IS_EFFECT },
+    [IR_IMAGE_ATOMIC] = { "image_atomic", 3, IR_IS_EFFECT | IR_HAS_WORD },
+    [IR_FRAGMENT_OP] = { "fragment_op", 1, IR_HAS_WORD },
+    [IR_COVERAGE] = { "coverage", 0, IR_IS_EFFECT | IR_HAS_WORD },
+    [IR_SET_COVERAGE] = { "set_coverage", 1, IR_IS_EFFECT },
+    [IR_OUTPUT] = { "output", 1, IR_IS_EFFECT },
+    [IR_EMIT_VERTEX] = { "emit_vertex", 0, IR_IS_EFFECT },
+    [IR_END_PRIMITIVE] = { "end_primitive", 0, IR_IS_EFFECT },
+    [IR_STORE_ROW] = { "store_row", 2, IR_IS_EFFECT },
+    [IR_TILE_WRITE] = { "tile_write", 1, IR_IS_EFFECT },
     [IR_ELECT] = { "elect", 0, IR_IS_CROSS_LANE },
     [IR_BALLOT] = { "ballot", 1, IR_IS_CROSS_LANE },
     [IR_SHUFFLE] = { "shuffle", 2, IR_IS_CROSS_LANE },
@@ -88,3 +102,15 @@ const struct ir_op_description ir_ops[IR_OP_COUNT] = {
     [IR_LANE_ZERO] = { "lane_zero", 1, IR_IS_CROSS_LANE },
     [IR_LANE_ROTATE] = { "lane_rotate", 2, IR_IS_CROSS_LANE },
 };
+
+uint32_t ir_lookup_operands(const struct ir_program *program, const struct ir_instruction *lookup,
+                            ir_value operands[IR_MAX_LOOKUP_OPERANDS])
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < IR_PREDICATE && lookup->operands[i]; i++) {
+        const ir_value *held = ir_at(program, lookup->operands[i])->operands;
+        for (uint32_t k = 0; k < IR_PREDICATE && held[k] && count < IR_MAX_LOOKUP_OPERANDS; k++)
+            operands[count++] = held[k];
+    }
+    return count;
+}

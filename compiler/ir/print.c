@@ -3,7 +3,7 @@
 
 static const char *const space_names[] = {
     [IR_SPACE_LOCAL] = "local", [IR_SPACE_SHARED] = "shared", [IR_SPACE_BUFFER] = "buffer",
-    [IR_SPACE_PUSH] = "push",   [IR_SPACE_TABLE] = "table",
+    [IR_SPACE_PUSH] = "push",   [IR_SPACE_TABLE] = "table",   [IR_SPACE_IMAGE] = "image",
 };
 
 static const char *const atomic_names[] = {
@@ -59,12 +59,34 @@ static void print_place(const struct ir_program *program, const struct ir_instru
     text_printf(text, "]");
 }
 
+/* What `detail` and `immediate` say of a lookup or of an op for graphics. */
+static void print_details(const struct ir_instruction *instruction, struct text *text)
+{
+    static const char *const stage_values[IR_STAGE_VALUE_COUNT] = { "column", "row",      "x",      "y",         "z",
+                                                                    "w",      "reversed", "sample", "invocation" };
+    static const char *const fragment_ops[] = { "derivative_x", "derivative_y", "alpha_to_coverage" };
+    const unsigned op = instruction->op;
+    if (ir_is_lookup(op))
+        text_printf(text, " image%u lookup%u", instruction->object, instruction->immediate);
+    if (op == IR_TEXEL)
+        text_printf(text, " word%u", instruction->detail);
+    else if (op == IR_IMAGE_ATOMIC)
+        text_printf(text, " %s", atomic_names[instruction->detail]);
+    else if (op == IR_INPUT || op == IR_OUTPUT)
+        text_printf(text, " slot%u.%u", instruction->immediate, instruction->detail);
+    else if (op == IR_STAGE_VALUE || op == IR_FRAGMENT_OP)
+        text_printf(text, " %s", (op == IR_STAGE_VALUE ? stage_values : fragment_ops)[instruction->detail]);
+    else if (op == IR_TILE_WRITE)
+        text_printf(text, ".%02x", instruction->immediate);
+}
+
 static void print_operands(const struct ir_program *program, const struct ir_instruction *instruction,
                            struct text *text)
 {
     const bool access = ir_op_is(instruction->op, IR_IS_MEMORY);
     if (access)
         print_place(program, instruction, text);
+    print_details(instruction, text);
     for (unsigned i = access; i < IR_MAX_OPERANDS; i++) {
         if (instruction->operands[i] == IR_NONE)
             continue;

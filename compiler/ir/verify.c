@@ -31,6 +31,8 @@ static bool check_use(const struct verifier *verifier, ir_value user, ir_value v
         return fail(verifier, user, "uses an instruction that has no result");
     if (op == IR_UNDEFINED && !ir_is_phi(user_op) && user_op != IR_SELECT)
         return fail(verifier, user, "uses an undefined value");
+    if ((op == IR_OPERANDS) != ir_is_lookup(user_op) && ir_at(verifier->program, user)->operands[IR_PREDICATE] != value)
+        return fail(verifier, user, "takes a lookup's operands for a word, or the reverse");
     const ir_value scope = verifier->scope_of[value];
     if (!ir_op_is(op, IR_IS_FLOATING) && verifier->closed[scope] && scope != also)
         return fail(verifier, user, "uses a value outside its scope");
@@ -39,10 +41,12 @@ static bool check_use(const struct verifier *verifier, ir_value user, ir_value v
 
 static bool has_operand(const struct ir_instruction *instruction, unsigned index)
 {
+    if (index == IR_PREDICATE)
+        return ir_takes_predicate(instruction->op) && instruction->operands[index] != IR_NONE;
+    if (instruction->op == IR_OPERANDS || ir_is_lookup(instruction->op))
+        return index == 0 || (instruction->operands[index - 1] && instruction->operands[index]);
     if (!ir_op_is(instruction->op, IR_IS_MEMORY))
         return index < ir_ops[instruction->op].operand_count;
-    if (index == IR_PREDICATE)
-        return instruction->operands[index] != IR_NONE;
     if (index == 2)
         return instruction->op == IR_ATOMIC && instruction->detail == IR_ATOMIC_COMPARE_EXCHANGE;
     return index == 0 || instruction->op != IR_LOAD;
@@ -80,6 +84,19 @@ static bool check_access(const struct verifier *verifier, ir_value at)
         return access->detail <= IR_ATOMIC_XOR || fail(verifier, at, "is no known atomic");
     const bool narrow = access->detail == 1 || access->detail == 2;
     return access->detail == 4 || (narrow && space != IR_SPACE_LOCAL) || fail(verifier, at, "has a wrong size");
+}
+
+static bool check_lookup(const struct verifier *verifier, ir_value at)
+{
+    const struct ir_instruction *lookup = ir_at(verifier->program, at);
+    const struct ir_module *module = verifier->program->module;
+    ir_value operands[IR_MAX_LOOKUP_OPERANDS];
+    if (lookup->object >= module->objects.count || module->objects.items[lookup->object].space != IR_SPACE_IMAGE ||
+        lookup->immediate >= module->lookups.count)
+        return fail(verifier, at, "names no image or no lookup");
+    return ir_lookup_operands(verifier->program, lookup, operands) ==
+               module->lookups.items[lookup->immediate].operand_count ||
+           fail(verifier, at, "has not one operand for each role");
 }
 
 static bool check_next_values(const struct verifier *verifier, ir_value loop, ir_value end)
@@ -151,7 +168,7 @@ bool ir_verify(const struct ir_program *program, struct arena *scratch, struct e
             good = fail(verifier, at, "is not at the edge of its construct");
         else
             good = check_operands(verifier, at) && (!ir_op_is(op, IR_IS_MEMORY) || check_access(verifier, at)) &&
-                   follow_structure(verifier, at);
+                   (!ir_is_lookup(op) || check_lookup(verifier, at)) && follow_structure(verifier, at);
     }
     if (good && verifier->depth)
         good = fail(verifier, verifier->open[verifier->depth], "is never closed");

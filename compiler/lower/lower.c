@@ -7,7 +7,18 @@ static ir_value copy(struct lowering *lowering, const struct ir_instruction *ori
     struct ir_instruction instruction = *original;
     for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
         instruction.operands[i] = lowering->lowered[instruction.operands[i]];
+    if (ir_takes_predicate(instruction.op))
+        instruction.operands[IR_PREDICATE] = lowering->mask;
     return ir_add(&lowering->builder, &instruction);
+}
+
+/* Varyings come from a queue, so all are read before the first branch. The builder then gives each later IR_INPUT the
+ * value that is made here. */
+static void read_varyings_from(struct lowering *lowering, ir_value first)
+{
+    for (ir_value value = first; value < lowering->program->instructions.count; value++)
+        if (ir_at(lowering->program, value)->op == IR_INPUT)
+            copy(lowering, ir_at(lowering->program, value));
 }
 
 static void lower_instruction(struct lower_walk *walk, ir_value value)
@@ -65,8 +76,14 @@ void lower_program(const struct ir_program *program, const struct target *target
             lowering->lowered[value] = instruction->op == IR_UNDEFINED ? walk.undefined : copy(lowering, instruction);
     }
     lower_place_objects(lowering, kernel);
-    for (ir_value value = 1; value < count; value++)
+    bool has_varyings = program->module->stage == STAGE_FRAGMENT;
+    for (ir_value value = 1; value < count; value++) {
+        if (has_varyings && ir_op_is(ir_at(program, value)->op, IR_IS_CONTROL)) {
+            read_varyings_from(lowering, value);
+            has_varyings = false;
+        }
         lower_instruction(&walk, value);
+    }
     INVARIANT(scratch, lowering->mask == IR_NONE && walk.held.count == 0);
     *lowered = lowering->builder.program;
     arena_destroy(scratch);

@@ -40,6 +40,8 @@ bool lower_needs_whole_workgroups(const struct ir_program *program);
 void lower_place_objects(struct lowering *lowering, struct kernel *kernel);
 /* Whether the access stays inside its object whatever its lane's values are. */
 bool lower_is_always_in_range(const struct ir_program *program, const struct ir_instruction *access);
+/* Whether the second uniform stream can serve the load, if all lanes have one offset. */
+bool lower_is_streamable(const struct ir_program *program, const struct ir_instruction *load);
 /* Adds the bases to an offset where it is made, so that a loop that it is invariant in does not. */
 void lower_prepare_offset(struct lowering *lowering, ir_value value);
 ir_value lower_access(struct lowering *lowering, ir_value value);

@@ -25,6 +25,13 @@ bool lower_is_always_in_range(const struct ir_program *program, const struct ir_
                                             object_of(program, access)->bytes;
 }
 
+bool lower_is_streamable(const struct ir_program *program, const struct ir_instruction *load)
+{
+    const struct ir_object *object = object_of(program, load);
+    return (object->read_only || object->space == IR_SPACE_PUSH || object->space == IR_SPACE_TABLE) &&
+           load->detail == 4;
+}
+
 /* Scratch holds word w of a lane at 64 w + 4 lane, so that a lookup with one index touches one cache line. */
 static uint32_t stride_of(enum ir_space space)
 {
@@ -107,8 +114,7 @@ ir_value lower_access(struct lowering *lowering, ir_value value)
     const bool uniform_load = access.op == IR_LOAD && !lowering->varying[value];
     const bool every_lane =
         uniform_load || (access.op == IR_LOAD && lower_is_always_in_range(lowering->program, &access));
-    const bool constant = object->read_only || object->space == IR_SPACE_PUSH || object->space == IR_SPACE_TABLE;
-    if (uniform_load && constant && access.detail == 4)
+    if (uniform_load && lower_is_streamable(lowering->program, &access))
         access.flags |= LOWERED_FROM_STREAM;
     for (uint32_t i = 0; i < IR_PREDICATE; i++)
         access.operands[i] = lowering->lowered[access.operands[i]];

@@ -20,6 +20,8 @@ static void add_instruction(const struct lowering *lowering, ir_value value, str
     } else if (instruction->op == IR_LOAD || instruction->op == IR_ATOMIC) {
         arm->cost += LOWER_COST_OF_LOAD;
         arm->needs_a_lane |= !lowering->varying[value] && !lower_is_always_in_range(lowering->program, instruction);
+    } else if (instruction->op == IR_OPERANDS) {
+        arm->cost += 2 * LOWER_COST_OF_LOAD;
     } else if (instruction->op == IR_STORE) {
         arm->cost += LOWER_COST_OF_STORE;
     } else if (ir_op_is(instruction->op, IR_IS_CROSS_LANE)) {

@@ -2,6 +2,8 @@
  * parted. Sweeps go forward, and each passes what it learnt of a loop's `next` values back to the phis. */
 #include "compiler/lower/uniformity.h"
 
+#include "compiler/lower/lowering.h"
+
 /* A chain of loop phis takes a sweep per link. After this many, all of them count as varying. */
 enum {
     MAX_SWEEPS = 6
@@ -25,6 +27,11 @@ static bool varies(const struct uniformity *analysis, const struct ir_instructio
     const struct ir_program *program = analysis->program;
     const ir_value *operands = instruction->operands;
     switch (instruction->op) {
+    case IR_INPUT:
+    case IR_STAGE_VALUE:
+    case IR_TEXEL:
+    case IR_IMAGE_ATOMIC:
+    case IR_COVERAGE:
     case IR_LOCAL_INDEX:
     case IR_LANE:
     case IR_ATOMIC:
@@ -40,9 +47,10 @@ static bool varies(const struct uniformity *analysis, const struct ir_instructio
         return instruction->immediate < QPU_LANES;
     case IR_SHUFFLE:
         return analysis->varying[operands[1]];
-    case IR_LOAD:
+    case IR_LOAD: /* in a draw, lane 0 may be a helper: the TMU gives it nothing, and unifa takes its word */
         return analysis->varying[operands[0]] || (instruction->flags & IR_VOLATILE) ||
-               program->module->objects.items[instruction->object].space == IR_SPACE_LOCAL;
+               program->module->objects.items[instruction->object].space == IR_SPACE_LOCAL ||
+               (program->module->stage != STAGE_COMPUTE && !lower_is_streamable(program, instruction));
     case IR_PHI:
         return any_operand_varies(analysis, instruction) ||
                (diverged && ir_at(program, operands[0])->op != IR_UNDEFINED &&

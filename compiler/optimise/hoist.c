@@ -42,7 +42,7 @@ static bool find_writes(struct hoister *hoister, ir_value loop)
     bool ordered = false;
     for (ir_value at = loop; at < outline_partner(hoister->source, loop); at++) {
         const struct ir_instruction *instruction = &hoister->source->code[at];
-        if (instruction->op < IR_LOAD || instruction->op > IR_BARRIER)
+        if (instruction->op < IR_LOAD || instruction->op > IR_IMAGE_ATOMIC)
             continue;
         ordered |= ir_orders_memory(instruction);
         if (ir_writes_memory(instruction))

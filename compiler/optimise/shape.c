@@ -1,5 +1,6 @@
 /* The last pass through the builder. It waits until offsets and divisors are as constant as they will get, and then
  * reshapes offsets, forwards memory and expands the ops that the hardware lacks, all in one walk. */
+#include "compiler/ir/aliasing.h"
 #include "compiler/optimise/expand.h"
 #include "compiler/optimise/motion.h"
 #include "compiler/optimise/narrow.h"
@@ -24,8 +25,10 @@ static ir_value shape_instruction(struct rewriter *rewriter, ir_value at)
             return narrow_add(&shaper->forwarder, at, access);
         return forwarder_add(&shaper->forwarder, &access);
     }
-    if (ir_op_is(op, IR_IS_EFFECT))
-        return forwarder_add(&shaper->forwarder, &rewriter->source.code[at]);
+    if (ir_orders_memory(&rewriter->source.code[at])) {
+        const struct ir_instruction effect = rewrite_operands(rewriter, at);
+        return forwarder_add(&shaper->forwarder, &effect);
+    }
     if (!offsets_visit(&shaper->offsets, at))
         return IR_NONE;
     rewriter->builder.line = rewriter->source.code[at].line;

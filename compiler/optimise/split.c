@@ -65,7 +65,7 @@ static bool can_be_repeated(const struct outline *source, ir_value loop)
     for (ir_value at = loop + 1; at < outline_partner(source, loop); at++) {
         const struct ir_instruction *instruction = &source->code[at];
         if (outline_is_work(source, at) &&
-            (instruction->op == IR_LOOP || ir_writes_memory(instruction) || ir_orders_memory(instruction)))
+            (instruction->op == IR_LOOP || ir_op_is(instruction->op, IR_IS_EFFECT) || ir_orders_memory(instruction)))
             return false;
     }
     return true;

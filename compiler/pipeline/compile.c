@@ -117,7 +117,8 @@ static bool run_pipeline(void *context, struct error *error)
     dump(options, best, kernel);
     if (options->watcher.see_lowered)
         options->watcher.see_lowered(options->watcher.context, &best->preparation->lowered, kernel);
-    return !options->check || emit_validate_kernel(kernel, work, error) || error_prefix(error, "validating the code");
+    return !options->check || emit_validate_kernel(kernel, &allocated, work, error) ||
+           error_prefix(error, "validating the code");
 }
 
 bool compile(const uint32_t *words, size_t word_count, const struct compile_options *options, struct arena *arena,

@@ -22,10 +22,17 @@ uint32_t plan_vector_words(const struct plan *plan, ir_value access)
     return words;
 }
 
+static bool is_constant_texel(const struct ir_program *program, const struct ir_instruction *access)
+{
+    return access->op == IR_TEXEL && plan_alias_class(program, access) == IR_ALIAS_CONSTANT;
+}
+
 bool plan_must_keep_order(const struct plan *plan, ir_value first, ir_value second)
 {
     const struct ir_instruction *a = ir_at(plan->program, first), *b = ir_at(plan->program, second);
-    if (a->op == IR_LOAD && b->op == IR_LOAD && !((a->flags | b->flags) & IR_VOLATILE))
+    if (plan_only_reads(a) && plan_only_reads(b) && !((a->flags | b->flags) & IR_VOLATILE))
+        return false;
+    if (is_constant_texel(plan->program, a) || is_constant_texel(plan->program, b))
         return false;
     if (!ir_op_is(a->op, IR_IS_MEMORY) || !ir_op_is(b->op, IR_IS_MEMORY) || ((a->flags | b->flags) & IR_VOLATILE))
         return true;
@@ -52,6 +59,12 @@ uint32_t plan_operands(const struct plan *plan, ir_value value, ir_value operand
 {
     const struct ir_instruction *instruction = ir_at(plan->program, value);
     uint32_t count = 0;
+    if (ir_is_lookup(instruction->op)) {
+        ir_value words[IR_MAX_LOOKUP_OPERANDS];
+        for (uint32_t i = 0, all = ir_lookup_operands(plan->program, instruction, words); i < all; i++)
+            count = add_operand(plan, words[i], operands, count);
+        return add_operand(plan, instruction->operands[IR_PREDICATE], operands, count);
+    }
     for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
         count = add_operand(plan, instruction->operands[i], operands, count);
     while (instruction->op == IR_STORE && (value = plan->next_word[value]))
@@ -153,13 +166,30 @@ static bool starts_vector(const struct joining *joining, uint32_t index, enum ir
     return access->op == op && !joining->joined[value] && may_be_joined(joining, access);
 }
 
+/* The words of one texel stand in a row, lowest first, and share their operands. */
+static void join_texels(struct plan *plan)
+{
+    for (uint32_t position = plan->order.count; position-- > 1;) {
+        ir_value *later = &plan->order.items[position];
+        const struct ir_instruction *word = ir_at(plan->program, *later), *before = ir_at(plan->program, later[-1]);
+        if (word->op == IR_TEXEL && before->op == IR_TEXEL && word->operands[0] == before->operands[0]) {
+            plan->next_word[later[-1]] = *later;
+            *later = IR_NONE;
+        }
+    }
+}
+
 void plan_join_vectors(struct plan *plan, const struct plan_options *options, struct arena *scratch, unsigned *applied)
 {
     struct joining joining = { plan, options, { 0 }, ARENA_ARRAY(scratch, bool, plan->program->instructions.count) };
-    for (uint32_t position = 0; position < plan->order.count; position++)
-        if (ir_op_is(ir_at(plan->program, plan->order.items[position])->op,
-                     IR_IS_MEMORY | IR_IS_EFFECT | IR_IS_CONTROL))
+    if (plan->program->module->lookups.count)
+        join_texels(plan);
+    for (uint32_t position = 0; position < plan->order.count; position++) {
+        const struct ir_instruction *instruction = ir_at(plan->program, plan->order.items[position]);
+        if (ir_op_is(instruction->op, IR_IS_CONTROL) ||
+            (plan_touches_memory(instruction) && !is_constant_texel(plan->program, instruction)))
             LIST_PUSH(scratch, &joining.positions, position);
+    }
     for (uint32_t index = 0; index < joining.positions.count; index++)
         if (starts_vector(&joining, index, IR_LOAD) && join_at(&joining, index) &&
             (ir_at(plan->program, access_at(&joining, index))->flags & LOWERED_FROM_STREAM))

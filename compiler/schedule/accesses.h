@@ -6,12 +6,17 @@
 #include "compiler/schedule/plan.h"
 
 enum {
-    MAX_PLAN_OPERANDS = MAX_VECTOR_WORDS + 2
+    MAX_PLAN_OPERANDS = IR_MAX_LOOKUP_OPERANDS + 1 /* and a predicate; a vector store has fewer */
 };
 
 static inline bool plan_touches_memory(const struct ir_instruction *instruction)
 {
-    return ir_op_is(instruction->op, IR_IS_MEMORY | IR_IS_EFFECT);
+    return ir_op_is(instruction->op, IR_IS_MEMORY | IR_IS_EFFECT) || instruction->op == IR_TEXEL;
+}
+
+static inline bool plan_only_reads(const struct ir_instruction *instruction)
+{
+    return instruction->op == IR_LOAD || instruction->op == IR_TEXEL;
 }
 
 /* The class of the access's object; but what the second uniform stream reads is constant, since it sees no stores. */

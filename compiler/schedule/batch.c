@@ -17,7 +17,8 @@ struct batcher {
 
 static bool is_lookup_with_result(const struct ir_instruction *instruction)
 {
-    return (instruction->op == IR_LOAD && !(instruction->flags & LOWERED_FROM_STREAM)) || instruction->op == IR_ATOMIC;
+    return (instruction->op == IR_LOAD && !(instruction->flags & LOWERED_FROM_STREAM)) ||
+           instruction->op == IR_ATOMIC || instruction->op == IR_TEXEL || instruction->op == IR_IMAGE_ATOMIC;
 }
 
 static void place(struct batcher *batcher, ir_value value)

@@ -12,7 +12,7 @@ struct chain {
 
 static uint32_t slots_of(unsigned op)
 {
-    return op == IR_LOAD || op == IR_ATOMIC                                ? CRITICAL_LOOKUP_SLOTS
+    return op == IR_LOAD || op == IR_ATOMIC || op == IR_TEXEL              ? CRITICAL_LOOKUP_SLOTS
            : op == IR_MULTIPLY || (op >= IR_RECIPROCAL && op <= IR_SIN_PI) ? 2
                                                                            : 1;
 }

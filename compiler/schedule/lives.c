@@ -31,7 +31,8 @@ static void note_payload_use(const struct lives *lives, const struct ir_instruct
 {
     const bool group = instruction->op == IR_GROUP_ID && instruction->immediate < 2;
     if (group || instruction->op == IR_GROUP_ID || instruction->op == IR_LOCAL_INDEX ||
-        instruction->op == IR_SHARED_SLOT) {
+        instruction->op == IR_SHARED_SLOT ||
+        (instruction->op == IR_INPUT && lives->plan->program->module->stage == STAGE_FRAGMENT)) {
         uint32_t *last_use = &lives->last_use[lives->plan->program->instructions.count + group];
         *last_use = max_u32(*last_use, end_of_need(lives, IR_NONE, position));
     }

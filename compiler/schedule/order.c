@@ -91,7 +91,8 @@ static void add_memory_edges(struct order_graph *graph, struct access_histories 
         MAX_CLASSES = 32
     }; /* an access to one more counts as a fence, which bounds the search */
     const struct ir_instruction *instruction = ir_at(program, graph->nodes[node].value);
-    const bool ordinary = ir_op_is(instruction->op, IR_IS_MEMORY) && !(instruction->flags & IR_VOLATILE);
+    const bool ordinary =
+        (ir_op_is(instruction->op, IR_IS_MEMORY) || instruction->op == IR_TEXEL) && !(instruction->flags & IR_VOLATILE);
     const uint32_t class = ordinary ? plan_alias_class(program, instruction) : IR_ALIAS_CONSTANT;
     if (ordinary && class == IR_ALIAS_CONSTANT)
         return;
@@ -109,7 +110,7 @@ static void add_memory_edges(struct order_graph *graph, struct access_histories 
     if (index == histories->classes.count)
         LIST_PUSH(graph->arena, &histories->classes, (struct access_history){ class, NO_NODE, NO_NODE });
     struct access_history *history = &histories->classes.items[index];
-    if (instruction->op == IR_LOAD) {
+    if (plan_only_reads(instruction)) {
         follow(graph, history->last_write);
         histories->earlier_read[node] = history->last_read;
         history->last_read = node;

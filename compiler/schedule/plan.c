@@ -25,7 +25,8 @@ static void list_live_instructions(struct plan *plan, struct arena *arena, struc
     }
     LIST_RESERVE(arena, &plan->order, count);
     for (ir_value value = 1; value < count; value++)
-        if (live[value] && !ir_op_is(ir_at(program, value)->op, IR_IS_FLOATING))
+        if (live[value] && !ir_op_is(ir_at(program, value)->op, IR_IS_FLOATING) &&
+            ir_at(program, value)->op != IR_OPERANDS)
             plan->order.items[plan->order.count++] = value;
 }
 

@@ -39,20 +39,24 @@ static void set_address(struct selection *selection, const struct ir_instruction
     lookup->memory = (uint8_t)(access->flags & IR_VOLATILE ? VIR_MEMORY_ANY : spaces[object->space].memory);
 }
 
+uint32_t select_atomic_op(const struct selection *selection, enum ir_atomic atomic, ir_value operand, bool *takes_data)
+{
+    const bool increment = ir_is_constant(selection->program, operand, 1);
+    *takes_data = atomic != IR_ATOMIC_ADD || !(increment || ir_is_constant(selection->program, operand, UINT32_MAX));
+    return *takes_data ? tmu_atomics[atomic] : increment ? TMU_INCREMENT : TMU_DECREMENT;
+}
+
 static void set_atomic(struct selection *selection, const struct ir_instruction *access, struct vir_instruction *lookup)
 {
-    const bool increment = ir_is_constant(selection->program, access->operands[1], 1);
+    bool takes_data;
+    const uint32_t op = select_atomic_op(selection, (enum ir_atomic)access->detail, access->operands[1], &takes_data);
     uint32_t data = VIR_DATA;
-    lookup->result_count = 1;
-    if (access->detail == IR_ATOMIC_ADD &&
-        (increment || ir_is_constant(selection->program, access->operands[1], UINT32_MAX))) {
-        lookup->op = vir_config(increment ? TMU_INCREMENT : TMU_DECREMENT, 1);
-        return;
-    }
     if (access->detail == IR_ATOMIC_COMPARE_EXCHANGE)
         lookup->operands[data++] = select_word_of(selection, access->operands[2]);
-    lookup->operands[data++] = select_word_of(selection, access->operands[1]);
-    lookup->op = vir_config(tmu_atomics[access->detail], data - VIR_DATA);
+    if (takes_data)
+        lookup->operands[data++] = select_word_of(selection, access->operands[1]);
+    lookup->op = vir_config(op, data - VIR_DATA);
+    lookup->result_count = 1;
 }
 
 static void set_load_or_store(struct selection *selection, ir_value value, struct vir_instruction *lookup)
@@ -69,6 +73,29 @@ static void set_load_or_store(struct selection *selection, ir_value value, struc
         lookup->op = (uint8_t)(lookup->op - VIR_TYPE_WORD + (access->detail == 1 ? VIR_TYPE_BYTE : VIR_TYPE_HALF));
 }
 
+enum qpu_condition select_predicate(struct selection *selection, const struct ir_instruction *instruction)
+{
+    const ir_value predicate = instruction->operands[IR_PREDICATE];
+    return predicate && !ir_is_constant(selection->program, predicate, 1) ? select_condition_of(selection, predicate)
+                                                                          : QPU_ALWAYS;
+}
+
+void select_set_results(struct selection *selection, ir_value value, uint32_t count, struct vir_operand first)
+{
+    for (uint32_t i = 0; i < count; i++, first.index++, value = selection->plan->next_word[value]) {
+        selection->vir->values.items[first.index].name = ir_at(selection->program, value)->name;
+        select_set_word(selection, value, first);
+    }
+}
+
+/* Helper lanes need what their quad loads, and their own arrays, but must leave no trace that others can see. */
+static bool serves_helpers(const struct selection *selection, const struct ir_instruction *access,
+                           const struct vir_instruction *lookup)
+{
+    return selection->vir->uses_quads && lookup->condition == QPU_ALWAYS &&
+           (access->op == IR_LOAD || lookup->memory == VIR_MEMORY_ARRAYS);
+}
+
 void select_access(struct selection *selection, ir_value value)
 {
     const struct ir_instruction *access = ir_at(selection->program, value);
@@ -79,15 +106,13 @@ void select_access(struct selection *selection, ir_value value)
         set_atomic(selection, access, &lookup);
     else
         set_load_or_store(selection, value, &lookup);
-    if (access->operands[IR_PREDICATE] && !ir_is_constant(selection->program, access->operands[IR_PREDICATE], 1))
-        lookup.condition = (uint8_t)select_condition_of(selection, access->operands[IR_PREDICATE]);
+    lookup.condition = (uint8_t)select_predicate(selection, access);
+    if (serves_helpers(selection, access, &lookup))
+        lookup.op &= (uint8_t)~VIR_PER_LANE;
 
     struct vir_operand result = select_emit(selection, lookup);
     if (access->op == IR_LOAD && access->detail < 4) /* that the TMU extends with zeros is not proven */
         result = select_emit_alu(selection, QPU_OP_AND, result,
                                  vir_constant(selection->vir, (1u << 8 * access->detail) - 1));
-    for (uint32_t i = 0; i < lookup.result_count; i++, result.index++, value = selection->plan->next_word[value]) {
-        selection->vir->values.items[result.index].name = ir_at(selection->program, value)->name;
-        select_set_word(selection, value, result);
-    }
+    select_set_results(selection, value, lookup.result_count, result);
 }

@@ -97,6 +97,10 @@ static void find_uses(struct select_walk *walk)
             note_phi_uses(walk, *partner, IR_LOOP_PHI, 1, position, block);
             note_phi_uses(walk, position, IR_EXIT, 0, position, block);
         }
+        ir_value held[IR_MAX_LOOKUP_OPERANDS];
+        for (uint32_t i = ir_is_lookup(instruction->op) ? ir_lookup_operands(selection->program, instruction, held) : 0;
+             i-- > 0;)
+            note_use(selection, held[i], position, block);
         for (uint32_t i = 0; i < IR_MAX_OPERANDS && !ir_is_phi(instruction->op); i++)
             if (instruction->operands[i])
                 note_use(selection, instruction->operands[i], position, block);
@@ -236,6 +240,9 @@ static void select_control(struct select_walk *walk, uint32_t position)
     if (instruction->op == IR_IF) {
         *++walk->open = (struct select_construct){ .position = position, .head = block };
         end_with_branch(selection, instruction->operands[0]);
+        /* An arm that only helper lanes take may still make what a derivative reads. */
+        select_open_block(selection)->helpers_steer =
+            selection->vir->uses_quads && ir_at(selection->program, instruction->operands[0])->op == IR_BALLOT;
         begin_block(walk, block, depth, true);
     } else if (instruction->op == IR_ELSE) {
         walk->open->from_then = phi_sources(walk, walk->ends[walk->open->position], IR_PHI, 0);
@@ -266,6 +273,10 @@ static void select_instruction(struct select_walk *walk, uint32_t position)
         select_control(walk, position);
     else if (ir_op_is(instruction->op, IR_IS_MEMORY))
         select_access(selection, value);
+    else if (ir_is_lookup(instruction->op))
+        select_image_access(selection, value);
+    else if (ir_is_for_graphics(instruction->op))
+        select_stage_instruction(selection, value);
     else if (ir_op_is(instruction->op, IR_IS_EFFECT))
         select_emit(selection,
                     (struct vir_instruction){ .kind = instruction->op == IR_BARRIER ? VIR_BARRIER : VIR_FENCE });
@@ -275,7 +286,7 @@ static void select_instruction(struct select_walk *walk, uint32_t position)
         select_computation(selection, value);
 }
 
-static uint32_t new_payload(struct selection *selection, uint8_t fixed)
+uint32_t select_new_payload(struct selection *selection, uint8_t fixed)
 {
     const uint32_t value = select_new_value(selection);
     selection->vir->values.items[value].fixed = fixed;
@@ -286,7 +297,10 @@ void select_instructions(const struct plan *plan, index_list order, const uint8_
                          struct arena *arena, struct vir_program *vir)
 {
     struct arena *scratch = arena_child(arena);
-    *vir = (struct vir_program){ .target = target, .arena = arena };
+    *vir = (struct vir_program){ .target = target,
+                                 .arena = arena,
+                                 .stage = plan->program->module->stage,
+                                 .uses_quads = plan->program->module->graphics.uses_quads };
     struct select_walk walk = {
         .selection = { .plan = plan,
                        .program = plan->program,
@@ -305,11 +319,19 @@ void select_instructions(const struct plan *plan, index_list order, const uint8_
     LIST_RESERVE(arena, &vir->blocks, block_count);
     LIST_RESERVE(arena, &vir->values, order.count + order.count / 2 + 2);
     LIST_RESERVE(scratch, &selection->makers, vir->values.capacity);
-    selection->payload_group = new_payload(selection, target->payload_group);
-    selection->payload_index = new_payload(selection, target->payload_index);
+    if (vir->stage == STAGE_COMPUTE) {
+        selection->payload_group = select_new_payload(selection, target->payload_group);
+        selection->payload_index = select_new_payload(selection, target->payload_index);
+    } else {
+        select_stage_payloads(selection);
+    }
     begin_block(&walk, 0, 0, false);
+    if (selection->stage)
+        select_begin_stage(selection, order);
     for (uint32_t position = 0; position < order.count; position++)
         select_instruction(&walk, position);
+    if (selection->stage)
+        select_end_stage(selection);
     vir_remove_dead_code(vir, scratch);
     arena_destroy(scratch);
 }

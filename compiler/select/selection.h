@@ -37,6 +37,8 @@ struct select_flag {
     bool inverted;
 };
 
+struct select_stage;
+
 struct selection {
     const struct plan *plan;
     const struct ir_program *program;
@@ -48,6 +50,7 @@ struct selection {
     uint32_t block, first_value; /* the open block, and the first VIR value made in it */
     uint32_t position, line, name;
     uint32_t payload_group, payload_index; /* VIR values */
+    struct select_stage *stage;            /* NULL in a compute kernel */
     struct select_flag a;
     uint32_t flags_touched; /* how many of the block's instructions there were after the last that used the flags */
     struct vir_operand recent_uniform, recent_copy; /* the last uniform that was put in a register to be shared */
@@ -55,6 +58,7 @@ struct selection {
 
 /* emit.c */
 uint32_t select_new_value(struct selection *selection);
+uint32_t select_new_payload(struct selection *selection, uint8_t fixed);
 struct vir_block *select_open_block(const struct selection *selection);
 /* Gives the instruction new values as results, adds it, and returns the first. */
 struct vir_operand select_emit(struct selection *selection, struct vir_instruction instruction);
@@ -87,6 +91,21 @@ void select_computation(struct selection *selection, ir_value value);
 
 /* memory.c */
 void select_access(struct selection *selection, ir_value value);
+/* The TMU's op for an atomic with this operand, which an increment or a decrement does not take. */
+uint32_t select_atomic_op(const struct selection *selection, enum ir_atomic atomic, ir_value operand, bool *takes_data);
+/* The condition under which the instruction's lanes act. May write the flags, so it comes after the operands. */
+enum qpu_condition select_predicate(struct selection *selection, const struct ir_instruction *instruction);
+/* Gives `value` and the further words of its vector the `count` results from `first` on. */
+void select_set_results(struct selection *selection, ir_value value, uint32_t count, struct vir_operand first);
+
+/* textures.c */
+void select_image_access(struct selection *selection, ir_value value);
+
+/* stages.c, in the order of their calls. The first comes before any block is open. */
+void select_stage_payloads(struct selection *selection);
+void select_begin_stage(struct selection *selection, index_list order);
+void select_stage_instruction(struct selection *selection, ir_value value);
+void select_end_stage(struct selection *selection);
 
 static const struct vir_operand no_operand = { .kind = VIR_ABSENT };
 

@@ -11,7 +11,8 @@ static void count_uses(uint32_t *uses, const struct vir_operand *operands, uint3
 
 static bool is_computation(const struct vir_instruction *instruction)
 {
-    return instruction->kind != VIR_LOOKUP && instruction->kind != VIR_STREAM && instruction->result_count == 1;
+    return instruction->kind != VIR_LOOKUP && instruction->kind != VIR_STREAM && instruction->kind != VIR_VARYING &&
+           instruction->result_count == 1;
 }
 
 static void sweep_block(struct vir_block *block, uint32_t *uses)

@@ -34,13 +34,25 @@ static void print_operands(const struct vir_program *program, const struct vir_o
     }
 }
 
+static void print_texture(const struct vir_program *program, const struct vir_texture *texture, struct text *text)
+{
+    for (uint32_t i = 0; i < texture->operand_count; i++)
+        text_printf(text, ".%s", qpu_magics[texture->ports[i]].names[0]);
+    for (uint32_t i = 0; i < texture->config_count; i++) {
+        text_printf(text, "%s", i ? ", " : "(");
+        vir_print_uniform(program->uniforms.items[texture->config[i]], text);
+    }
+    text_printf(text, ")");
+}
+
 static void print_instruction(const struct vir_program *program, const struct vir_instruction *instruction,
                               struct text *text)
 {
     static const char *const kinds[] = {
-        [VIR_MULTIPLY] = "multiply", [VIR_CONSTANT] = "constant",   [VIR_LOOKUP] = "lookup",
-        [VIR_STREAM] = "stream",     [VIR_FENCE] = "fence",         [VIR_BARRIER] = "barrier",
-        [VIR_ROTATE] = "rotate",     [VIR_BROADCAST] = "broadcast",
+        [VIR_MULTIPLY] = "multiply", [VIR_CONSTANT] = "constant",     [VIR_LOOKUP] = "lookup",
+        [VIR_STREAM] = "stream",     [VIR_FENCE] = "fence",           [VIR_BARRIER] = "barrier",
+        [VIR_ROTATE] = "rotate",     [VIR_BROADCAST] = "broadcast",   [VIR_VARYING] = "varying",
+        [VIR_LOCK] = "lock",         [VIR_TILE_WRITE] = "tile_write",
     };
     static const char *const conditions[] = { "", ".ifa", ".ifb", ".ifna", ".ifnb" };
     static const char *const flags[] = { "",      ".pushz", ".pushn", ".pushc", ".andz", ".andnz", ".nornz", ".norz",
@@ -48,8 +60,12 @@ static void print_instruction(const struct vir_program *program, const struct vi
     text_printf(text, "   ");
     for (uint32_t i = 0; i < instruction->result_count; i++)
         text_printf(text, " v%u%s", instruction->result + i, i + 1 < instruction->result_count ? "," : " =");
-    text_printf(text, " %s", instruction->kind == VIR_ALU ? qpu_ops[instruction->op].name : kinds[instruction->kind]);
-    if (instruction->kind == VIR_LOOKUP)
+    text_printf(text, " %s",
+                instruction->kind == VIR_ALU || instruction->kind == VIR_UNIT ? qpu_ops[instruction->op].name
+                                                                              : kinds[instruction->kind]);
+    if (instruction->texture)
+        print_texture(program, vir_texture_of(program, instruction), text);
+    else if (instruction->kind == VIR_LOOKUP || instruction->kind == VIR_TILE_WRITE)
         text_printf(text, ".%02x", instruction->op);
     text_printf(text, "%s%s", conditions[instruction->condition], flags[instruction->flags]);
     print_operands(program, instruction->operands, VIR_MAX_OPERANDS, text);

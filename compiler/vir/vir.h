@@ -27,12 +27,17 @@ enum vir_kind {
     VIR_ALU,      /* `op` on operands 0 and 1; under a condition, the other lanes get operand VIR_OLD */
     VIR_MULTIPLY, /* multop and umul24 */
     VIR_CONSTANT, /* the uniform operand 0 */
-    VIR_LOOKUP,   /* at VIR_OFFSET, if present, plus the uniform VIR_ADDRESS, with the data from VIR_DATA on */
-    VIR_STREAM,   /* consecutive words through unifa, addressed as a lookup */
+    VIR_LOOKUP, /* at VIR_OFFSET, if present, plus the uniform VIR_ADDRESS, with the data from VIR_DATA on; or `texture`
+                 */
+    VIR_STREAM, /* consecutive words through unifa, addressed as a lookup */
     VIR_FENCE,
     VIR_BARRIER,
-    VIR_ROTATE,    /* lane i gets operand 0 from lane i - operand 1, through the rotate signal */
-    VIR_BROADCAST, /* lane 0 of operand 0 */
+    VIR_ROTATE,     /* lane i gets operand 0 from lane i - operand 1, through the rotate signal */
+    VIR_BROADCAST,  /* lane 0 of operand 0 */
+    VIR_UNIT,       /* as VIR_ALU, but `op` works on the VPM or on the coverage, so it keeps its order */
+    VIR_VARYING,    /* the next one: its V, times operand 0 if present, with its C added; or if `op` is mov, C alone */
+    VIR_LOCK,       /* a fragment shader's last switch. Only VIR_TILE_WRITE follows it, and no spill code */
+    VIR_TILE_WRITE, /* of operand 0, with the config byte `op` */
     /* Only the allocator makes these. */
     VIR_SPILL, /* operand 0 to `slot` */
     VIR_FILL,
@@ -44,7 +49,8 @@ enum {
     VIR_OFFSET = 0,
     VIR_ADDRESS = 1,
     VIR_DATA = 2,
-    VIR_MAX_OPERANDS = 6,
+    VIR_MAX_OPERANDS = 7,
+    VIR_MAX_CONFIG_WORDS = 3,
     VIR_MAX_RESULTS = 4,
 };
 
@@ -98,7 +104,21 @@ struct vir_instruction {
         uint32_t slot;
     };
     uint32_t line;
+    uint32_t texture; /* of a lookup in an image: 1 + its index in `textures` */
     struct vir_operand operands[VIR_MAX_OPERANDS];
+};
+
+/* How a lookup in an image is made. Operand 0 launches it. */
+struct vir_texture {
+    uint8_t operand_count, config_count;
+    uint8_t ports[VIR_MAX_OPERANDS];       /* by operand: the enum qpu_magic that takes it */
+    uint32_t config[VIR_MAX_CONFIG_WORDS]; /* uniforms */
+};
+
+/* An entry of the varyings' queue, or a row of the VPM. */
+struct vir_input {
+    uint8_t slot;          /* enum ir_slot */
+    uint8_t interpolation; /* enum ir_interpolation */
 };
 
 struct vir_phi {
@@ -113,6 +133,7 @@ struct vir_block {
     uint32_t predecessors[2], successors[2];
     uint8_t predecessor_count, successor_count;
     bool inverted;
+    bool helpers_steer; /* the branch counts the helper lanes too */
     uint16_t loop_depth;
 };
 
@@ -131,7 +152,25 @@ struct vir_program {
     LIST_OF(struct vir_value) values;
     LIST_OF(struct kernel_uniform) uniforms; /* no two are equal */
     uint32_t *uniform_table, uniform_table_size;
+    LIST_OF(struct vir_texture) textures;
+
+    enum kernel_stage stage;
+    LIST_OF(struct vir_input) inputs;
+    uint32_t implicit_inputs; /* the first of them, which no shader writes */
+    bool uses_quads;          /* helper lanes must keep their values, through spills too */
+    bool uses_centre_w, writes_z, reads_primitive_id;
 };
+
+static inline uint32_t vir_spill_base(const struct vir_program *program)
+{
+    return program->stage == STAGE_FRAGMENT ? program->target->fragment_spill_base : program->target->spill_base;
+}
+
+static inline const struct vir_texture *vir_texture_of(const struct vir_program *program,
+                                                       const struct vir_instruction *lookup)
+{
+    return &program->textures.items[lookup->texture - 1];
+}
 
 /* A guess at how often code in so many loops runs. */
 static inline uint32_t loop_weight(uint32_t depth)
@@ -177,7 +216,7 @@ static inline bool vir_reads_flags(const struct vir_instruction *instruction)
 /* Whether the allocator is to keep the accumulators free across it. */
 static inline bool vir_switches_threads(const struct vir_instruction *instruction)
 {
-    return instruction->kind == VIR_BARRIER || instruction->batch_role == BATCH_FIRST;
+    return instruction->kind == VIR_BARRIER || instruction->kind == VIR_LOCK || instruction->batch_role == BATCH_FIRST;
 }
 
 /* Whether the instruction's expansion passes anything through the target's uniform register. */

@@ -1,0 +1,98 @@
+/* Expands what only graphics shaders do, and keeps the G rules of docs/hardware/shader-stages.md. */
+#include "compiler/ir/stages.h"
+#include "compiler/emit/expand.h"
+
+/* How many slots before the end of its work a fragment shader asks for the lock. What is left then, mostly the packing
+ * of colours, can write straight to the tile buffer; any earlier, and overlapping fragments would wait longer. */
+enum {
+    LOCKED_SLOTS = 4
+};
+
+/* The constant part of a varying arrives in the uniform register two slots after the ldvary, and stays there until two
+ * slots after the next one. So the steps of neighbouring varyings overlap:
+ *
+ *     ldvary.a
+ *     ldvary.b ; fmul a, a, w
+ *     ldvary.c ; fmul b, b, w ; fadd a, a, C
+ */
+void expand_varying(struct expander *expander, const struct vir_instruction *varying)
+{
+    struct packer *packer = &expander->packer;
+    const struct qpu_destination destination = packer_register_destination(varying->registers[0]);
+    const struct vir_operand so_far = register_operand(varying->registers[0]);
+    const struct vir_operand constant = register_operand(packer->target->uniform_register);
+    packer_add_varying(packer, varying->registers[0]);
+    struct packer_operation step = packer_alu_operation(QPU_OP_FMUL, destination, so_far, varying->operands[0]);
+    if (varying->operands[0].kind != VIR_ABSENT)
+        packer_add(packer, &step);
+    step = varying->op == QPU_OP_MOV ? packer_alu_operation(QPU_OP_MOV, destination, constant, no_input)
+                                     : packer_alu_operation(QPU_OP_FADD, destination, so_far, constant);
+    /* No switch may come before the constant part has been read (G12, G13). */
+    packer->accumulators_done = max_u32(packer->accumulators_done, packer_add(packer, &step) + 1);
+}
+
+/* Earlier lookups must act, and later ones must not, in the lanes that it takes away. */
+static void set_coverage(struct expander *expander, struct packer_operation *operation)
+{
+    struct packer *packer = &expander->packer;
+    operation->floor =
+        max_u32(max_u32(operation->floor, expander->coverage_used), max_u32(expander->all_written, expander->all_read));
+    const uint32_t after = packer_add(packer, operation) + 1;
+    expander->coverage_set = expander->coverage_used = expander->all_written = expander->all_requested = after;
+    packer->branchable = max_u32(packer->branchable, after + 1); /* R17 */
+}
+
+void expand_on_unit(struct expander *expander, const struct vir_instruction *instruction)
+{
+    struct packer *packer = &expander->packer;
+    struct packer_operation operation = expand_operation_for(instruction, (enum qpu_op)instruction->op);
+    operation.floor = packer->begin;
+    if (instruction->op == QPU_OP_SETMSF) {
+        set_coverage(expander, &operation);
+    } else if (instruction->op == QPU_OP_MSF) {
+        operation.floor = max_u32(operation.floor, expander->coverage_set);
+        expander->coverage_used = max_u32(expander->coverage_used, packer_add(packer, &operation) + 1);
+    } else if (instruction->result_count) {
+        expander->rows_loaded = max_u32(expander->rows_loaded, packer_add(packer, &operation) + 1);
+    } else {
+        /* No row is stored twice, so the stores need follow only the loads (G9). */
+        operation.floor = max_u32(operation.floor, expander->rows_loaded);
+        expander->rows_stored = max_u32(expander->rows_stored, packer_add(packer, &operation) + 1);
+    }
+}
+
+void expand_lock(struct expander *expander, const struct vir_instruction *lock)
+{
+    struct packer *packer = &expander->packer;
+    struct packer_switch_request request = {
+        .after = max_u32(expander->all_written, packer->end - min_u32(packer->end, LOCKED_SLOTS)),
+        .is_last = true,
+        .only_if_free = true,
+    };
+    if (expand_switch(expander, request, lock->accumulators_live) ||
+        (expander->last_launch <= packer->section && packer_mark_last_switch(packer)))
+        return;
+    request.only_if_free = false;
+    expand_switch(expander, request, lock->accumulators_live);
+}
+
+void expand_tile_write(struct expander *expander, const struct vir_instruction *instruction)
+{
+    const bool configured = instruction->op != IR_TILE_DEFAULT;
+    struct packer_operation write =
+        expand_port_write(configured ? QPU_MAGIC_TLBU : QPU_MAGIC_TLB, instruction->operands[0]);
+    if (configured)
+        write.taken = vir_constant(expander->program, 0xffffff00u | instruction->op).index;
+    write.floor = max_u32(expander->packer.section, max_u32(expander->coverage_used, expander->tile_written));
+    expander->tile_written = expand_operand_write(expander, instruction, 0, &write) + 1;
+}
+
+void expand_row_wait(struct expander *expander)
+{
+    if (!expander->rows_stored || !expander->packer.target->waits_for_vpm)
+        return;
+    struct packer_operation wait =
+        packer_alu_operation(QPU_OP_VPMWT, qpu_magic_destination(QPU_MAGIC_DISCARD), no_input, no_input);
+    wait.floor = max_u32(expander->rows_stored, expander->packer.begin);
+    packer_add(&expander->packer, &wait);
+}
