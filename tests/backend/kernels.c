@@ -34,7 +34,9 @@ const char *body_with_live_values(struct bench *bench, uint32_t count)
 
 bool try_compile(struct bench *bench, const char *shader, struct compile_options options, struct compiled *compiled)
 {
-    const struct shader_source source = { SHADER_GLSL, "spv1.3", shader, "test.comp", 1 };
+    const struct shader_source source = {
+        .language = SHADER_GLSL, .target = "spv1.3", .text = shader, .path = "test.comp", .first_line = 1
+    };
     struct test_blob spirv;
     bench->builder.line_information = true;
     if (!shader_build(&bench->builder, &source, &spirv, &bench->error))

@@ -42,7 +42,9 @@ static int build_module(void **state)
 {
     (void)state;
     arena = arena_create(256 << 20);
-    const struct shader_source shader = { SHADER_GLSL, "vulkan1.1", source, "source", 1 };
+    const struct shader_source shader = {
+        .language = SHADER_GLSL, .target = "vulkan1.1", .text = source, .path = "source", .first_line = 1
+    };
     return !shader_build(&(struct shader_builder){ .arena = arena }, &shader, &spirv, &error);
 }
 
@@ -134,7 +136,9 @@ static void a_readonly_alias_sees_stores(void **state)
                                    "layout(binding = 0) readonly buffer In { uint source[]; };\n"
                                    "layout(binding = 1) buffer Out { uint target[]; };\n"
                                    "void main() { target[0] = 7u; target[1] = source[0]; }\n";
-    const struct shader_source shader = { SHADER_GLSL, "vulkan1.1", in_place, "source", 1 };
+    const struct shader_source shader = {
+        .language = SHADER_GLSL, .target = "vulkan1.1", .text = in_place, .path = "source", .first_line = 1
+    };
     struct test_blob module;
     assert_true(shader_build(&(struct shader_builder){ .arena = arena }, &shader, &module, &error));
     const struct qpurig_descriptor aliases[] = { { .binding = 0 }, { .binding = 1 } };
