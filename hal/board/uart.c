@@ -14,6 +14,7 @@ enum {
     FLAG_BUSY = 1 << 3,
     FLAG_RECEIVE_EMPTY = 1 << 4,
     FLAG_TRANSMIT_FULL = 1 << 5,
+    FLAG_RECEIVE_FULL = 1 << 6,
     LINE_8N1_WITH_FIFOS = 0x70,
     CONTROL_ON = 0x301,
     ALL_INTERRUPTS = 0x7ff,
@@ -126,11 +127,24 @@ void uart_drain(const struct uart *uart)
     wait_until_clear(uart, FLAG_BUSY);
 }
 
-bool uart_get(const struct uart *uart, uint8_t *byte)
+static bool take_byte(const struct uart *uart, uint8_t *byte)
 {
-    if (bus_read32(uart->bus, uart->base + FLAGS) & FLAG_RECEIVE_EMPTY)
-        return false;
     const uint32_t data = bus_read32(uart->bus, uart->base + DATA);
     *byte = (uint8_t)data;
     return !(data & DATA_DAMAGED);
+}
+
+bool uart_get(const struct uart *uart, uint8_t *byte)
+{
+    return !(bus_read32(uart->bus, uart->base + FLAGS) & FLAG_RECEIVE_EMPTY) && take_byte(uart, byte);
+}
+
+uint32_t uart_get_burst(const struct uart *uart, uint8_t bytes[UART_BURST_BYTES])
+{
+    const uint32_t flags = bus_read32(uart->bus, uart->base + FLAGS);
+    const uint32_t waiting = flags & FLAG_RECEIVE_EMPTY ? 0 : flags & FLAG_RECEIVE_FULL ? UART_BURST_BYTES : 1;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < waiting; i++)
+        count += take_byte(uart, &bytes[count]);
+    return count;
 }

@@ -6,7 +6,8 @@
 #include "hal/board/bus.h"
 
 enum {
-    UART_DEFAULT_BAUD = 115200
+    UART_DEFAULT_BAUD = 115200,
+    UART_BURST_BYTES = 16, /* the smallest FIFO */
 };
 
 struct uart {
@@ -35,5 +36,9 @@ void uart_drain(const struct uart *uart);
 
 /* Takes a byte if one has arrived. Bytes with a framing error, which are line noise or a break, are dropped. */
 MUST_USE bool uart_get(const struct uart *uart, uint8_t *byte);
+
+/* Takes a whole burst if the FIFO is full, and else as `uart_get`. Returns how many bytes. QEMU wakes another thread
+ * at each byte that is read, so reading them in one go lets it deliver the next ones in one go too. */
+uint32_t uart_get_burst(const struct uart *uart, uint8_t bytes[UART_BURST_BYTES]);
 
 #endif

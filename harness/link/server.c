@@ -157,9 +157,23 @@ static enum server_event serve(struct server *server, const struct frame *reques
     return boots ? SERVER_BOOT : SERVER_NOTHING;
 }
 
+/* Outside a session no byte is taken ahead, since the console reads the UART too. */
+static bool next_byte(struct server *server, uint8_t *byte)
+{
+    if (server->burst_taken == server->burst_count) {
+        if (!server->in_session)
+            return uart_get(server->uart, byte);
+        server->burst_taken = 0;
+        server->burst_count = uart_get_burst(server->uart, server->burst);
+    }
+    if (server->burst_count)
+        *byte = server->burst[server->burst_taken++];
+    return server->burst_count != 0;
+}
+
 static enum frame_event receive(struct server *server, uint8_t *byte, struct frame *frame)
 {
-    if (!uart_get(server->uart, byte)) {
+    if (!next_byte(server, byte)) {
         bus_delay_us(server->uart->bus, POLL_US);
         return FRAME_EVENT_NONE;
     }
@@ -177,7 +191,7 @@ enum server_event server_poll(struct server *server, uint8_t *key)
         return event == FRAME_EVENT_TEXT ? SERVER_KEY : SERVER_NOTHING;
     if (event == FRAME_EVENT_DAMAGED)
         send_frame(server, &(struct frame){ .kind = FRAME_AGAIN });
-    if (now_us(server) - server->heard_us > LINK_IDLE_MS * UINT64_C(1000))
+    if (server->burst_taken == server->burst_count && now_us(server) - server->heard_us > LINK_IDLE_MS * UINT64_C(1000))
         end_session(server);
     return SERVER_NOTHING;
 }

@@ -25,6 +25,8 @@ struct server {
     uint32_t text_number;
     struct frame answer; /* the latest */
     char reason[120];
+    uint8_t burst[UART_BURST_BYTES];
+    uint32_t burst_count, burst_taken;
     struct frame_decoder decoder;
 };
 
