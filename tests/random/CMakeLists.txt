@@ -12,9 +12,15 @@ if(NOT library_glslang-default-resource-limits)
     return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(random_kernels ${sources})
 target_link_libraries(random_kernels PRIVATE host_tools -Wl,--start-group ${glslang_libraries} -Wl,--end-group
                                              -l:libstdc++.so.6 pthread)
+
+option(QPURIG_COVERAGE "Count the compiler's branches, for ci/coverage" OFF)
+if(QPURIG_COVERAGE)
+    target_compile_options(compiler PRIVATE --coverage -O0)
+    target_link_options(compiler INTERFACE --coverage)
+endif()
 
 add_test(NAME random_kernels COMMAND random_kernels --count 400)

@@ -3,15 +3,16 @@
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 
-bool front_end_build(const char *glsl, bool optimise, struct arena *arena, struct test_blob *spirv, struct error *error)
+bool front_end_build(const char *glsl, struct front_end_options options, struct arena *arena, struct test_blob *spirv,
+                     struct error *error)
 {
     const glslang_input_t input = {
         .language = GLSLANG_SOURCE_GLSL,
         .stage = GLSLANG_STAGE_COMPUTE,
         .client = GLSLANG_CLIENT_VULKAN,
-        .client_version = GLSLANG_TARGET_VULKAN_1_1,
+        .client_version = options.minor_version == 3 ? GLSLANG_TARGET_VULKAN_1_1 : GLSLANG_TARGET_VULKAN_1_2,
         .target_language = GLSLANG_TARGET_SPV,
-        .target_language_version = GLSLANG_TARGET_SPV_1_3,
+        .target_language_version = options.minor_version == 3 ? GLSLANG_TARGET_SPV_1_3 : GLSLANG_TARGET_SPV_1_5,
         .code = glsl,
         .default_version = 450,
         .default_profile = GLSLANG_NO_PROFILE,
@@ -26,8 +27,9 @@ bool front_end_build(const char *glsl, bool optimise, struct arena *arena, struc
     const bool built = glslang_shader_preprocess(shader, &input) && glslang_shader_parse(shader, &input) &&
                        glslang_program_link(program, input.messages);
     if (built) {
-        glslang_spv_options_t options = { .disable_optimizer = !optimise, .optimize_size = optimise };
-        glslang_program_SPIRV_generate_with_options(program, input.stage, &options);
+        glslang_spv_options_t generating = { .disable_optimizer = !options.optimises,
+                                             .optimize_size = options.optimises };
+        glslang_program_SPIRV_generate_with_options(program, input.stage, &generating);
         spirv->size = (uint32_t)(4 * glslang_program_SPIRV_get_size(program));
         spirv->bytes = arena_copy(arena, glslang_program_SPIRV_get_ptr(program), spirv->size, 1);
     } else {

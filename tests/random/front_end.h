@@ -4,8 +4,13 @@
 
 #include "harness/suite/test.h"
 
-/* SPIR-V 1.3, in `arena`. Fails with glslang's complaint. */
-MUST_USE bool front_end_build(const char *glsl, bool optimise, struct arena *arena, struct test_blob *spirv,
-                              struct error *error);
+struct front_end_options {
+    uint32_t minor_version; /* of SPIR-V: 3, or 5, which copies and selects whole structs */
+    bool optimises;         /* as spirv-opt -O does, for real phis and other shapes of control flow */
+};
+
+/* The module is in `arena`. Fails with glslang's complaint. */
+MUST_USE bool front_end_build(const char *glsl, struct front_end_options options, struct arena *arena,
+                              struct test_blob *spirv, struct error *error);
 
 #endif

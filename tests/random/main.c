@@ -14,13 +14,14 @@ enum {
 };
 
 static const char usage[] =
-    "usage: random_kernels [--first SEED] [--count N] [--keep-going] [--no-shrink] [--print]\n"
+    "usage: random_kernels [--first SEED] [--count N] [--keep-going] [--no-shrink] [--no-fork] [--print]\n"
     "Runs the kernels of N seeds, and writes each failure, shrunk, to random-SEED.amber.\n"
+    "With --no-fork, runs them in this process, for debuggers and gcov.\n"
     "With --print, prints the first script instead. Exit status: 0 all right, 1 not, 2 trouble.\n";
 
 struct run {
     uint64_t first, count;
-    int keeps_going, shrinks, prints;
+    int keeps_going, shrinks, forks, prints;
     uint64_t tried, failed, spilled, executed;
     uint32_t highest_pressure;
 };
@@ -28,6 +29,7 @@ struct run {
 static void report_failure(const struct run *run, struct trial *trial, struct arena *arena, struct trial_report *report)
 {
     static const char *const findings[] = { [FOUND_WRONG_RESULT] = "wrong result",
+                                            [FOUND_FALSE_CLAIM] = "on 16 lanes",
                                             [FOUND_ERROR] = "error",
                                             [FOUND_CRASH] = "crash",
                                             [FOUND_BAD_GLSL] = "invalid kernel" };
@@ -40,7 +42,7 @@ static void report_failure(const struct run *run, struct trial *trial, struct ar
     struct error error;
     /* Builds glslang's tables here, once, for all the children. */
     struct test_blob ignored;
-    if (!front_end_build("#version 450\nvoid main() {}", false, arena, &ignored, &error))
+    if (!front_end_build("#version 450\nvoid main() {}", trial->front_end, arena, &ignored, &error))
         return;
     trial_shrink(trial, arena, report);
     trial_write_script(trial, &script);
@@ -98,9 +100,13 @@ static void print_script(uint64_t seed)
 static bool read_arguments(int count, char **arguments, struct run *run)
 {
     const struct option options[] = {
-        { "first", required_argument, NULL, 'f' },           { "count", required_argument, NULL, 'n' },
-        { "keep-going", no_argument, &run->keeps_going, 1 }, { "no-shrink", no_argument, &run->shrinks, 0 },
-        { "print", no_argument, &run->prints, 1 },           { 0 },
+        { "first", required_argument, NULL, 'f' },
+        { "count", required_argument, NULL, 'n' },
+        { "keep-going", no_argument, &run->keeps_going, 1 },
+        { "no-shrink", no_argument, &run->shrinks, 0 },
+        { "no-fork", no_argument, &run->forks, 0 },
+        { "print", no_argument, &run->prints, 1 },
+        { 0 },
     };
     for (int option; (option = getopt_long(count, arguments, "", options, NULL)) != -1;) {
         char *end;
@@ -117,7 +123,7 @@ static bool read_arguments(int count, char **arguments, struct run *run)
 
 int main(int count, char **arguments)
 {
-    struct run run = { .first = 1, .count = 1, .shrinks = 1 };
+    struct run run = { .first = 1, .count = 1, .shrinks = 1, .forks = 1 };
     if (!read_arguments(count, arguments, &run)) {
         fputs(usage, stderr);
         return 2;
@@ -130,7 +136,10 @@ int main(int count, char **arguments)
     mallopt(M_MMAP_THRESHOLD, KEPT_BYTES / 8);
     mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     while (run.tried < run.count && (run.keeps_going || !run.failed)) {
-        isolate(try_seeds, &run, sizeof run);
+        if (run.forks)
+            isolate(try_seeds, &run, sizeof run);
+        else
+            try_seeds(&run);
         if (run.tried < run.count) {
             examine_failure(&run);
             run.failed++;

@@ -87,8 +87,18 @@ static void shrink_statement(struct shrinker *shrinker, struct node *node)
     }
 }
 
+static void try_lowering(struct shrinker *shrinker, uint32_t *number, uint32_t lower)
+{
+    const uint32_t old = *number;
+    *number = min_u32(lower, old);
+    if (lower < old && !still_fails(shrinker))
+        *number = old;
+}
+
 static void shrink_expressions(struct shrinker *shrinker, struct node *node)
 {
+    if (node->kind == NODE_LOAD || node->kind == NODE_STORE || node->kind == NODE_ATOMIC)
+        try_lowering(shrinker, &node->c, DETOUR_NONE);
     if (node_is_expression(node) && (node->kind != NODE_CONSTANT || node->a > 1)) {
         if (try_replacing(shrinker, node, (struct node){ .kind = NODE_CONSTANT, .type = node->type, .a = 1 }))
             return;
@@ -104,20 +114,12 @@ static void shrink_expressions(struct shrinker *shrinker, struct node *node)
         shrink_expressions(shrinker, node->children.items[i]);
 }
 
-static void try_lowering(struct shrinker *shrinker, uint32_t *number, uint32_t lower)
-{
-    const uint32_t old = *number;
-    *number = min_u32(lower, old);
-    if (lower < old && !still_fails(shrinker))
-        *number = old;
-}
-
 static void shrink_surroundings(struct shrinker *shrinker)
 {
     struct trial *trial = shrinker->trial;
-    if (trial->optimises_spirv) {
-        trial->optimises_spirv = false;
-        trial->optimises_spirv = !still_fails(shrinker);
+    if (trial->front_end.optimises) {
+        trial->front_end.optimises = false;
+        trial->front_end.optimises = !still_fails(shrinker);
     }
     for (uint32_t i = trial->settings.count; i-- > 0;) {
         const struct option_setting dropped = trial->settings.items[i];

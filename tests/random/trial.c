@@ -8,8 +8,8 @@
 #include "host_tools/formats/amber/amber.h"
 #include "host_tools/support/host.h"
 #include "host_tools/verbs/verb.h"
-#include "tests/random/front_end.h"
 #include "tests/random/isolate.h"
+#include "tests/random/lanes/lanes.h"
 
 enum {
     HANG_SECONDS = 120,
@@ -46,13 +46,15 @@ void trial_make(uint64_t seed, struct arena *arena, struct trial *trial)
         add_number(trial, arena, "strategy", row);
     if (random_below(&random, 2))
         add_setting(trial, arena, "fast", "");
-    if (random_below(&random, 10) == 0)
-        add_setting(trial, arena, "robust", "");
+    const struct pass_description *pass = &pass_descriptions[PASS_READ + random_below(&random, PASS_COUNT - PASS_READ)];
+    if (random_below(&random, 5) == 0 && !pass->is_needed)
+        add_setting(trial, arena, "disable", pass->name);
     if (random_below(&random, 4) == 0)
         add_setting(trial, arena, "model-other-guesses", "");
     if (random_below(&random, 2))
         add_number(trial, arena, "model-seed", 1 + random_below(&random, 1000));
-    trial->optimises_spirv = random_below(&random, 16) == 0;
+    trial->front_end.optimises = random_below(&random, 16) == 0;
+    trial->front_end.minor_version = random_below(&random, 4) ? 3 : 5;
     program_generate(&random, arena, &trial->program, &trial->results);
 }
 
@@ -67,14 +69,16 @@ static void write_head(const struct trial *trial, struct text *script)
                         "DEVICE_EXTENSION VK_KHR_8bit_storage\nDEVICE_EXTENSION VK_KHR_16bit_storage\n"
                         "DEVICE_FEATURE Storage8BitFeatures.storageBuffer8BitAccess\n"
                         "DEVICE_FEATURE Storage16BitFeatures.storageBuffer16BitAccess\n");
+    if (trial->program.robust)
+        text_printf(script, "DEVICE_FEATURE robustBufferAccess\n");
 }
 
 /* No script can ask for the optimiser, so such a module goes in as its bytes, under its source as a comment. */
-static void write_module(const char *glsl, struct test_blob spirv, struct text *script)
+static void write_module(const struct trial *trial, const char *glsl, struct test_blob spirv, struct text *script)
 {
     for (const char *end; (end = strchr(glsl, '\n')); glsl = end + 1)
         text_printf(script, "# %.*s\n", (int)(end - glsl), glsl);
-    text_printf(script, "SHADER compute kernel SPIRV-HEX TARGET_ENV spv1.3");
+    text_printf(script, "SHADER compute kernel SPIRV-HEX TARGET_ENV spv1.%u", trial->front_end.minor_version);
     for (uint32_t i = 0; i < spirv.size; i++)
         text_printf(script, "%s0x%02x", i % 24 ? " " : "\n", spirv.bytes[i]);
     text_printf(script, "\nEND\n");
@@ -85,9 +89,10 @@ static void write_script(const struct trial *trial, const char *glsl, const stru
 {
     write_head(trial, script);
     if (module)
-        write_module(glsl, *module, script);
+        write_module(trial, glsl, *module, script);
     else
-        text_printf(script, "SHADER compute kernel GLSL TARGET_ENV spv1.3\n%sEND\n", glsl);
+        text_printf(script, "SHADER compute kernel GLSL TARGET_ENV spv1.%u\n%sEND\n", trial->front_end.minor_version,
+                    glsl);
     program_write_commands(&trial->program, &trial->results, script);
 }
 
@@ -97,9 +102,26 @@ void trial_write_script(const struct trial *trial, struct text *script)
     struct test_blob spirv;
     struct error error;
     program_write_glsl(&trial->program, &glsl);
-    const bool as_bytes =
-        trial->optimises_spirv && front_end_build(text_string(&glsl), true, script->arena, &spirv, &error);
+    const bool as_bytes = trial->front_end.optimises &&
+                          front_end_build(text_string(&glsl), trial->front_end, script->arena, &spirv, &error);
     write_script(trial, text_string(&glsl), as_bytes ? &spirv : NULL, script);
+}
+
+struct lanes_watch {
+    const struct trial *trial;
+    bool ran, passed;
+    struct error error;
+};
+
+static void check_on_lanes(void *context, const struct ir_program *lowered, const struct kernel *kernel)
+{
+    struct lanes_watch *watch = context;
+    const struct trial *trial = watch->trial;
+    const struct lanes_job job = { lowered, kernel, trial->program.groups, &trial->results, trial->seed };
+    struct arena *arena = arena_create(SIZE_MAX);
+    watch->ran = true;
+    watch->passed = lanes_check(&job, arena, &watch->error);
+    arena_destroy(arena);
 }
 
 static void run_script(const struct trial *trial, const char *script, struct test_blob spirv,
@@ -109,10 +131,12 @@ static void run_script(const struct trial *trial, const char *script, struct tes
     struct arena *arena = arena_create(HOST_HARNESS_HEAP_BYTES);
     struct harness *harness = ARENA_NEW(arena, struct harness);
     struct test test = { .name = "random", .path = "random.amber" };
-    struct options options = { .timeout_ms = HANG_SECONDS * 1000 / 2 };
+    struct lanes_watch watch = { .trial = trial, .error.message = "the lowered program was never shown" };
+    struct options options = { .compile.watcher = { check_on_lanes, &watch }, .timeout_ms = HANG_SECONDS * 1000 / 2 };
     shader_source_list sources = { 0 };
     struct outcome outcome = { .verdict = VERDICT_FAIL };
     if (amber_parse(&(struct amber_input){ .text = script }, arena, &test, &sources, &outcome.error) &&
+        options_apply(&options, &test.settings, arena, &outcome.error) &&
         options_apply(&options, &trial->settings, arena, &outcome.error)) {
         test.modules.items[0].spirv = spirv;
         harness_start(harness, &platform, arena);
@@ -123,6 +147,10 @@ static void run_script(const struct trial *trial, const char *script, struct tes
                       : outcome.mismatch.count        ? FOUND_WRONG_RESULT
                                                       : FOUND_ERROR;
     memcpy(report->message, outcome.error.message, sizeof report->message);
+    if (!watch.passed && (watch.ran || report->finding == FOUND_NOTHING)) {
+        report->finding = FOUND_FALSE_CLAIM;
+        memcpy(report->message, watch.error.message, sizeof report->message);
+    }
     report->spills = outcome_spill_counts(&outcome).spills;
     report->executed = outcome.figures.executed;
     if (outcome.kernels.count)
@@ -139,7 +167,7 @@ void trial_run(const struct trial *trial, struct trial_report *report)
     *report = (struct trial_report){ .finding = FOUND_BAD_GLSL };
     alarm(HANG_SECONDS);
     program_write_glsl(&trial->program, &glsl);
-    if (front_end_build(text_string(&glsl), trial->optimises_spirv, arena, &spirv, &error)) {
+    if (front_end_build(text_string(&glsl), trial->front_end, arena, &spirv, &error)) {
         write_script(trial, text_string(&glsl), NULL, &script);
         run_script(trial, text_string(&script), spirv, report);
     } else {

@@ -3,6 +3,7 @@
 #define TESTS_RANDOM_TRIAL_H
 
 #include "harness/suite/options.h"
+#include "tests/random/front_end.h"
 #include "tests/random/program.h"
 
 struct trial {
@@ -10,15 +11,16 @@ struct trial {
     struct program program;
     struct results results;
     setting_list settings;
-    bool optimises_spirv; /* as spirv-opt -O does, for real phis and other shapes of control flow */
+    struct front_end_options front_end;
 };
 
 enum finding {
     FOUND_NOTHING,
     FOUND_WRONG_RESULT,
-    FOUND_ERROR,   /* from the compiler, one of its checkers or the model */
-    FOUND_CRASH,   /* or a hang */
-    FOUND_BAD_GLSL /* the generator's own fault */
+    FOUND_FALSE_CLAIM, /* in the lowered program, by lanes/ */
+    FOUND_ERROR,       /* from the compiler, one of its checkers or the model */
+    FOUND_CRASH,       /* or a hang */
+    FOUND_BAD_GLSL     /* the generator's own fault */
 };
 
 struct trial_report {

@@ -1,4 +1,4 @@
-/* The places that random kernels load and store. The offsets follow the declarations in glsl.c. */
+/* The offsets follow the declarations in glsl/declarations.c. */
 #include "tests/random/program.h"
 
 const struct memory memories[] = {
@@ -10,13 +10,21 @@ const struct memory memories[] = {
     { "source.quads[$]", SCOPE_INPUT, ELEMENT_WORD, 4, 0, 8, false },
     { "source.quads[1][$]", SCOPE_INPUT, ELEMENT_WORD, 1, 16, 4, false },
     { "source.pairs[$]", SCOPE_INPUT, ELEMENT_WORD, 2, 384, 4, false },
-    { "source.halves[$]", SCOPE_INPUT, ELEMENT_U16, 1, 416, 16, false },
+    { "source.halves[$]", SCOPE_INPUT, ELEMENT_U16, 1, 416, 8, false },
     { "source.signed_halves[$]", SCOPE_INPUT, ELEMENT_I16, 1, 448, 8, false },
-    { "source.bytes[$]", SCOPE_INPUT, ELEMENT_U8, 1, 464, 32, false },
+    { "source.bytes[$]", SCOPE_INPUT, ELEMENT_U8, 1, 464, 16, false },
     { "source.signed_bytes[$]", SCOPE_INPUT, ELEMENT_I8, 1, 496, 16, false },
+    { "source.byte_quads[$]", SCOPE_INPUT, ELEMENT_U8, 4, 480, 4, false },
+    { "source.half_pairs[$]", SCOPE_INPUT, ELEMENT_U16, 2, 432, 4, false },
     { "constants.quads[$]", SCOPE_INPUT, ELEMENT_WORD, 4, 0, 8, false },
-    { "table[$]", SCOPE_INPUT, ELEMENT_WORD, 1, 0, 5, false },
+    { "table[$]", SCOPE_INPUT, ELEMENT_WORD, 1, 0, TABLE_WORDS, false },
+    { "truths[$]", SCOPE_INPUT, ELEMENT_BOOL, 1, 0, NARROW_TABLE_LENGTH, false },
+    { "small_table[$]", SCOPE_INPUT, ELEMENT_LOW_BITS, 1, 0, NARROW_TABLE_LENGTH, false },
     { "push.words[$]", SCOPE_PUSH, ELEMENT_WORD, 1, 0, 8, false },
+    { "view[ID].quads[$]", SCOPE_VIEW, ELEMENT_WORD, 4, 0, 2, false },
+    { "view[ID].bytes[$]", SCOPE_VIEW, ELEMENT_U8, 1, 84, 5, false },
+    { "view[ID].words[$]", SCOPE_VIEW, ELEMENT_WORD, 1, 32, 6, false },
+    { "twin[ID * SLOT_WORDS + $]", SCOPE_TWIN, ELEMENT_WORD, 1, TWIN_OFFSET, 10, true },
     { "slots[ID].quads[$]", SCOPE_SLOT, ELEMENT_WORD, 4, 0, 2, false },
     { "slots[ID].quads[1][$]", SCOPE_SLOT, ELEMENT_WORD, 1, 16, 4, false },
     { "slots[ID].words[$]", SCOPE_SLOT, ELEMENT_WORD, 1, 32, 6, true },
@@ -27,6 +35,11 @@ const struct memory memories[] = {
     { "slots[ID].floats[$]", SCOPE_SLOT, ELEMENT_HALF_FLOAT, 1, 78, 3, false },
     { "slots[ID].bytes[$]", SCOPE_SLOT, ELEMENT_U8, 1, 84, 5, false },
     { "slots[ID].signed_bytes[$]", SCOPE_SLOT, ELEMENT_I8, 1, 89, 3, false },
+    { "slots[ID].byte_quads[$]", SCOPE_SLOT, ELEMENT_U8, 4, 92, 2, false },
+    { "slots[ID].half_pairs[$]", SCOPE_SLOT, ELEMENT_U16, 2, 100, 1, false },
+    { "slots[ID].float_pairs[$]", SCOPE_SLOT, ELEMENT_HALF_FLOAT, 2, 104, 1, false },
+    { "slots[ID + 0x10000000u * (1u + $)].words[1]", SCOPE_OUTSIDE, ELEMENT_WORD, 1, 0, 15, true },
+    { "slots[GROUPS * SIZE + $].quads[0]", SCOPE_OUTSIDE, ELEMENT_WORD, 4, 0, 3, false },
     { "array0[$]", SCOPE_ARRAY, ELEMENT_WORD, 1, 0, 0, false },
     { "array1[$]", SCOPE_ARRAY, ELEMENT_WORD, 1, 1, 0, false },
     { "array2[$]", SCOPE_ARRAY, ELEMENT_WORD, 3, 2, 0, false },
