@@ -125,6 +125,8 @@ static void write_variables(struct writer *writer, const char *indent)
     for (uint32_t i = 0; i < ARRAYS; i++)
         if (uses(writer, array_names[i]))
             text_printf(text, "%s%s %s[%u];\n", indent, array_types[i], array_names[i], program->array_lengths[i]);
+    if (uses(writer, "filled_table"))
+        text_printf(text, "%suint filled_table[%u];\n", indent, TABLE_WORDS);
     if (writer->uses_home[HOME_LOCAL])
         text_printf(text, "%sRecord local_record;\n", indent);
 }
@@ -136,6 +138,8 @@ static void write_first_contents(struct writer *writer)
             text_printf(writer->text, "  for (uint k = 0u; k < %uu; k++) %s[k] = %s(k * %uu + ID);\n",
                         writer->program->array_lengths[i], array_names[i], array_types[i], ARRAY_STEP);
     }
+    for (uint32_t i = 0; i < TABLE_WORDS && uses(writer, "filled_table"); i++)
+        text_printf(writer->text, "  filled_table[%u] = %uu;\n", i, writer->program->input[i]);
     if (writer->uses_home[HOME_LOCAL])
         put(writer, "  local_record = input_record;\n");
     if (writer->uses_home[HOME_SHARED])
