@@ -9,6 +9,7 @@ struct survey {
     struct model_step *step;
     uint64_t rf_written;
     uint32_t tmu_writes, other_peripherals, stream_reads;
+    bool writes_tmuc;
 };
 
 static void refuse(const struct survey *survey, enum model_certainty certainty, const char *rule, const char *text)
@@ -62,8 +63,7 @@ static void survey_destination(struct survey *survey, struct qpu_destination des
     if (!destination.magic)
         return;
     const uint32_t properties = qpu_magics[destination.index].properties;
-    const bool is_operand = (uint32_t)destination.index - FIRST_OPERAND_ADDRESS < OPERAND_COUNT;
-    if (is_compute(survey) && ((properties & QPU_MAGIC_FOR_GRAPHICS && !is_operand) ||
+    if (is_compute(survey) && ((properties & QPU_MAGIC_FOR_GRAPHICS && !(properties & QPU_MAGIC_IS_TMU)) ||
                                destination.index == QPU_MAGIC_SYNC || destination.index == QPU_MAGIC_SYNCU))
         refuse(survey, RULE_FIRM, "R1", "the address is not one for compute");
     if (destination.index == QPU_MAGIC_UNIFA) {
@@ -75,6 +75,7 @@ static void survey_destination(struct survey *survey, struct qpu_destination des
         step->traits |= TRAIT_OVERWRITES_IMPLICIT;
     if (properties & QPU_MAGIC_IS_OLD_SFU)
         step->traits |= TRAIT_OLD_SFU;
+    survey->writes_tmuc |= destination.index == QPU_MAGIC_TMUC;
     survey->tmu_writes += (properties & QPU_MAGIC_IS_TMU) != 0;
     survey->other_peripherals += (properties & (QPU_MAGIC_IS_SYNC | QPU_MAGIC_IS_OLD_SFU)) != 0;
     survey->stream_reads += (properties & QPU_MAGIC_TAKES_UNIFORM) != 0;
@@ -155,7 +156,7 @@ static void survey_signals(struct survey *survey)
 {
     struct model_step *step = survey->step;
     const uint32_t signals = step->instruction.signals;
-    if (is_compute(survey) && signals & QPU_SIGNALS_FOR_GRAPHICS)
+    if (is_compute(survey) && signals & QPU_SIGNALS_FOR_GRAPHICS & ~(uint32_t)QPU_SIGNAL_WRTMUC)
         refuse(survey, RULE_FIRM, "R1", "the signal is not one for compute");
     else if (signals & QPU_SIGNALS_WITH_DESTINATION)
         survey_signal_destination(survey);
@@ -168,6 +169,7 @@ static void survey_signals(struct survey *survey)
     if (signals & QPU_SIGNAL_THRSW)
         step->traits |= TRAIT_THRSW;
     survey->stream_reads += (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFRF | QPU_SIGNAL_LDTLBU)) != 0;
+    survey->stream_reads += (signals & QPU_SIGNAL_WRTMUC) != 0;
     if (survey->stream_reads)
         step->traits |= TRAIT_CONSUMER;
     if (signals & (QPU_SIGNAL_LDUNIFA | QPU_SIGNAL_LDUNIFARF)) {
@@ -180,7 +182,10 @@ static void survey_signals(struct survey *survey)
 
 static void check_peripherals(const struct survey *survey)
 {
-    const uint32_t used = survey->tmu_writes + survey->other_peripherals;
+    /* wrtmuc counts as a TMU write, but may join one to another register than tmuc. */
+    const bool joins = survey->tmu_writes && !survey->writes_tmuc;
+    const bool configures = survey->step->instruction.signals & QPU_SIGNAL_WRTMUC && !joins;
+    const uint32_t used = survey->tmu_writes + configures + survey->other_peripherals;
     if (survey->run->version == QPU_V71) {
         if (used > 1)
             refuse(survey, RULE_FIRM, "R6", "more than one of a TMU write, an SFU-class op and a sync write");

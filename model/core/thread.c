@@ -240,6 +240,7 @@ static enum model_thread_outcome end_section(const struct model_run *run, struct
     thread->ready_at = tmu->result_count ? tmu->done_at[tmu->first_result] : tmu->stores_done_at;
     thread->last_section = thread->entering_last_section;
     thread->section_has_waited = thread->rf0_fragile = tmu->popped_since_switch = false;
+    tmu->unswitched_textures = 0;
     return THREAD_SWITCHED;
 }
 

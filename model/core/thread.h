@@ -36,6 +36,7 @@ struct model_tmu {
     uint32_t data_count, first_result, result_count;
     uint32_t operands_written;                                     /* a bit for each of `operands` */
     uint32_t texture_words[TMU_TEXTURE_WORDS], texture_word_count; /* from wrtmuc */
+    uint32_t unswitched_textures; /* a bit for each place in `results` that a texture filled since the last switch */
     bool store_unwaited, popped_since_switch;
     bool pop_comes_late; /* this instruction's pop leaves no room for its launch (R41) */
     uint64_t stores_done_at, last_done_at, done_at[TMU_MOST_RESULTS];

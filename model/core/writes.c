@@ -1,5 +1,5 @@
 /* What a write to each destination does. */
-#include "model/memory/tmu.h"
+#include "model/texture/texture.h"
 
 static inline void write_register(struct model_thread *thread, uint32_t number, enum qpu_condition condition,
                                   uint32_t bits, const struct model_value *value)
@@ -95,6 +95,8 @@ static void write_peripheral(struct model_run *run, struct model_thread *thread,
         if (address == QPU_MAGIC_TMUAU)
             thread->tmu.config = model_stream_take_uniform(run, thread);
         model_buffer_launch(run, thread, value, &lanes, condition != QPU_ALWAYS);
+    } else if (model_texture_is_launch(address)) {
+        model_texture_launch(run, thread, address, value, &lanes, condition != QPU_ALWAYS);
     } else if (thread->program->key.stage &&
                qpu_magics[address].properties & (QPU_MAGIC_FOR_GRAPHICS | QPU_MAGIC_IS_SYNC)) {
         thread->program->key.stage->write(run, thread, address, condition, value);

@@ -115,3 +115,12 @@ uint32_t model_tmu_combine(enum model_tmu_op op, bool has_data, uint32_t old, ui
         return last;
     }
 }
+
+/* A Pi 4 is reported to hang on this. */
+void model_tmu_check_texture_pop(const struct model_run *run, struct model_thread *thread)
+{
+    const uint32_t popped = 1u << (thread->tmu.first_result + TMU_MOST_RESULTS - 1) % TMU_MOST_RESULTS;
+    if (thread->tmu.unswitched_textures & popped)
+        model_thread_object(run, thread, RULE_OPEN, "T2", "a texture's result is read with no switch since its launch");
+    thread->tmu.unswitched_textures &= ~popped;
+}

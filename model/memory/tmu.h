@@ -123,6 +123,9 @@ static inline void model_stall_until(struct model_run *run, struct model_qpu *qp
     }
 }
 
+/* After a pop, while a texture has been looked up since the last switch. */
+void model_tmu_check_texture_pop(const struct model_run *run, struct model_thread *thread);
+
 /* ldtmu */
 static inline void model_tmu_pop(struct model_run *run, struct model_thread *thread, struct model_value *result)
 {
@@ -138,6 +141,8 @@ static inline void model_tmu_pop(struct model_run *run, struct model_thread *thr
     tmu->result_count--;
     tmu->pop_comes_late = tmu->popped_since_switch;
     tmu->popped_since_switch = true;
+    if (tmu->unswitched_textures)
+        model_tmu_check_texture_pop(run, thread);
 }
 
 /* tmuwt */
