@@ -157,7 +157,7 @@ static void an_accumulator_is_never_read_straight_after_a_barrier(void **state)
     struct vir_program program = { .target = target_for(QPU_V42), .arena = bench->arena, .blocks = { &block, 1, 1 } };
     struct kernel kernel = { 0 };
     assert_true(emit_kernel(&program, &(struct emit_options){ .threads = 2 }, bench->arena, &kernel, &bench->error));
-    if (!emit_validate_kernel(&kernel, bench->arena, &bench->error))
+    if (!emit_validate_kernel(&kernel, &program, bench->arena, &bench->error))
         fail_msg("%s", bench->error.message);
 }
 
