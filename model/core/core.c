@@ -5,7 +5,11 @@
 #include "model/core/machine.h"
 
 enum {
-    HORIZON_SLOTS = 256
+    HORIZON_SLOTS = 256, /* long turns are quick */
+
+    /* Other people's programs may count on QPUs that keep in step: on a board, no thread gets half a lookup ahead of
+     * another that left a barrier with it. */
+    CLOSE_HORIZON_SLOTS = 16,
 };
 
 void model_core_reset(struct model_run *run)
@@ -136,7 +140,7 @@ static void run_qpu(struct model_run *run, struct model_qpu *qpu)
 
 void model_core_take_turns(struct model_run *run)
 {
-    run->core.horizon += HORIZON_SLOTS;
+    run->core.horizon += run->model->strictness == MODEL_OWN_CODE ? HORIZON_SLOTS : CLOSE_HORIZON_SLOTS;
     for (uint32_t i = 0; i < run->model->stepping->qpus; i++)
         run_qpu(run, &run->core.qpus[i]);
 }

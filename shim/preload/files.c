@@ -41,6 +41,9 @@ char *__realpath_chk(const char *path, char *resolved, size_t room);
 static int finish_open(int result, int folder, const char *path, int flags)
 {
     struct stat64 status;
+    const char *original = result < 0 ? preload_unmirror(path) : NULL;
+    if (original && strcmp(original, "/dev/mem") == 0)
+        errno = EACCES; /* as for any user but root on a Pi, which programs are ready for */
     if (result >= 0 || errno != ENXIO)
         return result;
     const bool exists = PRELOAD_NEXT(fstatat64)(folder, path, &status, 0) == 0;
