@@ -20,7 +20,14 @@ static uint32_t take(struct model_run *run, const struct model_thread *thread, s
     struct model_page *page = stream->page;
     if (!page || (offset == V3D_PAGE_BYTES - 4 && !model_memory_is_mapped(run, thread, address + 4, "the read-ahead")))
         return 0;
-    if (page->shadow || bitset_has(page->stored, offset / 4))
+    /* The streams have their own cache. A word that it had before a store stays as it was, unless it is evicted. */
+    const bool stored = bitset_has(page->stored, offset / 4);
+    const bool stale = stored && page->as_cached && bitset_has(page->streamed, offset / 4);
+    if (stale)
+        model_thread_object(run, thread, RULE_FORGIVEN, "R47",
+                            "%s gets the old value of byte %u of %s, which a store has changed", use,
+                            address - page->region->address, page->region->name);
+    else if (page->shadow || stored)
         model_thread_object(run, thread, RULE_FIRM, "R47", "%s reads byte %u of %s, which this dispatch writes", use,
                             address - page->region->address, page->region->name);
     bitset_add(page->streamed, offset / 4);
@@ -28,7 +35,7 @@ static uint32_t take(struct model_run *run, const struct model_thread *thread, s
     stream->quick_start = address - offset;
     stream->quick_bytes =
         page->region->kind == MODEL_REGION_READ_ONLY ? min_u32(page->limit & ~3u, V3D_PAGE_BYTES - 4) : 0;
-    memcpy(word, page->bytes + offset, sizeof *word);
+    memcpy(word, (stale ? page->as_cached : page->bytes) + offset, sizeof *word);
     return model_page_bits_past_limit(page, offset);
 }
 

@@ -116,7 +116,7 @@ struct model_page *model_memory_page(struct model_run *run, const struct model_t
     return page ? page : open_page(run, thread, address, use);
 }
 
-bool model_memory_may_store(struct model_run *run, const struct model_thread *thread, const struct model_page *page,
+bool model_memory_may_store(struct model_run *run, const struct model_thread *thread, struct model_page *page,
                             uint32_t address, uint32_t bytes)
 {
     const struct model_region *region = page->region;
@@ -131,8 +131,11 @@ bool model_memory_may_store(struct model_run *run, const struct model_thread *th
     if (offset + bytes > page->limit)
         return model_thread_object(run, thread, RULE_FIRM, "address", "a store goes to byte %u of %s, which has %u",
                                    address - region->address, region->name, region->bytes);
-    return !bitset_has(page->streamed, offset / 4) ||
-           model_thread_object(run, thread, RULE_FORGIVEN, "R47",
+    if (!bitset_has(page->streamed, offset / 4))
+        return true;
+    if (!page->as_cached)
+        page->as_cached = arena_copy(run->arena, page->bytes, V3D_PAGE_BYTES, 1);
+    return model_thread_object(run, thread, RULE_FORGIVEN, "R47",
                                "a store changes byte %u of %s, which a uniform stream has read",
                                address - region->address, region->name);
 }

@@ -27,6 +27,7 @@ struct model_page {
     bool takes_any_store; /* below `limit`, no store can break a rule */
     const struct model_region *region;
     struct model_shadow *shadow;
+    const uint8_t *as_cached; /* once a store has changed a word that a stream had read: the page as it was */
     uint64_t stored[PAGE_WORDS / 64], streamed[PAGE_WORDS / 64]; /* bitsets of words, for R47 */
 };
 
@@ -48,7 +49,7 @@ struct model_page *model_memory_page(struct model_run *run, const struct model_t
                                      const char *use);
 bool model_memory_is_mapped(struct model_run *run, const struct model_thread *thread, uint32_t address,
                             const char *use);
-bool model_memory_may_store(struct model_run *run, const struct model_thread *thread, const struct model_page *page,
+bool model_memory_may_store(struct model_run *run, const struct model_thread *thread, struct model_page *page,
                             uint32_t address, uint32_t bytes);
 
 /* The bits of the word at `offset` in the page that lie past the end of its region. */

@@ -167,6 +167,43 @@ static void cycles_follow_the_cost_model(void **state)
     rig_close(rig);
 }
 
+/* Of 4,000 batches that each load with this shift of the lane's number as an offset. */
+static uint64_t cycles_of_loads(struct rig *rig, uint32_t shift)
+{
+    const char *text = UNIFORM(rf10)
+        UNIFORM(rf13) "eidx rf11; nop\nshl rf12, rf11, rf13; nop\nadd tmua, rf10, rf12; nop; thrsw\n" NOP NOP POP(rf4)
+            END;
+    rig_pass(rig, &(struct rig_program){ .text = text, .uniforms = { 0, shift }, .workgroups = 4000, .threads = 4 });
+    return model_counts(rig->model).cycles;
+}
+
+static void memory_is_paid_for_by_the_line(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_up(QPU_V42);
+    const uint64_t one_line_each = UINT64_C(4000) * 64 * 1000 / 14400;
+    assert_in_range(cycles_of_loads(rig, 4), 4 * one_line_each, 4 * one_line_each + 16);
+    assert_in_range(cycles_of_loads(rig, 6), 16 * one_line_each, 16 * one_line_each + 16);
+    assert_int_equal(cycles_of_loads(rig, 10), cycles_of_loads(rig, 6));
+    rig_close(rig);
+}
+
+/* CFG3 as py-videocore7 writes it for 24 workgroups in a supergroup: its field for them holds only 8. */
+static void workgroups_follow_each_other_whatever_a_barrier_waits_for(void **state)
+{
+    (void)state;
+    const char *text =
+        UNIFORM(rf10) "mov rf4, rf3.ul; nop\nshl rf5, rf4, 2; nop\nadd rf10, rf10, rf5; nop\n" STORE(rf4) BARRIER END;
+    struct rig *rig = rig_up(QPU_V71);
+    model_set_strictness(rig->model, MODEL_FOREIGN_CODE);
+    rig_load(rig, &(struct rig_program){ .text = text, .workgroups = 48 });
+    rig->dispatch.words[3] = 23 << 12 | 8 << 8 | 16;
+    assert_succeeds(rig, rig_start(rig));
+    for (uint32_t group = 0; group < 49; group++)
+        assert_int_equal(rig->buffer[group], group % 48);
+    rig_close(rig);
+}
+
 static void counts_are_those_of_the_latest_dispatch(void **state)
 {
     (void)state;
@@ -230,6 +267,8 @@ int main(void)
         cmocka_unit_test(packed_workgroups_get_their_ids_and_padding_stores_nothing),
         cmocka_unit_test(each_stepping_uses_all_its_threads),
         cmocka_unit_test(cycles_follow_the_cost_model),
+        cmocka_unit_test(memory_is_paid_for_by_the_line),
+        cmocka_unit_test(workgroups_follow_each_other_whatever_a_barrier_waits_for),
         cmocka_unit_test(counts_are_those_of_the_latest_dispatch),
         cmocka_unit_test(the_deadline_is_a_budget_of_instructions),
         cmocka_unit_test(running_out_of_memory_fails_one_job),

@@ -317,6 +317,21 @@ static void a_tolerated_rule_is_a_warning(void **state)
     rig_close(rig);
 }
 
+static void a_uniform_that_was_read_before_a_store_stays_as_it_was(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_up(QPU_V71);
+    model_set_strictness(rig->model, MODEL_FOREIGN_CODE);
+    rig_load(rig,
+             &(struct rig_program){ .text = ADDRESSES UNIFA NOP NOP NOP "nop; nop; ldunifa\n" STORE(7) UNIFA NOP NOP NOP
+                                    "nop; nop; ldunifarf.rf4\nadd rf4, rf4, 1; nop\n" STORE(rf4) END });
+    rig->buffer[0] = 40;
+    assert_succeeds(rig, rig_start(rig));
+    assert_int_equal(rig->buffer[0], 41);
+    assert_contains(model_counts(rig->model).warning_kinds[1], "R47: ldunifa gets the old value of byte 0 of buffer");
+    rig_close(rig);
+}
+
 static void a_value_lost_to_an_implicit_write_is_a_warning(void **state)
 {
     (void)state;
@@ -339,6 +354,7 @@ int main(void)
         cmocka_unit_test(branch_after_setmsf),
         cmocka_unit_test(one_workgroup_does_not_see_the_shared_memory_of_another),
         cmocka_unit_test(a_tolerated_rule_is_a_warning),
+        cmocka_unit_test(a_uniform_that_was_read_before_a_store_stays_as_it_was),
         cmocka_unit_test(a_value_lost_to_an_implicit_write_is_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
