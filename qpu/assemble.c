@@ -22,6 +22,7 @@ struct assembler {
     const struct qpu_source *source;
     struct arena *arena;
     LIST_OF(uint64_t) words;
+    index_list lines;
     LIST_OF(struct label) labels;
     LIST_OF(struct pending_branch) branches;
 };
@@ -44,6 +45,7 @@ static bool assemble_line(struct assembler *assembler, const char *start, const 
     if (line.target.length)
         LIST_PUSH(assembler->arena, &assembler->branches, { line.target, line.instruction.branch, index });
     LIST_PUSH(assembler->arena, &assembler->words, line.word);
+    LIST_PUSH(assembler->arena, &assembler->lines, number);
     return true;
 }
 
@@ -112,6 +114,8 @@ bool qpu_assemble(enum qpu_version version, const struct qpu_source *source, str
     struct assembler assembler = { .version = version, .source = source, .arena = arena };
     if (!arena_guard(arena, assemble, &assembler, error))
         return false;
-    *code = (struct qpu_code){ .words = assembler.words.items, .count = assembler.words.count };
+    *code = (struct qpu_code){ .words = assembler.words.items,
+                               .lines = assembler.lines.items,
+                               .count = assembler.words.count };
     return true;
 }

@@ -27,6 +27,7 @@ struct qpu_source {
 
 struct qpu_code {
     uint64_t *words;
+    uint32_t *lines; /* of the source, for each word */
     uint32_t count;
 };
 

@@ -108,6 +108,8 @@ static const struct file_type {
 } file_types[] = {
     { ".amber", load_script, .is_text = true },
     { ".job", load_job, .is_text = true },
+    { ".s", load_job, .is_text = true },
+    { ".asm", load_job, .is_text = true },
     { ".comp", load_glsl, .is_text = true, .is_bare_kernel = true },
     { ".spv", load_spirv, .is_bare_kernel = true },
     { ".suite", load_suite, .is_text = false },
@@ -154,7 +156,8 @@ static bool load_file(void *context, struct error *error)
     const struct file_type *type = type_of(path);
     if (!type)
         return error_set(error, ERROR_IO,
-                         "cannot read %s: wanted a file whose name ends in .amber, .job, .suite, .comp or .spv", path);
+                         "cannot read %s: wanted a file whose name ends in .amber, .job, .s, .suite, .comp or .spv",
+                         path);
     return file_read(path, loading->arena, &loading->contents, error) &&
            (!type->is_text || file_make_text(path, &loading->contents, error)) && type->load(loading, error) &&
            ((test_check(&loading->test, error) && check_stored_bytes(&loading->test, error)) ||

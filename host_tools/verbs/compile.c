@@ -6,6 +6,7 @@
 #include "host_tools/verbs/verb.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 enum {
     BLANK_BUFFER_BYTES = 4092
@@ -59,6 +60,12 @@ static void add_blank_run(struct test *test, const struct kernel *kernel, struct
     LIST_PUSH(arena, &test->commands, (struct test_command){ .kind = COMMAND_RUN, .run.workgroups = { 1, 1, 1 } });
 }
 
+static enum job_style style_of(const char *output)
+{
+    const char *extension = path_extension(output);
+    return !strcasecmp(extension, ".s") || !strcasecmp(extension, ".asm") ? JOB_AS_ASSEMBLY : JOB_AS_WORDS;
+}
+
 static enum exit_status compile_test(const struct invocation *invocation, struct test *test, enum compile_dump dump,
                                      enum pass_id dump_after)
 {
@@ -83,7 +90,7 @@ static enum exit_status compile_test(const struct invocation *invocation, struct
     if (test->pipelines.count == 0 && test->commands.count == 0)
         add_blank_run(test, &kernels[0], arena);
     struct text job = { .arena = arena };
-    if (!job_write(test, kernels, options.compile.version, &job, &error) ||
+    if (!job_write(test, kernels, options.compile.version, style_of(output), &job, &error) ||
         !file_write(output, text_string(&job), job.bytes.count, &error))
         return refuse(&error);
     return STATUS_PASSED;
@@ -110,7 +117,7 @@ static enum exit_status compile_file(const struct invocation *invocation)
         return STATUS_TROUBLE;
 
     struct shader_builder builder = invocation_builder(invocation, invocation->arena);
-    builder.line_information |= dump != DUMP_NOTHING;
+    builder.line_information |= dump != DUMP_NOTHING || flag_value(invocation, "output");
     test_list tests = { 0 };
     load_tests(invocation->operands.items[0], &builder, &tests);
     if (tests.count != 1)
@@ -121,13 +128,14 @@ static enum exit_status compile_file(const struct invocation *invocation)
 static const struct flag flags[] = {
     { "dump", 0, "ir|vir|asm", "print each kernel's optimised IR, its machine IR or its assembly" },
     { "dump-after", 0, "PASS", "print the program each time that this pass has run" },
-    { "output", 'o', "X.job", "write the code, with the script's buffers and expectations, as a job" },
+    { "output", 'o', "X.job|X.s",
+      "write a job with the script's buffers and checks; X.s has assembly, to edit and run" },
     { 0 },
 };
 
 const struct verb verb_compile = {
     .name = "compile",
-    .usage = "[--dump ir|vir|asm] [--dump-after PASS] [OPTIONS] FILE [-o X.job]",
+    .usage = "[--dump ir|vir|asm] [--dump-after PASS] [OPTIONS] FILE [-o X.job|X.s]",
     .summary = "compile one file; show its code, or write it as a job",
     .description = "Compiles the kernels of an .amber, .comp or .spv file, and prints the statistics line of each.\n"
                    "The job of a .comp or .spv file runs one workgroup over buffers of zeros, and expects nothing.\n",

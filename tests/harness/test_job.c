@@ -63,7 +63,8 @@ static const char *written(struct bench *bench, const char *commands)
     struct text job = { .arena = bench->arena };
     assert_true(
         test_compile(&test, 0, &(struct compile_options){ .version = QPU_V42 }, bench->arena, &kernel, &bench->error));
-    return job_write(&test, &kernel, QPU_V42, &job, &bench->error) ? strstr(text_string(&job), "job 1") : NULL;
+    return job_write(&test, &kernel, QPU_V42, JOB_AS_WORDS, &job, &bench->error) ? strstr(text_string(&job), "job 1")
+                                                                                 : NULL;
 }
 
 static void written_jobs_expect_what_the_script_does(void **state)

@@ -3,6 +3,7 @@
 #include "harness/run/binding.h"
 #include "harness/run/bulk.h"
 #include "harness/run/expect.h"
+#include "host_tools/formats/job/listing.h"
 
 #include <math.h>
 
@@ -17,6 +18,7 @@ struct job_region {
     struct runtime_memory region;
     const char *label;
     uint32_t code_bytes; /* 0 unless it holds a program */
+    bool is_listed;      /* its contents stand in a `kernel` instead */
 };
 
 struct job_buffer {
@@ -26,7 +28,15 @@ struct job_buffer {
     uint32_t first, end;
 };
 
+/* A `run` line, which can be written only when all runs of its kernel are known. */
+struct pending_run {
+    uint32_t place; /* in the text of the commands */
+    uint32_t kernel, run;
+};
+
 struct job_writer {
+    struct job_listing *listings; /* by kernel; NULL unless the style is assembly */
+    LIST_OF(struct pending_run) runs;
     const struct test *test;
     const struct kernel *kernels;
     struct runtime_pool pool; /* of a device that only makes regions */
@@ -186,6 +196,39 @@ static bool write_expect_equal(struct job_writer *writer, const struct test_comm
     return expect_bytes(writer, other_is_known ? command->pair.buffer : command->pair.other, 0, bytes, command->line);
 }
 
+/* The data at `address`, whose region is then left out. */
+static const uint32_t *take_into_listing(struct job_writer *writer, uint32_t address)
+{
+    for (uint32_t i = 0; i < writer->regions.count; i++) {
+        struct job_region *region = &writer->regions.items[i];
+        if (address - region->region.address < region->region.bytes) {
+            region->is_listed = true;
+            return (const uint32_t *)(void *)(region->region.data + (address - region->region.address));
+        }
+    }
+    UNREACHABLE(writer->arena, "a dispatch refers to no region");
+}
+
+static void list_run(struct job_writer *writer, uint32_t kernel, const struct v3d_dispatch *dispatch)
+{
+    struct job_listing *listing = &writer->listings[kernel];
+    const uint32_t *words = dispatch->words;
+    take_into_listing(writer, words[5]);
+    listing->invocations = (words[3] - 1) % 256 + 1;
+    LIST_PUSH(writer->arena, &writer->runs,
+              (struct pending_run){ writer->commands.bytes.count, kernel, listing->runs.count });
+    LIST_PUSH(writer->arena, &listing->runs,
+              (struct job_listing_run){ take_into_listing(writer, words[6]),
+                                        { words[0] >> 16, words[1] >> 16, words[2] >> 16 } });
+}
+
+static void write_dispatch(struct job_writer *writer, const struct v3d_dispatch *dispatch)
+{
+    text_printf(&writer->commands, "\ndispatch");
+    for (size_t i = 0; i < V3D_DISPATCH_WORDS; i++)
+        text_printf(&writer->commands, " 0x%08x", dispatch->words[i]);
+}
+
 static bool write_run(struct job_writer *writer, uint32_t index)
 {
     const struct test_run *run = &writer->test->commands.items[index].run;
@@ -209,9 +252,10 @@ static bool write_run(struct job_writer *writer, uint32_t index)
         writer->code_addresses[pipeline->kernel] = placement.code;
         writer->dispatches[index] = &job->compute;
     }
-    text_printf(&writer->commands, "\ndispatch");
-    for (size_t i = 0; i < V3D_DISPATCH_WORDS; i++)
-        text_printf(&writer->commands, " 0x%08x", writer->dispatches[index]->words[i]);
+    if (writer->listings)
+        list_run(writer, pipeline->kernel, writer->dispatches[index]);
+    else
+        write_dispatch(writer, writer->dispatches[index]);
     for (uint32_t i = 0; i < pipeline->bindings.count; i++)
         writer->buffers[pipeline->bindings.items[i].buffer].written |= pipeline->bindings.items[i].storage;
     return true;
@@ -273,16 +317,54 @@ static void write_memory(const struct job_writer *writer, struct text *job)
 {
     const struct job_region *regions = writer->regions.items;
     for (uint32_t i = 0; i < writer->regions.count; i++)
-        text_printf(job, "\nregion 0x%x 0x%x %s", regions[i].region.address, regions[i].region.bytes, regions[i].label);
+        if (!regions[i].is_listed)
+            text_printf(job, "\nregion 0x%x 0x%x %s", regions[i].region.address, regions[i].region.bytes,
+                        regions[i].label);
     for (uint32_t i = 0; i < writer->regions.count; i++)
-        write_data(&regions[i].region, job);
+        if (!regions[i].is_listed)
+            write_data(&regions[i].region, job);
     for (uint32_t i = 0; i < writer->regions.count; i++)
-        if (regions[i].code_bytes)
+        if (regions[i].code_bytes && !regions[i].is_listed)
             text_printf(job, "\ncode 0x%x 0x%x", regions[i].region.address, regions[i].code_bytes);
 }
 
-bool job_write(const struct test *test, const struct kernel *kernels, enum qpu_version version, struct text *job,
-               struct error *error)
+static struct job_listing *start_listings(const struct job_writer *writer)
+{
+    const struct test *test = writer->test;
+    struct job_listing *listings = ARENA_ARRAY(writer->arena, struct job_listing, test->kernels.count);
+    for (uint32_t i = 0; i < test->kernels.count; i++) {
+        struct text name = { .arena = writer->arena };
+        if (job_is_name(test->kernels.items[i].name))
+            text_printf(&name, "%s", test->kernels.items[i].name);
+        else
+            text_printf(&name, "kernel_%u", i + 1);
+        listings[i] = (struct job_listing){
+            .name = text_string(&name), .kernel = &writer->kernels[i], .test = test, .buffers = writer->mapped
+        };
+    }
+    return listings;
+}
+
+static void write_text(const struct job_writer *writer, enum qpu_version version, struct text *job)
+{
+    text_printf(job, "# Compiled by qpurig " QPURIG_VERSION "\njob 1\nv3d %u", (uint32_t)version);
+    for (uint32_t i = 0; writer->listings && i < writer->test->kernels.count; i++)
+        if (writer->listings[i].runs.count)
+            job_list_kernel(&writer->listings[i], job);
+    write_memory(writer, job);
+    const char *commands = text_string(&writer->commands);
+    uint32_t written = 0;
+    for (uint32_t i = 0; i < writer->runs.count; i++) {
+        const struct pending_run *run = &writer->runs.items[i];
+        text_append(job, commands + written, run->place - written);
+        written = run->place;
+        job_list_run(&writer->listings[run->kernel], run->run, job);
+    }
+    text_printf(job, "%s\n", commands + written);
+}
+
+bool job_write(const struct test *test, const struct kernel *kernels, enum qpu_version version, enum job_style style,
+               struct text *job, struct error *error)
 {
     struct arena *arena = job->arena;
     struct job_writer writer = { .test = test,
@@ -309,10 +391,9 @@ bool job_write(const struct test *test, const struct kernel *kernels, enum qpu_v
             return false;
         bulk_fill(NULL, buffer, writer.mapped[i].data);
     }
+    writer.listings = style == JOB_AS_ASSEMBLY ? start_listings(&writer) : NULL;
     if (!write_commands(&writer))
         return false;
-    text_printf(job, "# Compiled by qpurig " QPURIG_VERSION "\njob 1\nv3d %u", (uint32_t)version);
-    write_memory(&writer, job);
-    text_printf(job, "%s\n", text_string(&writer.commands));
+    write_text(&writer, version, job);
     return true;
 }
