@@ -31,6 +31,8 @@ enum drm_number {
     DRM_PERFMON_DESTROY = 0x49,
     DRM_PERFMON_GET_VALUES = 0x4a,
     DRM_PERFMON_GET_COUNTER = 0x4c,
+    DRM_MODEL_SET_STRICTNESS = 0x9e, /* these two are the shim's alone; this one takes a uint32_t */
+    DRM_MODEL_GET_OUTCOME = 0x9f,
     DRM_SYNCOBJ_CREATE = 0xbf,
     DRM_SYNCOBJ_DESTROY = 0xc0,
     DRM_SYNCOBJ_HANDLE_TO_FD = 0xc1,
@@ -171,6 +173,12 @@ struct drm_multisync {
 
 struct drm_semaphore {
     uint32_t handle, unused[7];
+};
+
+/* Of the latest job that this file submitted to the shim. */
+struct drm_model_outcome {
+    uint64_t run_us;   /* an estimate */
+    char failure[512]; /* empty if it ran to its end */
 };
 
 /* Sync objects */

@@ -182,6 +182,8 @@ void harness_device_begin_test(struct harness_device *device, enum model_strictn
     runtime_free_all(&device->gpu);
     device->v3d.highest_supergroup = highest_supergroup;
     device->deadline_us = 0;
+    if (!device->has_driver && platform->prepare_gpu)
+        platform->prepare_gpu(&device->gpu, strictness, highest_supergroup);
     if (!device->model)
         return;
     model_forget_regions(device->model);

@@ -2,6 +2,7 @@
 
 #include "harness/run/binding.h"
 #include "harness/run/bulk.h"
+#include "harness/run/movable.h"
 
 #include <stdio.h>
 
@@ -130,7 +131,9 @@ static bool carry_out(struct execution *execution, const struct test_command *co
     case COMMAND_RUN:
         return run_pipeline(execution, &command->run, error);
     case COMMAND_DISPATCH:
-        return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_COMPUTE, .compute = command->dispatch },
+        return submit(execution,
+                      &(struct runtime_job){ .kind = RUNTIME_JOB_COMPUTE,
+                                             .compute = movable_dispatch(execution->test, buffers, command->dispatch) },
                       NULL, error);
     case COMMAND_FRAME:
         return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_FRAME, .frame = command->frame }, NULL,
@@ -167,19 +170,33 @@ static bool carry_out_all(struct execution *execution, struct error *error)
     return true;
 }
 
+static bool map_buffer(const struct execution *execution, uint32_t index, struct runtime_memory *memory,
+                       struct error *error)
+{
+    const struct test_buffer *buffer = &execution->test->buffers.items[index];
+    struct runtime_request request = {
+        .name = buffer->name, .use = buffer->use, .bytes = buffer->bytes, .address = buffer->address
+    };
+    if (buffer->movable && execution->earlier_buffers)
+        request.address = execution->earlier_buffers[index].address;
+    if (runtime_allocate(&execution->device->gpu, &request, memory, error))
+        return true;
+    request.address = 0;
+    return buffer->movable && error->kind == ERROR_UNSUPPORTED &&
+           runtime_allocate(&execution->device->gpu, &request, memory, error);
+}
+
 static bool map_buffers(struct execution *execution, struct error *error)
 {
     const struct test *test = execution->test;
     struct runtime_memory *regions = ARENA_ARRAY(execution->arena, struct runtime_memory, test->buffers.count);
     for (uint32_t i = 0; i < test->buffers.count; i++) {
         const struct test_buffer *buffer = &test->buffers.items[i];
-        const struct runtime_request request = {
-            .name = buffer->name, .use = buffer->use, .bytes = buffer->bytes, .address = buffer->address
-        };
-        if (!runtime_allocate(&execution->device->gpu, &request, &regions[i], error))
+        if (!map_buffer(execution, i, &regions[i], error))
             return error_prefix(error, "%s", test->path);
         bulk_fill(execution->device->tap, buffer, regions[i].data);
     }
+    movable_patch_memory(test, regions);
     execution->buffers = regions;
     return true;
 }

@@ -13,6 +13,9 @@ struct execution {
     struct arena *arena; /* guarded by the caller */
     bool quiet;          /* print none of what the test or the options ask to have printed */
 
+    /* May be NULL. Where another execution of the test had its buffers: movable ones go there again. */
+    const struct runtime_memory *earlier_buffers;
+
     /* Holds the test's compiled kernels, and receives the figures and any mismatch. */
     struct outcome *outcome;
 

@@ -3,6 +3,7 @@
 #define HARNESS_RUN_PLATFORM_H
 
 #include "hal/board/bus.h"
+#include "model/model.h"
 #include "qpu/version.h"
 
 struct runtime_device;
@@ -33,6 +34,10 @@ struct platform {
 
     /* May be NULL. A GPU that another driver has brought up, such as Linux's. It takes the place of `silicon`. */
     const struct runtime_device *gpu;
+
+    /* May be NULL. Gives that GPU a test's settings. The strictness counts if it is a model. */
+    void (*prepare_gpu)(const struct runtime_device *gpu, enum model_strictness strictness,
+                        uint32_t highest_supergroup);
 };
 
 #endif

@@ -109,6 +109,7 @@ static void run_on_reference(const struct runner *run, const struct execution *f
                                 .device = &harness->reference,
                                 .arena = run->arena,
                                 .quiet = true,
+                                .earlier_buffers = first->buffers,
                                 .outcome = outcome };
     const uint64_t bytes = execution_bytes(run->test, outcome);
     outcome_decide(outcome, harness_device_open_model(second.device, &harness->tap, &config, bytes, harness->arena,

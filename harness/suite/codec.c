@@ -162,6 +162,7 @@ static void code_buffer(struct codec *codec, void *item)
     code_blob(codec, &buffer->initial);
     code_switch(codec, &buffer->repeats);
     code_word(codec, &buffer->layout);
+    code_switch(codec, &buffer->movable);
 }
 
 static void code_module(struct codec *codec, void *item)

@@ -28,6 +28,7 @@ struct test_buffer {
     const char *name;
     enum runtime_use use;
     uint32_t address; /* 0 lets the driver choose */
+    bool movable;     /* so may a device that cannot give that address (run/movable.h) */
     uint32_t bytes;
     struct test_blob initial; /* zeros follow it, unless it `repeats` */
     bool repeats;

@@ -1,21 +1,36 @@
 #include "host_tools/run/place.h"
 
 #include "harness/run/harness.h"
+#include "host_tools/run/linux.h"
 #include "host_tools/run/roll.h"
 #include "host_tools/support/host.h"
 
-static bool run_on_host(const struct suite *suite, const struct report_reader *reader, struct arena *arena,
-                        struct error *error)
+static bool run_here(const struct suite *suite, const struct platform *platform, struct arena *arena,
+                     struct error *error)
 {
-    const struct platform platform = host_platform(reader->line, reader->context);
     struct harness *harness = ARENA_NEW(arena, struct harness);
     struct arena *heap = arena_create(HOST_HARNESS_HEAP_BYTES);
     if (!heap)
         return error_set(error, ERROR_NO_MEMORY, "out of memory");
-    harness_start(harness, &platform, heap);
+    harness_start(harness, platform, heap);
     harness_run(harness, suite->bytes, suite->size, NULL);
     arena_destroy(heap);
     return true;
+}
+
+static bool run_there(const struct link_options *link, const struct suite *suite, const struct report_reader *reader,
+                      struct arena *arena, struct error *error)
+{
+    struct linux_place place = { .platform = host_platform(reader->line, reader->context) };
+    if (!strcmp(link->on, "host"))
+        return run_here(suite, &place.platform, arena, error);
+    if (!linux_place_is_named(link->on))
+        return link_run(link, suite->bytes, suite->size, reader, arena, error);
+    if (!linux_place_open(&place, link->on, arena, error))
+        return false;
+    const bool ended = run_here(suite, &place.platform, arena, error);
+    runtime_linux_close(&place.gpu);
+    return ended;
 }
 
 bool place_pack(const struct place_order *order, struct arena *arena, struct suite *suite, struct error *error)
@@ -33,8 +48,6 @@ bool place_run(const struct place_order *order, const struct report_reader *read
         return false;
     struct roll roll = { .reader = reader, .suite = &suite, .resume_after = order->resume_after };
     const struct report_reader checked = { .line = roll_take_line, .context = &roll };
-    const bool ended = !strcmp(order->link.on, "host")
-                           ? run_on_host(&suite, &checked, arena, error)
-                           : link_run(&order->link, suite.bytes, suite.size, &checked, arena, error);
+    const bool ended = run_there(&order->link, &suite, &checked, arena, error);
     return roll_close(&roll, ended, error);
 }

@@ -240,7 +240,7 @@ static enum exit_status run(const struct invocation *invocation)
 }
 
 static const struct flag flags[] = {
-    { "on", 0, "WHERE", "host, qemu (the default), a serial device, or tcp:HOST:PORT" },
+    { "on", 0, "WHERE", "host, qemu (the default), linux[:DEVICE], a serial device, or tcp:HOST:PORT" },
     { "baud", 0, "N", "the serial rate once connected" },
     { "format", 0, "tap|brief", "the report; brief on a terminal, else TAP" },
     { "jobs", 'j', "N", "run N tests at once, on the host or in QEMU; by default one on each core" },
@@ -253,7 +253,7 @@ static const struct flag flags[] = {
 
 const struct verb verb_run = {
     .name = "run",
-    .usage = "[--on host|qemu|DEVICE|tcp:HOST:PORT] [OPTIONS] [FILE|FOLDER...]",
+    .usage = "[--on host|qemu|linux|DEVICE|tcp:HOST:PORT] [OPTIONS] [FILE|FOLDER...]",
     .summary = "run tests, and report on them",
     .description =
         "Runs .amber scripts, .job files and packed .suite files, or the built-in suite if no file is given.\n"

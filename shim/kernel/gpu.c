@@ -187,7 +187,6 @@ bool shim_gpu_open(const struct shim_settings *settings, struct arena *arena, st
     gpu->observer.job_started = start_part;
     gpu->observer.page_opened = settings->keeps_pages ? note_page : NULL;
     model_add_observer(gpu->model, &gpu->observer);
-    model_set_strictness(gpu->model, MODEL_FOREIGN_CODE);
     return true;
 }
 
@@ -274,7 +273,8 @@ static void keep_first_uniforms(struct shim_gpu *gpu, const struct runtime_job *
         keep_page(gpu, job->compute.words[V3D_DISPATCH_WORDS - 1] / V3D_PAGE_BYTES * V3D_PAGE_BYTES);
 }
 
-struct v3d_measurement shim_gpu_run(struct shim_gpu *gpu, const struct runtime_job *job)
+bool shim_gpu_run(struct shim_gpu *gpu, const struct runtime_job *job, enum model_strictness strictness,
+                  struct v3d_measurement *measurement, struct error *error)
 {
     static const char *const first_parts[] = {
         [RUNTIME_JOB_COMPUTE] = "compute", [RUNTIME_JOB_FRAME] = "bin", [RUNTIME_JOB_TRANSFER] = "tfu"
@@ -283,16 +283,21 @@ struct v3d_measurement shim_gpu_run(struct shim_gpu *gpu, const struct runtime_j
     gpu->job_arena = arena_child(gpu->arena);
     gpu->report = (struct shim_report){ .job = job, .parts[0].kind = first_parts[job->kind] };
     keep_first_uniforms(gpu, job);
-    struct error failure, ignored;
-    if (!runtime_submit(&device, job, UINT64_MAX, &failure))
-        gpu->report.failure = &failure;
+    model_set_strictness(gpu->model, strictness);
+    const bool ended = runtime_submit(&device, job, UINT64_MAX, error);
+    gpu->report.failure = ended ? NULL : error;
     gpu->run = NULL;
     gpu->report.part_count = max_u32(gpu->report.part_count, 1);
+    *measurement = runtime_counters(&device);
+    measurement->run_us = 0;
+    for (uint32_t i = 0; i < gpu->report.part_count; i++)
+        measurement->run_us += gpu->report.parts[i].counts.run_us;
 
     /* At once, as the kernel does. Should it fail, the next job tries again and reports that. */
+    struct error ignored;
     const bool ready = !gpu->v3d.needs_reset || v3d_reset(&gpu->v3d, &ignored);
     (void)ready;
     gpu->settings.job_ended(gpu->settings.context, &gpu->report);
     arena_destroy(gpu->job_arena);
-    return runtime_counters(&device);
+    return ended;
 }

@@ -69,7 +69,9 @@ void shim_gpu_destroy_buffer(struct shim_gpu *gpu, uint32_t address);
 /* The buffer that holds the address, or NULL. Valid until a buffer is created or destroyed. */
 const struct shim_buffer *shim_gpu_buffer_at(const struct shim_gpu *gpu, uint32_t address);
 
-/* Runs the job to its end, or until it fails, and reports it. The GPU is then ready for the next. */
-struct v3d_measurement shim_gpu_run(struct shim_gpu *gpu, const struct runtime_job *job);
+/* Runs the job to its end, or until it fails, and reports it. The GPU is then ready for the next.
+ * The measurement's `run_us` is the model's estimate of a board's time. */
+MUST_USE bool shim_gpu_run(struct shim_gpu *gpu, const struct runtime_job *job, enum model_strictness strictness,
+                           struct v3d_measurement *measurement, struct error *error);
 
 #endif

@@ -50,6 +50,8 @@ struct shim_file {
     struct shim_handles syncs;    /* to places in the kernel's list, from 1 */
     struct shim_handles monitors; /* to 1; the id is also the place in `monitor_states`, from 1 */
     LIST_OF(struct shim_monitor) monitor_states;
+    enum model_strictness strictness;
+    struct drm_model_outcome outcome;
 };
 
 struct shim_call {
@@ -79,6 +81,8 @@ struct shim_call {
         struct drm_monitor_create create_monitor;
         struct drm_monitor_values monitor_values;
         struct drm_monitor_event event;
+        struct drm_model_outcome outcome;
+        uint32_t strictness;
     } argument;
 };
 
@@ -128,5 +132,7 @@ void shim_monitor_add(const struct shim_kernel *kernel, struct shim_monitor *mon
 int shim_submit_compute(struct shim_call *call);
 int shim_submit_transfer(struct shim_call *call);
 int shim_submit_frame(struct shim_call *call);
+int shim_set_strictness(struct shim_call *call);
+int shim_get_outcome(struct shim_call *call);
 
 #endif

@@ -21,6 +21,8 @@ static int (*const ioctls[256])(struct shim_call *call) = {
     [DRM_PERFMON_DESTROY] = shim_destroy_monitor,
     [DRM_PERFMON_GET_VALUES] = shim_get_monitor_values,
     [DRM_PERFMON_GET_COUNTER] = shim_describe_event,
+    [DRM_MODEL_SET_STRICTNESS] = shim_set_strictness,
+    [DRM_MODEL_GET_OUTCOME] = shim_get_outcome,
     [DRM_SYNCOBJ_CREATE] = shim_create_sync,
     [DRM_SYNCOBJ_DESTROY] = shim_destroy_sync,
     [DRM_SYNCOBJ_HANDLE_TO_FD] = shim_export_sync,
@@ -135,7 +137,7 @@ static bool open_guarded(void *context, struct error *error)
     struct opening *opening = context;
     struct arena *arena = arena_child(opening->kernel->arena);
     opening->file = ARENA_NEW(arena, struct shim_file);
-    *opening->file = (struct shim_file){ .kernel = opening->kernel, .arena = arena };
+    *opening->file = (struct shim_file){ .kernel = opening->kernel, .arena = arena, .strictness = MODEL_FOREIGN_CODE };
     return true;
 }
 

@@ -2,6 +2,8 @@
  * whatever becomes of the job. */
 #include "shim/kernel/internal.h"
 
+#include <stdio.h>
+
 enum {
     MOST_EXTENSIONS = 16 /* so that a chain which is a circle ends */
 };
@@ -78,17 +80,27 @@ static int check(struct shim_call *call, struct submission *submission)
     return !submission->monitor || shim_monitor_of(call->file, submission->monitor) ? 0 : ENOENT;
 }
 
+/* A reset loses what the monitor had counted of the job, as it does in Linux. */
+static void run(struct shim_file *file, const struct runtime_job *job, struct shim_monitor *monitor)
+{
+    struct v3d_measurement measurement;
+    struct error failure;
+    const bool ended = shim_gpu_run(file->kernel->gpu, job, file->strictness, &measurement, &failure);
+    file->outcome = (struct drm_model_outcome){ .run_us = measurement.run_us };
+    if (!ended)
+        snprintf(file->outcome.failure, sizeof file->outcome.failure, "%s", failure.message);
+    else if (monitor)
+        shim_monitor_add(file->kernel, monitor, &measurement);
+}
+
 /* With no job, only checks and signals. */
 static int submit(struct shim_call *call, struct submission *submission, const struct runtime_job *job)
 {
     const int result = check(call, submission);
     if (result != 0)
         return result;
-    if (job) {
-        const struct v3d_measurement measurement = shim_gpu_run(call->kernel->gpu, job);
-        if (submission->monitor)
-            shim_monitor_add(call->kernel, shim_monitor_of(call->file, submission->monitor), &measurement);
-    }
+    if (job)
+        run(call->file, job, shim_monitor_of(call->file, submission->monitor));
     for (uint32_t i = 0; i < submission->out_syncs.count; i++) {
         struct shim_sync *sync = shim_sync_of(call->file, submission->out_syncs.items[i]);
         if (sync)
@@ -167,4 +179,18 @@ int shim_submit_frame(struct shim_call *call)
                                                 .tile_state = cl->tile_state } };
     const int result = cl->padding ? EINVAL : read_buffers(call, cl->handles, cl->handle_count, &submission);
     return result ? result : submit(call, &submission, &job);
+}
+
+int shim_set_strictness(struct shim_call *call)
+{
+    if (call->argument.strictness > MODEL_EXPERIMENT)
+        return EINVAL;
+    call->file->strictness = (enum model_strictness)call->argument.strictness;
+    return 0;
+}
+
+int shim_get_outcome(struct shim_call *call)
+{
+    call->argument.outcome = call->file->outcome;
+    return 0;
 }

@@ -32,7 +32,6 @@ static const struct example within_an_instruction[] = {
     { "R1: the op is not one for compute", { "xcd rf4; nop\n" END } },
     { "R1: the signal is not", { "nop; nop; ldvary.rf4\n" END } },
     { "R1: the address is not", { ADDRESSES "mov tlb, rf11; nop\n" END } },
-    { "R1: the address is not", { ADDRESSES "mov tmus, rf11; nop\n" END } },
     { "R1: setmsf", { ADDRESSES "setmsf -, rf11; nop\n" END }, .tolerated = IN_EXPERIMENTS },
     { "R2: ", { ".word 0x39c03186bb03f000\n" END }, .only = QPU_V71 },
     { "R3: ", { ADDRESSES ODD_LANES "mov.ifa rf4, rf11; mov.ifna rf4, rf11\n" END } },

@@ -73,7 +73,7 @@ bool job_place_region(struct job_parser *parser, struct test_buffer *region)
 bool job_read_region(struct job_parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
-    struct test_buffer region = { .layout = JOB_BITS };
+    struct test_buffer region = { .layout = JOB_BITS, .movable = parser->movable };
     if (!scan_number(scanner, "an address", &region.address) || !scan_number(scanner, "a size", &region.bytes) ||
         !read_label(parser, &region))
         return false;

@@ -20,17 +20,23 @@ static bool read_dispatch(struct job_parser *parser)
     return read_registers(parser, "one of the seven CFG words", &command, &command.dispatch, sizeof command.dispatch);
 }
 
+static bool is_fixed(struct job_parser *parser)
+{
+    return !parser->movable || scan_fail(&parser->scanner, ERROR_INVALID, "a movable job can only dispatch");
+}
+
 static bool read_frame(struct job_parser *parser)
 {
     struct test_command command = { .kind = COMMAND_FRAME };
-    return read_registers(parser, "one of a frame's seven words", &command, &command.frame, sizeof command.frame);
+    return is_fixed(parser) &&
+           read_registers(parser, "one of a frame's seven words", &command, &command.frame, sizeof command.frame);
 }
 
 static bool read_transfer(struct job_parser *parser)
 {
     struct test_command command = { .kind = COMMAND_TRANSFER };
-    return read_registers(parser, "one of the TFU's twelve words", &command, &command.transfer,
-                          sizeof command.transfer);
+    return is_fixed(parser) && read_registers(parser, "one of the TFU's twelve words", &command, &command.transfer,
+                                              sizeof command.transfer);
 }
 
 static bool read_tolerance(struct scanner *scanner, double *tolerance)
@@ -96,15 +102,23 @@ static bool read_print(struct job_parser *parser)
     return true;
 }
 
+static bool read_movable(struct job_parser *parser)
+{
+    parser->movable = true;
+    return parser->test->buffers.count == 0 ||
+           scan_fail(&parser->scanner, ERROR_INVALID, "movable must come before every region");
+}
+
 static const struct statement {
     const char *keyword;
     bool (*read)(struct job_parser *parser);
     bool sets_up; /* so it comes before all commands */
 } statements[] = {
-    { "data", job_read_data, true },     { "expect", read_expect, false },    { "region", job_read_region, true },
-    { "code", job_read_code, true },     { "asm", job_read_assembly, true },  { "dispatch", read_dispatch, false },
-    { "print", read_print, false },      { "frame", read_frame, false },      { "transfer", read_transfer, false },
-    { "buffer", job_read_buffer, true }, { "kernel", job_read_kernel, true }, { "run", job_read_run, false },
+    { "data", job_read_data, true },      { "expect", read_expect, false },    { "region", job_read_region, true },
+    { "code", job_read_code, true },      { "asm", job_read_assembly, true },  { "dispatch", read_dispatch, false },
+    { "print", read_print, false },       { "frame", read_frame, false },      { "movable", read_movable, true },
+    { "transfer", read_transfer, false }, { "buffer", job_read_buffer, true }, { "kernel", job_read_kernel, true },
+    { "run", job_read_run, false },
 };
 
 static bool read_statement(struct job_parser *parser)
@@ -122,7 +136,8 @@ static bool read_statement(struct job_parser *parser)
         return statements[i].read(parser) && scan_end_of_line(scanner);
     }
     return scan_fail_wanting(
-        scanner, "region, data, code, asm, buffer, kernel, run, dispatch, frame, transfer, expect or print", keyword);
+        scanner, "movable, region, data, code, asm, buffer, kernel, run, dispatch, frame, transfer, expect or print",
+        keyword);
 }
 
 static bool read_heading(struct scanner *scanner, const char *keyword, uint32_t *number)
