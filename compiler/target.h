@@ -61,6 +61,14 @@ static inline uint32_t target_queue_words(uint32_t threads)
     return 16 / threads;
 }
 
+/* Whether one instruction can address both sets of peripherals. A config word may join a write to the TMU. */
+static inline bool target_peripherals_share(const struct target *target, unsigned first, unsigned second)
+{
+    first &= target->exclusive_peripherals;
+    second &= target->exclusive_peripherals;
+    return !first || !second || (!(first & second) && (first | second) == (PERIPHERAL_TMU_WRITE | PERIPHERAL_TMU_CONFIG));
+}
+
 /* The ALUs that may run an op whose first input has this modifier. An integer move that takes half a word is proven
  * only on the add ALU (U3). */
 static inline uint8_t target_alus(const struct target *target, unsigned op, unsigned unpack)

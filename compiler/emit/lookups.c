@@ -68,6 +68,7 @@ static void launch(struct expander *expander, const struct vir_instruction *look
                                                     : write_data_and_address(expander, lookup, floor);
     const uint32_t slot = span.launch;
     packer->slots.items[slot].mark = (uint8_t)mark;
+    packer->slots.items[slot].words_requested = lookup->result_count;
     for (uint32_t index = span.first; index <= slot; index++)
         packer->slots.items[index].in_lookup = true;
 

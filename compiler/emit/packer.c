@@ -19,8 +19,9 @@ struct packer_slot *packer_slot_at(struct packer *packer, uint32_t index)
 void packer_begin_block(struct packer *packer, bool is_target)
 {
     packer->begin = packer->branchable = packer->end;
+    packer->uniform_loadable = packer->end;
     if (is_target) {
-        packer->trace_begin = packer->uniform_loadable = packer->end;
+        packer->trace_begin = packer->end;
         packer->wanted_elsewhere = (struct ra_set){ { 0 } };
     }
 }
@@ -38,7 +39,7 @@ static struct qpu_input register_input(uint32_t number, uint8_t unpack)
     return input;
 }
 
-static unsigned peripheral_of(enum qpu_op op, struct qpu_destination destination)
+unsigned packer_peripheral_of(enum qpu_op op, struct qpu_destination destination)
 {
     const uint8_t magic = destination.magic ? qpu_magics[destination.index].properties : 0;
     if (magic & (QPU_MAGIC_IS_TMU | QPU_MAGIC_IS_SYNC))
@@ -65,7 +66,7 @@ struct packer_operation packer_alu_operation(enum qpu_op op, struct qpu_destinat
             operation.uniform_inputs |= (uint8_t)(1 << i);
         }
     }
-    operation.peripheral = (uint8_t)peripheral_of(op, destination);
+    operation.peripheral = (uint8_t)packer_peripheral_of(op, destination);
     return operation;
 }
 
@@ -205,10 +206,7 @@ static void supply(struct packer *packer, uint32_t first, uint32_t slot, uint32_
 static bool has_room(const struct packer *packer, const struct packer_slot *slot,
                      const struct packer_operation *operation)
 {
-    const uint8_t exclusive = packer->target->exclusive_peripherals;
-    const uint8_t taken = slot->peripherals & exclusive, wanted = operation->peripheral & exclusive;
-    const bool may_share = !(taken & wanted) && (taken | wanted) == (PERIPHERAL_TMU_WRITE | PERIPHERAL_TMU_CONFIG);
-    if (slot->sealed || (taken && wanted && !may_share) || (slot->reads_stream && reads_stream(operation)) ||
+    if (slot->sealed || !target_peripherals_share(packer->target, slot->peripherals, operation->peripheral) || (slot->reads_stream && reads_stream(operation)) ||
         (slot->in_lookup && operation->peripheral == PERIPHERAL_TMU_WRITE))
         return false;
     if (slot->delays_switch && operation->peripheral == PERIPHERAL_SFU && !packer->target->sfu_in_switch_slots)
@@ -397,7 +395,7 @@ bool packer_redirect_result(struct packer *packer, uint32_t number, const struct
     for (uint32_t unit = 0; unit < QPU_ALUS && has_room(packer, maker, move); unit++) {
         struct qpu_alu *alu = &maker->instruction.alus[unit];
         if (alu->op != QPU_OP_NOP && alu->condition == QPU_ALWAYS && !packer->from_sfu[number] &&
-            peripheral_of((enum qpu_op)alu->op, alu->destination) == 0 &&
+            packer_peripheral_of((enum qpu_op)alu->op, alu->destination) == 0 &&
             qpu_written_register(packer->target->version, alu->destination) == number) {
             alu->destination = move->alu.destination;
             maker->peripherals |= move->peripheral;
@@ -492,7 +490,5 @@ void packer_add_branch(struct packer *packer, enum qpu_branch_condition conditio
     shift_times(packer, index);
     for (size_t i = 0; i < COUNT_OF(live.bits); i++)
         packer->wanted_elsewhere.bits[i] |= live.bits[i];
-    if (ra_set_has(live, packer->target->uniform_register))
-        packer->uniform_loadable = packer->end;
     packer_begin_block(packer, condition == QPU_BRANCH_ALWAYS);
 }

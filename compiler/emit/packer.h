@@ -23,6 +23,7 @@ struct packer_slot {
     uint32_t line;
     uint8_t peripherals; /* enum peripheral */
     uint8_t mark;        /* enum kernel_mark */
+    uint8_t words_requested; /* by its launch */
     bool reads_stream;   /* either one (R4) */
     bool writes_unifa;
     bool sealed;    /* nothing may join it */
@@ -47,7 +48,7 @@ struct packer_operation {
 
 /* Times are slot numbers: the earliest at which the thing may next happen. */
 struct packer {
-    const struct vir_program *program;
+    struct vir_program *program;
     const struct target *target;
     struct arena *arena;
     LIST_OF(struct packer_slot) slots; /* some beyond `end` may exist, empty */
@@ -79,6 +80,9 @@ struct packer_operation packer_alu_operation(enum qpu_op op, struct qpu_destinat
 struct packer_operation packer_signal_operation(enum qpu_signal signal, uint32_t destination_register);
 struct packer_operation packer_config_operation(uint32_t uniform); /* wrtmuc */
 struct qpu_destination packer_register_destination(uint32_t number);
+
+/* The enum peripheral that an ALU operation addresses, or 0. */
+unsigned packer_peripheral_of(enum qpu_op op, struct qpu_destination destination);
 
 /* Returns the slot. */
 uint32_t packer_add(struct packer *packer, const struct packer_operation *operation);
