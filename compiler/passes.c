@@ -24,6 +24,7 @@ const struct pass_description pass_descriptions[PASS_COUNT] = {
     [PASS_PAIR] = { .name = "pair" },
     [PASS_ALLOCATE] = { .name = "allocate", .is_needed = true },
     [PASS_EMIT] = { .name = "emit", .is_needed = true },
+    [PASS_REPACK] = { .name = "repack" },
 };
 
 enum pass_id pass_named(const char *name, size_t length)

@@ -30,6 +30,7 @@ enum pass_id {
     /* and pipeline/compile.c ends with these. */
     PASS_ALLOCATE,
     PASS_EMIT,
+    PASS_REPACK,
     PASS_COUNT,
 };
 

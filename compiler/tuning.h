@@ -147,6 +147,17 @@ enum {
     PACK_MAX_HOISTED_ARM = 6, /* an arm this short costs less on both paths than the jump round it */
 };
 
+/* Repacking. A task's priority is a sum of the weights here. */
+enum {
+    REPACK_WINDOW = 64,          /* tasks that take part at a time; more gain little, and each slot looks at them all */
+    REPACK_WEIGHT_OF_HEIGHT = 4, /* for each slot of the longest chain that it starts; its old position counts -1 */
+    REPACK_WEIGHT_OF_SCARCITY = 8, /* it needs the busier ALU, which others should leave to it */
+    REPACK_SWITCH_LEAD = 32,       /* tasks that a switch may overtake; it then gives the ldtmu work to pair with */
+    REPACK_LOAD_REACH = 12,        /* slots that are searched for a free signal */
+    REPACK_SWITCH_SHADOW = 4,      /* so near a switch, immediates are avoided, as they exclude the thrsw */
+    REPACK_BRANCH_SHADOW = 8, /* the last tasks before a branch load their uniforms early, to fill its delay slots */
+};
+
 /* The strategy ladder. */
 enum {
     LADDER_PRESSURE_OVERESTIMATE =

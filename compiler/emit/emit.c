@@ -3,6 +3,7 @@
 
 #include "compiler/emit/expand.h"
 #include "compiler/emit/flow.h"
+#include "compiler/emit/repack/repack.h"
 #include "compiler/lower/lower.h"
 #include "qpu/encoding.h"
 
@@ -116,8 +117,11 @@ bool emit_kernel(struct vir_program *program, const struct emit_options *options
     for (uint32_t index = 0; index < program->blocks.count; index++)
         expected += program->blocks.items[index].instructions.count + QPU_BRANCH_DELAY_SLOTS;
     LIST_RESERVE(scratch, &expander.packer.slots, expected + expected / 4);
-    uint32_t *starts = ARENA_UNINITIALISED(scratch, uint32_t, program->blocks.count);
+    uint32_t *starts = ARENA_ARRAY(scratch, uint32_t, program->blocks.count);
     pack_blocks(&expander, &flow, options, starts);
+    if (options->repack_registers)
+        repack_program(&expander.packer, &(struct repack_options){ options->repack_registers, expander.queue_words },
+                       starts);
 
     kernel->version = program->target->version;
     kernel->threads = options->threads;

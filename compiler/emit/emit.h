@@ -7,6 +7,7 @@
 struct emit_options {
     uint32_t threads;
     uint32_t spill_slots;
+    uint32_t repack_registers;    /* of the file, that repacking may use; 0 leaves the code as it is first packed */
     uint32_t least_scratch_bytes; /* what the other programs of a pipeline need, as all share one stride */
     bool switches_at_spills;      /* after every spill, and for each fill alone */
     bool shares_switches;         /* a load may be launched in front of an earlier one's switch */

@@ -101,18 +101,20 @@ static bool run_pipeline(void *context, struct error *error)
     if (options->report)
         report_number_steps(&allocated);
     const bool switches_at_spills = policy_for(options->allocator)->switches_at_spills;
-    const struct emit_options emitting = { .threads = best->threads,
-                                           .spill_slots = allocation->result.slot_count,
-                                           .switches_at_spills = switches_at_spills,
-                                           .shares_switches = !switches_at_spills &&
-                                                              !(best->preparation->planning & PLAN_PIPELINING) };
+    const struct emit_options emitting = {
+        .threads = best->threads,
+        .spill_slots = allocation->result.slot_count,
+        .repack_registers = pass_is_on(&switches, PASS_REPACK) ? best->file_registers : 0,
+        .switches_at_spills = switches_at_spills,
+        .shares_switches = !switches_at_spills && !(best->preparation->planning & PLAN_PIPELINING)
+    };
     if (!emit_kernel(&allocated, &emitting, compilation->arena, kernel, error))
         return false;
     if (options->report) {
         report_build(best, kernel->lines, kernel->code_count, compilation->arena, options->report);
         kernel->lines = options->report->lines;
     }
-    if (pass_open_dump(&switches, PASS_EMIT))
+    if (pass_open_dump(&switches, PASS_EMIT) || pass_open_dump(&switches, PASS_REPACK))
         emit_print_kernel(kernel, options->listing);
     dump(options, best, kernel);
     if (options->watcher.see_lowered)
