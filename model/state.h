@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "hal/v3d/chip.h"
+#include "hal/v3d/transfer.h"
 #include "model/model.h"
 
 enum {
@@ -70,6 +71,13 @@ enum model_gpu_block {
     GPU_BLOCKS,
 };
 
+struct model_tfu {
+    uint32_t registers[TFU_REGISTERS];
+    uint32_t written; /* a bit for each, since the last start */
+    uint32_t completed;
+    bool busy;
+};
+
 /* The registers of hub and core. A reset zeroes them. */
 struct model_gpu {
     uint32_t interrupts[GPU_BLOCKS], masked[GPU_BLOCKS];
@@ -88,6 +96,8 @@ struct model_gpu {
     uint32_t current_ids[2];
     uint32_t completed;
     enum model_job_state job;
+
+    struct model_tfu tfu;
 
     uint32_t counters_enabled, counters[V3D_COUNTER_SLOTS];
     uint8_t counter_events[V3D_COUNTER_SLOTS];
@@ -185,6 +195,7 @@ void model_caches_flush_translations(struct model *model, struct model_translati
 void model_caches_note_barrier(struct model *model);
 void model_caches_note_cpu_access(struct model *model);
 bool model_caches_ready_for_job(struct model *model);
+bool model_caches_ready_for_transfer(struct model *model);
 
 /* run.c: starts a job, whose registers are written; runs it for a while, and ends it if it is done. */
 void model_run_start(struct model *model, const struct model_launcher *launcher);

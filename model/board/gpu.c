@@ -1,5 +1,6 @@
 /* The registers of hub and core (docs/hardware/v3d.md, sections 3, 4 and 10). */
 #include "model/state.h"
+#include "model/texture/tfu.h"
 
 enum {
     UIFCFG_WORD = 0x45,
@@ -92,6 +93,12 @@ uint32_t model_gpu_read(struct model *model, enum model_gpu_block block, uint32_
     /* A job advances only while it is watched, so a driver that does not wait for the end cannot be lucky. */
     if (block == GPU_CORE && (offset == V3D_INT_STS || offset == CORE_CSD_STATUS))
         model_run_advance(model);
+    const bool watches_tfu = offset == V3D_INT_STS || offset == v3d_tfu_offset(model->config.version, TFU_CS);
+    if (block == GPU_HUB && watches_tfu && model->gpu.tfu.busy)
+        model_run_advance(model);
+    uint32_t value;
+    if (block == GPU_HUB && model_tfu_read(model, offset, &value))
+        return value;
     if (offset == V3D_INT_STS)
         return model->gpu.interrupts[block];
     if (offset == V3D_INT_MSK_STS)
@@ -127,7 +134,7 @@ static bool write_hub(struct model *model, uint32_t offset, uint32_t value)
         gpu->fault_page = value;
         return true;
     default:
-        return false;
+        return model_tfu_write(model, offset, value);
     }
 }
 
@@ -207,6 +214,8 @@ void model_gpu_write(struct model *model, enum model_gpu_block block, uint32_t o
         gpu->interrupts[block] |= value;
     } else if (offset == V3D_INT_CLR) {
         if (block == GPU_CORE && gpu->interrupts[block] & value & model->chip->job_done)
+            gpu->results_unfenced = true;
+        if (block == GPU_HUB && gpu->interrupts[block] & value & HUB_INT_TFU_DONE)
             gpu->results_unfenced = true;
         gpu->interrupts[block] &= ~value;
     } else if (offset == V3D_INT_MSK_SET) {

@@ -110,13 +110,28 @@ static const char *mmu_obstacle(const struct model *model)
     return NULL;
 }
 
-bool model_caches_ready_for_job(struct model *model)
+static bool memory_is_ready(struct model *model)
 {
     const char *obstacle = mmu_obstacle(model);
     if (obstacle)
         return model_object(model, RULE_FIRM, "MMU: a job starts with %s", obstacle);
-    if (model->ram_unfenced)
-        return model_object(model, RULE_FIRM, "cache: a job starts with no barrier since the CPU wrote its memory");
+    return !model->ram_unfenced ||
+           model_object(model, RULE_FIRM, "cache: a job starts with no barrier since the CPU wrote its memory");
+}
+
+/* The TFU passes the caches by. */
+bool model_caches_ready_for_transfer(struct model *model)
+{
+    return memory_is_ready(model) &&
+           (!model->gpu.dirty ||
+            model_object(model, RULE_FIRM,
+                         "cache: the TFU starts before the L2T cache has written a job's stores back"));
+}
+
+bool model_caches_ready_for_job(struct model *model)
+{
+    if (!memory_is_ready(model))
+        return false;
     for (size_t i = 0; i < COUNT_OF(input_caches); i++)
         if (!(model->gpu.fresh & input_caches[i].cache))
             return model_object(model, RULE_FIRM, "cache: a job starts with no invalidate of %s", input_caches[i].name);

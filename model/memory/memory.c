@@ -31,6 +31,9 @@ static void raise_fault(struct model *model, uint32_t address, uint32_t interrup
     model->gpu.mmu_control |= status;
     model->gpu.fault_address = address >> (address_bits - 32);
     model->gpu.fault_id = 0; /* the L2T, through which all accesses of a QPU go */
+    for (const struct v3d_client *client = model->chip->clients; model->gpu.tfu.busy && client->name; client++)
+        if (strcmp(client->name, "TFU") == 0)
+            model->gpu.fault_id = client->first;
 }
 
 /* False if the cache holds an older entry for the page. */
