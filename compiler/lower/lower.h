@@ -24,4 +24,8 @@ enum {
 void lower_program(const struct ir_program *program, const struct target *target, struct arena *arena,
                    struct ir_program *lowered, struct kernel *kernel);
 
+/* Checks all that ir.h and this header say of a lowered program's form. Fails with ERROR_INTERNAL. */
+MUST_USE bool lower_verify(const struct ir_program *lowered, const struct target *target, const struct kernel *kernel,
+                           struct arena *scratch, struct error *error);
+
 #endif

@@ -134,7 +134,12 @@ static void print_form(const struct workbench *bench, enum step_form form, struc
 
 static bool verify_form(const struct workbench *bench, enum step_form form, struct error *error)
 {
-    return form != FORM_LOWERED || ir_verify(&bench->preparation->lowered, bench->scratch, error);
+    if (form == FORM_LOWERED)
+        return lower_verify(&bench->preparation->lowered, bench->target, &bench->preparation->kernel, bench->scratch,
+                            error);
+    if (form == FORM_VIR)
+        return vir_verify(&bench->attempt->vir, bench->scratch, error);
+    return plan_verify(&bench->plan, form == FORM_BATCHED ? bench->order : bench->plan.order, bench->scratch, error);
 }
 
 static bool run_steps(struct workbench *bench, const struct attempt_step *steps, size_t count, struct error *error)

@@ -242,4 +242,7 @@ void vir_remove_dead_code(struct vir_program *program, struct arena *scratch);
 void vir_print_uniform(struct kernel_uniform uniform, struct text *text);
 void vir_print(const struct vir_program *program, struct text *text);
 
+/* Checks the form of a program that has not been allocated. Fails with ERROR_INTERNAL. */
+MUST_USE bool vir_verify(const struct vir_program *program, struct arena *scratch, struct error *error);
+
 #endif
