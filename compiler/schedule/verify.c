@@ -14,23 +14,32 @@ static bool fail(const struct order_verifier *verifier, ir_value value, const ch
 }
 
 /* `holder` is the user itself, or one of the IR_OPERANDS of a lookup, which have no turn of their own. */
-static bool check_operands(const struct order_verifier *verifier, ir_value user, ir_value holder)
+static bool check_operand(const struct order_verifier *verifier, ir_value user, ir_value holder, uint32_t index)
 {
     const struct ir_program *program = verifier->plan->program;
-    const struct ir_instruction *instruction = ir_at(program, holder);
-    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++) {
-        const ir_value operand = instruction->operands[i];
-        const unsigned op = ir_at(program, operand)->op;
-        if (op == IR_OPERANDS) {
-            if (!check_operands(verifier, user, operand))
-                return false;
-        } else if (operand != IR_NONE && !ir_op_is(op, IR_IS_FLOATING)) {
-            if (!verifier->turns[operand])
-                return fail(verifier, user, "uses a value that the order lacks");
-            if (verifier->turns[operand] >= verifier->turns[user] && !(instruction->op == IR_LOOP_PHI && i == 1))
-                return fail(verifier, user, "comes before one of its operands");
-        }
-    }
+    const ir_value operand = ir_at(program, holder)->operands[index];
+    const unsigned op = ir_at(program, operand)->op;
+    for (uint32_t i = 0; i < IR_MAX_OPERANDS && op == IR_OPERANDS; i++)
+        if (!check_operand(verifier, user, operand, i))
+            return false;
+    if (operand == IR_NONE || op == IR_OPERANDS || ir_op_is(op, IR_IS_FLOATING))
+        return true;
+    if (!verifier->turns[operand])
+        return fail(verifier, user, "uses a value that the order lacks");
+    const bool comes_round = ir_at(program, user)->op == IR_LOOP_PHI && index == 1;
+    return verifier->turns[operand] < verifier->turns[user] || comes_round ||
+           fail(verifier, user, "comes before one of its operands");
+}
+
+/* The further words of a vector take their address and predicate from the first, and add only what they store. */
+static bool check_operands(const struct order_verifier *verifier, ir_value first)
+{
+    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
+        if (!check_operand(verifier, first, first, i))
+            return false;
+    for (ir_value word = first; (word = verifier->plan->next_word[word]);)
+        if (ir_at(verifier->plan->program, word)->op == IR_STORE && !check_operand(verifier, word, word, 1))
+            return false;
     return true;
 }
 
@@ -66,8 +75,8 @@ bool plan_verify(const struct plan *plan, index_list order, struct arena *scratc
             verifier.turns[word] = position + 1;
         }
     }
-    for (ir_value value = 1; value < plan->program->instructions.count; value++)
-        if (verifier.turns[value] && !check_operands(&verifier, value, value))
+    for (uint32_t position = 0; position < order.count; position++)
+        if (!check_operands(&verifier, order.items[position]))
             return false;
     return check_effects(&verifier);
 }

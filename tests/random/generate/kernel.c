@@ -36,7 +36,7 @@ static void add_term(struct generator *generator, struct node *body, struct node
           statement_with(generator, NODE_CHECKSUM, 0, generate_conversion(generator, term, TYPE_UINT)));
 }
 
-/* Reads every variable, last first, so that all are live together; and each array that is in use. */
+/* Reads every variable, last first, so that all are live together; and each array and view that is in use. */
 static void add_checksum(struct generator *generator, struct node *body)
 {
     for (uint32_t i = generator->program->variable_count; i-- > 0;)
@@ -47,8 +47,8 @@ static void add_checksum(struct generator *generator, struct node *body)
         add_term(generator, body, adopt(generator, read, variable(generator, 0)));
     }
     for (uint32_t i = 0; i < memory_count; i++) {
-        if ((memories[i].scope != SCOPE_ARRAY && memories[i].scope != SCOPE_OWN_SHARED) ||
-            !generator->memory_weights[i])
+        const enum scope scope = memories[i].scope;
+        if ((scope != SCOPE_ARRAY && scope != SCOPE_OWN_SHARED && scope != SCOPE_VIEW) || !generator->memory_weights[i])
             continue;
         for (uint32_t k = 0; k < min_u32(memory_length(generator->program, &memories[i]), 6); k++)
             add_term(generator, body,
@@ -119,10 +119,10 @@ static void choose_shape(struct generator *generator)
     const uint32_t *shape = shapes[below(generator, COUNT_OF(shapes))];
     program->width = shape[0];
     program->height = shape[1];
-    /* An invocation that is alone has uniform addresses, and so reads its aliased slot in another way. */
-    if (program->aliases && chance(generator, 30))
-        program->width = program->height = 1;
     program->groups = 1 + below(generator, program_invocations(program) > 20 ? 2 : 3);
+    /* An invocation that is alone has uniform addresses, and so may read its slot through the uniform stream. */
+    if (program->aliases && chance(generator, 30))
+        program->width = program->height = program->groups = 1;
     for (uint32_t i = 0; i < ARRAYS; i++)
         program->array_lengths[i] = 2 + below(generator, chance(generator, 85) ? 7 : MAX_ARRAY_LENGTH - 1);
     for (uint32_t i = 0; i < INPUT_WORDS; i++)

@@ -29,8 +29,9 @@ static void write_head(struct writer *writer)
     text_printf(writer->text, "layout(local_size_x = %u, local_size_y = %u) in;\n", program->width, program->height);
     text_printf(writer->text, "#define SIZE %uu\n#define SLOT_WORDS %uu\n", program_invocations(program), SLOT_WORDS);
     put(writer, "#define LOCAL gl_LocalInvocationIndex\n#define LOCAL_Y gl_LocalInvocationID.y\n"
-                "#define GROUP gl_WorkGroupID.x\n#define GROUPS gl_NumWorkGroups.x\n#define ID (GROUP * SIZE + LOCAL)\n"
+                "#define GROUP gl_WorkGroupID.x\n#define GROUPS gl_NumWorkGroups.x\n"
                 "#define ONE gl_NumWorkGroups.y\n#define PITCH (ONE + gl_NumWorkGroups.z)\n");
+    put(writer, program->groups == 1 ? "#define ID LOCAL\n" : "#define ID (GROUP * SIZE + LOCAL)\n");
 }
 
 static void write_buffers(struct writer *writer)
