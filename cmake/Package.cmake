@@ -12,6 +12,9 @@ write_basic_package_version_file(${PROJECT_BINARY_DIR}/qpurig-config-version.cma
 
 install(TARGETS qpurig DESTINATION bin)
 install(TARGETS shim_preload DESTINATION lib/qpurig)
+if(TARGET qpurig-glsl)
+    install(TARGETS qpurig-glsl DESTINATION lib/qpurig)
+endif()
 install(FILES ${QPURIG_IMAGE_FILES} ${PROJECT_BINARY_DIR}/builtin.suite DESTINATION share/qpurig)
 install(DIRECTORY kernels DESTINATION share/qpurig PATTERN *.cmake EXCLUDE)
 install(FILES ${man_page} DESTINATION share/man/man1)

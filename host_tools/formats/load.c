@@ -27,6 +27,7 @@ static bool load_script(struct loading *loading, struct error *error)
     shader_source_list sources;
     if (!amber_parse(&input, loading->arena, test, &sources, error))
         return false;
+    loading->builder->has_many |= sources.count > 1;
     for (uint32_t i = 0; i < sources.count; i++)
         if (sources.items[i].text &&
             !shader_build(loading->builder, &sources.items[i], &test->modules.items[i].spirv, error))

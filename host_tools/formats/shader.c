@@ -1,5 +1,6 @@
 #include "host_tools/formats/shader.h"
 
+#include "host_tools/glsl/server.h"
 #include "host_tools/support/tool.h"
 
 #include <spirv/unified1/spirv.h>
@@ -157,6 +158,33 @@ static string_list glslang_arguments(const struct shader_builder *builder, const
     return arguments;
 }
 
+static uint32_t minor_version(const char *name)
+{
+    return (uint32_t)(name[strlen(name) - 1] - '0');
+}
+
+/* Only glslangValidator looks for included files, and only its messages are passed on. */
+static bool build_quickly(const struct shader_builder *builder, const struct shader_source *source,
+                          const struct target *target, struct tool_result *result)
+{
+    if (!builder->server || !builder->has_many || strstr(source->text, "include"))
+        return false;
+    struct glsl_request request = { .vulkan_minor = minor_version(target->vulkan),
+                                    .spirv_minor = minor_version(target->spirv),
+                                    .line_information = builder->line_information };
+    snprintf(request.stage, sizeof request.stage, "%s", stage_of(source));
+    struct text definitions = { .arena = builder->arena };
+    for (uint32_t i = 0; i < builder->definitions.count; i++) {
+        const char *definition = builder->definitions.items[i];
+        const int name = (int)strcspn(definition, "=");
+        const char *value = definition + name + (definition[name] == '=');
+        text_printf(&definitions, "#define %.*s %.*s\n", name, definition, (int)strcspn(value, "\n"), value);
+    }
+    *result = (struct tool_result){ .succeeded = true };
+    return glsl_server_build(builder->server, request, text_string(&definitions), source->text, builder->arena,
+                             &result->output);
+}
+
 static bool translate(const struct shader_builder *builder, const struct shader_source *source,
                       const struct target *target, struct tool_result *result, struct error *error)
 {
@@ -164,6 +192,8 @@ static bool translate(const struct shader_builder *builder, const struct shader_
         "spirv-as", "--target-env", target->assembler, "-o", TOOL_OUTPUT_PATH, "-", NULL
     };
     const bool glsl = source->language == SHADER_GLSL;
+    if (glsl && build_quickly(builder, source, target, result))
+        return true;
     if (!tool_run(glsl ? glslang_arguments(builder, source, target).items : assembler, source->text, builder->arena,
                   result, error))
         return error_prefix(error, "%s", source->path);

@@ -23,10 +23,14 @@ struct built_shader {
     struct test_blob spirv;
 };
 
+struct glsl_server;
+
 /* Start one as `{ .arena = arena }`. It builds equal sources once. */
 struct shader_builder {
     struct arena *arena;
     bool line_information;       /* GLSL modules get OpLine, with the line numbers of the user's file */
+    struct glsl_server *server;  /* may be NULL */
+    bool has_many;               /* shaders, so that the server is worth starting */
     string_list definitions;     /* NAME or NAME=VALUE */
     string_list include_folders; /* beside that of the source */
     LIST_OF(struct built_shader) built;

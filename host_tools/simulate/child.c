@@ -39,8 +39,7 @@ bool simulate_child_prepare(struct simulate_child *child, struct error *error)
 /* LD_PRELOAD has no way to quote a space or a colon, so a path with one goes through a link in the folder. */
 static bool find_shim(const char *folder, struct arena *arena, const char **path, struct error *error)
 {
-    if (!file_of_product("../lib/qpurig/" SHIM_FILE, arena, path, error) &&
-        !file_of_product(SHIM_FILE, arena, path, error))
+    if (!file_of_product_in("lib", SHIM_FILE, arena, path, error))
         return false;
     if (!strpbrk(*path, " :"))
         return true;

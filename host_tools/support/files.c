@@ -189,13 +189,16 @@ const char *path_beside(const char *path, const char *name, struct arena *arena)
     return text_string(&joined);
 }
 
-bool file_of_product(const char *name, struct arena *arena, const char **path, struct error *error)
+bool file_of_product_in(const char *folder, const char *name, struct arena *arena, const char **path,
+                        struct error *error)
 {
     char program[PATH_MAX];
     if (!realpath("/proc/self/exe", program))
         return error_set(error, ERROR_IO, "cannot find the folder of the qpurig command: %s", strerror(errno));
     const char *built = path_beside(program, name, arena);
-    const char *installed = path_beside(path_beside(program, "../share/qpurig/", arena), name, arena);
+    struct text relative = { .arena = arena };
+    text_printf(&relative, "../%s/qpurig/%s", folder, name);
+    const char *installed = path_beside(program, text_string(&relative), arena);
     *path = access(built, F_OK) == 0 ? built : installed;
     return access(*path, F_OK) == 0 ||
            error_set(error, ERROR_IO, "neither %s nor %s exists; was everything built?", built, installed);

@@ -40,7 +40,15 @@ const char *path_extension(const char *path);
 /* `name` if it is absolute, else `name` in the folder of `path`. */
 const char *path_beside(const char *path, const char *name, struct arena *arena);
 
-/* Finds a file that comes with the command: beside it in a build folder, or in share/qpurig once installed. */
-MUST_USE bool file_of_product(const char *name, struct arena *arena, const char **path, struct error *error);
+/* Finds a file that comes with the command: beside it in a build folder, or once installed in `folder`/qpurig, where
+ * `folder` is "lib" for this machine's programs and "share" for the rest. */
+MUST_USE bool file_of_product_in(const char *folder, const char *name, struct arena *arena, const char **path,
+                                 struct error *error);
+
+MUST_USE static inline bool file_of_product(const char *name, struct arena *arena, const char **path,
+                                            struct error *error)
+{
+    return file_of_product_in("share", name, arena, path, error);
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "host_tools/verbs/command.h"
 
+#include "host_tools/glsl/server.h"
 #include "host_tools/support/folders.h"
 
 #include <errno.h>
@@ -158,12 +159,15 @@ static bool run_verb(void *context, struct error *error)
 static enum exit_status start_verb(const struct verb *verb, int count, char **arguments)
 {
     struct command command = { .count = count, .arguments = arguments };
-    command.invocation = (struct invocation){ .verb = verb, .arena = arena_create(COMMAND_HEAP_BYTES) };
+    struct glsl_server glsl_server = { 0 };
+    command.invocation =
+        (struct invocation){ .verb = verb, .glsl_server = &glsl_server, .arena = arena_create(COMMAND_HEAP_BYTES) };
     struct error error = { .message = "out of memory" };
     if (!command.invocation.arena || !arena_guard(command.invocation.arena, run_verb, &command, &error)) {
         complain("%s", error.message);
         command.status = STATUS_TROUBLE;
     }
+    glsl_server_stop(&glsl_server);
     arena_destroy(command.invocation.arena);
     return command.status;
 }

@@ -27,6 +27,7 @@ struct verb;
 struct invocation {
     const struct verb *verb;
     struct arena *arena; /* guarded, and freed after the verb */
+    struct glsl_server *glsl_server;
     string_list operands;
     setting_list flags;     /* the verb's own, as given */
     setting_list settings;  /* the options of the harness, as given */

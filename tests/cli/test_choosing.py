@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from command import FAILS, FILES, PASSES, QPURIG, SOURCE, Case, rows, script, verdicts
+from command import FAILS, FILES, KERNELS, PASSES, QPURIG, SOURCE, Case, rows, script, verdicts
 
 
 def names(report):
@@ -121,6 +121,20 @@ class Shaders(Case):
         complaint = self.qpurig("compile", "a.comp", status=2, env={"PATH": "bin"}).stderr
         self.assertIn("cannot run glslangValidator: Permission denied", complaint)
         self.assertNotIn("package", complaint)
+
+    @unittest.skipUnless((Path(QPURIG).parent / "qpurig-glsl").exists(), "glslang's library is too old")
+    def test_many_files_give_the_code_and_the_messages_of_each_alone(self):
+        source = SOURCE.replace("+= step", "+= STEP + __LINE__")
+        files = [self.write("typo.amber", script(SOURCE.replace("+= step", "+= stpe"))),
+                 self.write("a.amber", script(source, expect="EXPECT b IDX 0 EQ 22")),
+                 self.write("wild.amber", script(groups=4000)), KERNELS / "workloads/saxpy.amber"]
+
+        def facts(*arguments, **more):
+            done = subprocess.run([QPURIG, "run", "--on", "host", "-DSTEP=7", *arguments], capture_output=True, text=True,
+                                  check=False, **more)
+            return re.findall(r"(?:code_checksum|message): .*", done.stdout)
+        self.assertEqual(facts(*files), [fact for file in files for fact in facts(file)])
+        self.assertEqual(facts(*files[1:], env={"PATH": "absent"}), facts(*files)[1:])
 
     def test_the_ir_of_a_bare_shader_has_its_lines(self):
         self.assertIn(" line 5", self.qpurig("compile", "--dump", "ir", self.write("a.comp", SOURCE)).stdout)
