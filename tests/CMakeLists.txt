@@ -1,9 +1,11 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
-# Outside evidence. Tests that need it exit with 77, which CTest shows as skipped, when it is absent.
+set(QPURIG_EVIDENCE ${CMAKE_CURRENT_SOURCE_DIR}/evidence)
+
+# Other projects' scripts, which are not ours to ship. Without them, their tests exit with 77 and show as skipped.
 get_filename_component(default_shared ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)
-set(QPURIG_SHARED ${default_shared} CACHE PATH "Folder with the outside evidence and public tests")
+set(QPURIG_SHARED ${default_shared} CACHE PATH "Folder with other projects' scripts")
 
 # qpurig_unit_tests(USES library...): each test_*.c of the calling folder is a cmocka program, linked with the
 # folder's other C files.

@@ -1,9 +1,8 @@
 #!/bin/bash
-# mesa_jobs.sh QPURIG SHARED VERSION QPUS: Mesa's jobs pass on the model with Mesa's recorded counts, in several
+# mesa_jobs.sh QPURIG EVIDENCE VERSION QPUS: Mesa's jobs pass on the model with Mesa's recorded counts, in several
 # thread orders, and with the other guesses about the hardware.
 set -euo pipefail
-qpurig=$1 evidence=$2/evidence version=$3 qpus=$4
-[ -d "$evidence/jobs/$version" ] || { echo "skipped: there is no $evidence" && exit 77; }
+qpurig=$1 evidence=$2 version=$3 qpus=$4
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -24,7 +23,7 @@ run() {
 
 for seed in 0 1 2; do
     run --model-seed "$seed"
-    diff <(counts "$evidence/mesa-run-$version.tsv") <(counts "$work/found.tsv")
+    diff <(counts "$evidence/jobs/counts-$version.tsv") <(counts "$work/found.tsv")
 done
 
 # Padding lanes steer one kernel through a block or past it, so here only the results are the same.

@@ -3,5 +3,4 @@ target_compile_options(qpu_rules PRIVATE -Wno-missing-field-initializers)
 
 add_test(NAME qpu_verbs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verbs.sh $<TARGET_FILE:qpurig>)
 add_test(NAME qpu_verbs_on_evidence
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verbs.sh $<TARGET_FILE:qpurig> ${QPURIG_SHARED}/evidence/encodings)
-set_tests_properties(qpu_verbs_on_evidence PROPERTIES SKIP_RETURN_CODE 77)
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verbs.sh $<TARGET_FILE:qpurig> ${QPURIG_EVIDENCE}/encodings)

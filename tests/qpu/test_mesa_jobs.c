@@ -82,6 +82,7 @@ static void all_jobs_are_valid(void **state)
 {
     (void)state;
     size_t dispatches = 0;
+    assert_int_equal(glob(SOURCE_DIR "/tests/evidence/jobs/*/*.job", 0, NULL, &jobs), 0);
     for (size_t i = 0; i < jobs.gl_pathc; i++)
         dispatches += check_job(jobs.gl_pathv[i]);
     assert_true(dispatches >= jobs.gl_pathc);
@@ -91,7 +92,5 @@ static void all_jobs_are_valid(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = { cmocka_unit_test(all_jobs_are_valid) };
-    if (glob(SHARED_DIR "/evidence/jobs/*/*.job", 0, NULL, &jobs) != 0)
-        return EXIT_SKIPPED;
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -91,21 +91,17 @@ static void check_file(enum qpu_version version, const char *path)
 static void rows_of_42(void **state)
 {
     (void)state;
-    check_file(QPU_V42, SHARED_DIR "/evidence/encodings/v42.tsv");
+    check_file(QPU_V42, SOURCE_DIR "/tests/evidence/encodings/v42.tsv");
 }
 
 static void rows_of_71(void **state)
 {
     (void)state;
-    check_file(QPU_V71, SHARED_DIR "/evidence/encodings/v71.tsv");
+    check_file(QPU_V71, SOURCE_DIR "/tests/evidence/encodings/v71.tsv");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = { cmocka_unit_test(rows_of_42), cmocka_unit_test(rows_of_71) };
-    FILE *evidence = fopen(SHARED_DIR "/evidence/encodings/v42.tsv", "r");
-    if (!evidence)
-        return EXIT_SKIPPED;
-    fclose(evidence);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

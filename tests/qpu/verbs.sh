@@ -15,7 +15,6 @@ outcome() {
 }
 
 if [ $# = 2 ]; then
-    [ -d "$2" ] || exit 77
     for version in 42 71; do
         diff <(cut -f2 "$2/v$version.tsv" | tr -d ' ') \
             <(cut -f1 "$2/v$version.tsv" | "$qpurig" disasm --v3d "$version" | tr -d ' ')
