@@ -2,7 +2,7 @@
 # seeds.sh QPURIG FOLDER SCRIPT...: makes valid inputs for each fuzz target, in FOLDER/TARGET, from the scripts.
 set -euo pipefail
 qpurig=$1 folder=$2
-mkdir -p "$folder"/{amber,assembly,frames,job,spirv,suite}
+mkdir -p "$folder"/{amber,assembly,frames,ioctls,job,spirv,suite}
 folder=$(realpath "$folder")
 
 version=42
@@ -52,4 +52,40 @@ frames = [(1, 0, b""), (2, 9600, b""), (3, 0, upload), (4, len(upload), struct.p
 for number, (kind, argument, payload) in enumerate(frames):
     sys.stdout.buffer.write(struct.pack("<cBBHBB", b"!", kind, number, argument, 0, len(payload)) + payload)
 END
+done
+
+# For each version, a program in the notation of fuzz_ioctls.c that makes every kind of call, and runs a dispatch and a
+# transfer. Its first buffer lies at 0x20000.
+for version in 42 71; do
+    printf 'nop; nop; thrsw\nnop; nop; thrsw\nnop; nop\nnop; nop; thrsw\nnop; nop\nnop; nop\n' |
+        "$qpurig" asm --v3d $version - >"$folder/ioctls/code"
+    python3 - $version "$folder/ioctls/code" >"$folder/ioctls/calls-$version" <<'END'
+import struct, sys
+is_71 = sys.argv[1] == "71"
+memory = bytearray(0x800)
+def place(layout, *fields):
+    memory.extend(bytes(-len(memory) % 8))
+    memory.extend(struct.pack("<" + layout, *fields))
+    return len(memory) - struct.calcsize("<" + layout)
+code = place("6Q", *(int(word, 16) for word in open(sys.argv[2]).read().split()))
+one, room = place("I28x", 1), place("32x")
+multisync = place("QII2Q4I", 0, 1, 0, one, one, 1, 1, 3, 0)
+transfer = (29 << 16, 0x20000, 4, 0, 0, 0x21000) if is_71 else (29 << 9, 0x20000, 4, 0, 0, 0x21018)
+steps = [
+    (0xC0406400, place("4i6Q", 0, 0, 0, 0, 3, room, 0, 0, 0, 0)), (0xC0106444, place("IIQ", 4, 0, 0)),
+    (0xC0106442, place("4I", 0x4000, 0, 0, 0)), (0xC0106443, place("IIQ", 1, 0, 0)), (1, 0x20000),
+    (0xC00864BF, place("II", 0, 1)), (0xC0286448, place("II32s", 0, 1, b"\x18")),
+    (0x40586447, place("7I20xQ4IQI4x", 1 << 16, 1 << 16, 1 << 16, 0x110, is_71, 0x20005 + code - 4 * is_71, 0x20000,
+                       one, 1, 0, 0, 1, multisync, 2)),
+    (0x40586446, place("7I16x7IQI4x", *transfer, 0x40004, 1, 0, 0, 0, 1, 1, 0, 0, 0x3000)),
+    (0xC0486440, place("10IQ4IQ", 0, 0, 0x20000, 0x20008, 0, 1, 1, 0x22000, 0x1000, 0x23000, one, 1, 1, 1, 0, 0)),
+    (0xC02864C3, place("Qq4I", one, 0, 1, 3, 0, 0)), (0xC010644A, place("IIQ", 1, 0, room)),
+    (0xC01064C1, place("IIiI", 1, 0, -1, 0)), (0xC01064C2, place("IIiI", 0, 0, 3, 0)),
+    (0xC01064C4, place("QII", one, 1, 0)), (0xC00864C0, place("II", 1, 0)), (0x40086409, place("II", 1, 0)), (2, 0),
+]
+for index, step in enumerate(steps):
+    struct.pack_into("<3I", memory, 12 * index, *step, 0)
+sys.stdout.buffer.write(memory + bytes(is_71))
+END
+    rm "$folder/ioctls/code"
 done

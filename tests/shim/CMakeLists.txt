@@ -1,0 +1,8 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+qpurig_unit_tests(USES shim)
+
+add_test(NAME shim_simulate
+         COMMAND ${CMAKE_COMMAND} -E env QPURIG=$<TARGET_FILE:qpurig> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
+                 ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_simulate.py)
+set_tests_properties(shim_simulate PROPERTIES TIMEOUT 600 LABELS cli)
