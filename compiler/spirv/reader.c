@@ -1,10 +1,10 @@
 #include "compiler/spirv/reader.h"
 
 #include "base/bitset.h"
-#include "compiler/spirv/flow.h"
-#include "compiler/spirv/module.h"
-#include "compiler/spirv/scopes.h"
-#include "compiler/spirv/variables.h"
+#include "compiler/spirv/flow/flow.h"
+#include "compiler/spirv/memory/declarations.h"
+#include "compiler/spirv/module/module.h"
+#include "compiler/spirv/values/scopes.h"
 
 enum {
     LAST_MINOR_VERSION = 6,
@@ -45,7 +45,7 @@ static uint64_t count_invocations(const struct ir_module *module)
 }
 
 /* Names every limit that is broken, so that a user need not meet them one by one. */
-static void check_gpu_limits(struct reader *reader)
+static void check_gpu_limits(struct spirv_reader *reader)
 {
     const struct {
         uint64_t needed;
@@ -67,15 +67,15 @@ static void check_gpu_limits(struct reader *reader)
         spirv_fail(reader, ERROR_GPU_LIMIT, "the kernel needs %s", text_string(&broken));
 }
 
-static void read_once(struct reader_input *input, struct arena *arena, struct arena *scratch,
+static void read_once(struct spirv_reader_input *input, struct arena *arena, struct arena *scratch,
                       struct ir_program *program)
 {
-    struct reader *reader = ARENA_NEW(scratch, struct reader);
+    struct spirv_reader *reader = ARENA_NEW(scratch, struct spirv_reader);
     reader->input = input;
     reader->arena = arena;
     reader->scratch = scratch;
     reader->bound = input->words[HEADER_BOUND];
-    reader->ids = ARENA_ARRAY(scratch, struct definition, reader->bound);
+    reader->ids = ARENA_ARRAY(scratch, struct spirv_definition, reader->bound);
     reader->module = ARENA_NEW(arena, struct ir_module);
     spirv_add_object(reader, (struct ir_object){ 0 });
     ir_builder_start(&reader->builder, reader->module, input->word_count / 4, arena);
@@ -91,7 +91,7 @@ static void read_once(struct reader_input *input, struct arena *arena, struct ar
     *program = reader->builder.program;
 }
 
-static bool read_or_fail(struct reader_input *input, struct arena *arena, struct arena *scratch,
+static bool read_or_fail(struct spirv_reader_input *input, struct arena *arena, struct arena *scratch,
                          struct ir_program *program)
 {
     if (setjmp(input->failure))
@@ -105,7 +105,7 @@ bool spirv_read(const uint32_t *words, size_t word_count, const struct compile_o
 {
     if (!check_header(words, word_count, error))
         return false;
-    struct reader_input input = {
+    struct spirv_reader_input input = {
         .words = words,
         .word_count = (uint32_t)word_count,
         .options = options,

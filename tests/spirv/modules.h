@@ -2,7 +2,7 @@
 #ifndef TESTS_SPIRV_MODULES_H
 #define TESTS_SPIRV_MODULES_H
 
-#include "compiler/spirv/limits.h"
+#include "compiler/spirv/core/limits.h"
 #include "compiler/spirv/reader.h"
 #include "tests/unit.h"
 

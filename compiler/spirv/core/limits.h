@@ -1,0 +1,15 @@
+/* The reader's own limits. A module past one is refused with ERROR_TOO_LARGE. */
+#ifndef COMPILER_SPIRV_CORE_LIMITS_H
+#define COMPILER_SPIRV_CORE_LIMITS_H
+
+enum {
+    SPIRV_MAX_MODULE_WORDS = 1 << 20,
+    SPIRV_MAX_IDS = 1 << 18,
+    SPIRV_MAX_TYPE_DEPTH = 32,
+    SPIRV_MAX_VALUE_WORDS = 1 << 14, /* scalars in one value, constant or local variable */
+    SPIRV_MAX_NESTING = 192,         /* open branches, loops and calls, after inlining */
+    SPIRV_MAX_BUFFERS = 32,          /* descriptors of both kinds */
+    SPIRV_MAX_STEPS = 1 << 22,       /* instructions read and scalars handled, after inlining */
+};
+
+#endif

@@ -1,9 +1,0 @@
-/* Writes out functions, block by block, with every call inlined. */
-#ifndef COMPILER_SPIRV_FLOW_H
-#define COMPILER_SPIRV_FLOW_H
-
-#include "compiler/spirv/context.h"
-
-void spirv_inline_entry(struct reader *reader);
-
-#endif

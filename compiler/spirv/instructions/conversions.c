@@ -1,0 +1,189 @@
+/* Conversions between types, and GLSL.std.450's packing of vectors into words. */
+#include "compiler/spirv/core/decorations.h"
+#include "compiler/spirv/instructions/families.h"
+#include "compiler/spirv/numbers/bits.h"
+#include "compiler/spirv/values/values.h"
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+struct spirv_conversion {
+    SpvOp opcode;
+    enum spirv_type_kind from, to;
+    enum ir_op op; /* on 32 bits; IR_NOP if only the width changes */
+    bool from_signed;
+};
+
+static const struct spirv_conversion conversions[] = {
+    { SpvOpConvertFToU, TYPE_FLOAT, TYPE_INTEGER, IR_FLOAT_TO_UNSIGNED, false },
+    { SpvOpConvertFToS, TYPE_FLOAT, TYPE_INTEGER, IR_FLOAT_TO_SIGNED, false },
+    { SpvOpConvertSToF, TYPE_INTEGER, TYPE_FLOAT, IR_SIGNED_TO_FLOAT, true },
+    { SpvOpConvertUToF, TYPE_INTEGER, TYPE_FLOAT, IR_UNSIGNED_TO_FLOAT, false },
+    { SpvOpUConvert, TYPE_INTEGER, TYPE_INTEGER, IR_NOP, false },
+    { SpvOpSConvert, TYPE_INTEGER, TYPE_INTEGER, IR_NOP, true },
+    { SpvOpFConvert, TYPE_FLOAT, TYPE_FLOAT, IR_NOP, false },
+};
+
+/* The hardware rounds to nearest; where that went the wrong way, the neighbouring bit pattern is the answer. */
+static ir_value to_half(struct spirv_reader *reader, ir_value value)
+{
+    uint32_t mode = SpvFPRoundingModeRTE;
+    spirv_decorated(reader, word(reader, 2), SpvDecorationFPRoundingMode, &mode);
+    const ir_value half = binary(reader, IR_PACK_HALVES, value, reader->zero);
+    if (mode == SpvFPRoundingModeRTE)
+        return half;
+    if (mode != SpvFPRoundingModeRTZ)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "of the rounding modes, only RTE and RTZ are supported");
+    reader->builder.flags = IR_EXACT;
+    const ir_value rounded = unary(reader, IR_FLOAT_ABSOLUTE, unary(reader, IR_UNPACK_LOW_HALF, half));
+    const ir_value grew = binary(reader, IR_FLOAT_LESS, unary(reader, IR_FLOAT_ABSOLUTE, value), rounded);
+    return binary(reader, IR_SUBTRACT, half, grew);
+}
+
+static struct spirv_value numbers_operand(struct spirv_reader *reader)
+{
+    const struct spirv_value value = operand(reader, FIRST_OPERAND);
+    const struct spirv_type *type = result_type(reader);
+    if (!is_scalar_or_vector(value.type) || !is_scalar_or_vector(type) || value.type->scalar == TYPE_BOOL ||
+        type->scalar == TYPE_BOOL)
+        INVALID(reader, "its operand and result must be numbers or vectors of them");
+    return value;
+}
+
+static void convert(struct spirv_reader *reader, const struct spirv_conversion *conversion)
+{
+    const struct spirv_value value = numbers_operand(reader);
+    const struct spirv_type *type = result_type(reader);
+    if (value.type->scalar != conversion->from || type->scalar != conversion->to || value.type->words != type->words)
+        INVALID(reader, "it cannot convert between these types");
+    ir_value *words = spirv_new_words(reader, type);
+    for (uint32_t i = 0; i < type->words; i++) {
+        ir_value x = value.words[i];
+        if (conversion->from_signed)
+            x = spirv_extract_part(reader, x, value.type->bytes, 0, true);
+        else if (conversion->from == TYPE_FLOAT && value.type->bytes < WORD_BYTES)
+            x = unary(reader, IR_UNPACK_LOW_HALF, x);
+        if (conversion->op != IR_NOP)
+            x = unary(reader, conversion->op, x);
+        if (type->bytes < WORD_BYTES)
+            x = conversion->to == TYPE_FLOAT ? to_half(reader, x)
+                                             : spirv_extract_part(reader, x, type->bytes, 0, false);
+        words[i] = x;
+    }
+    set_result(reader, words);
+}
+
+/* Each part has no bits beyond its `bytes`. */
+static ir_value join_parts(struct spirv_reader *reader, const ir_value *parts, uint32_t count, uint32_t bytes)
+{
+    ir_value joined = parts[0];
+    for (uint32_t i = 1; i < count; i++)
+        joined = binary(reader, IR_OR, joined, with_integer(reader, IR_SHIFT_LEFT, parts[i], 8 * bytes * i));
+    return joined;
+}
+
+static void bitcast(struct spirv_reader *reader)
+{
+    const struct spirv_value value = numbers_operand(reader);
+    const struct spirv_type *type = result_type(reader);
+    const uint32_t from = value.type->bytes;
+    const uint32_t to = type->bytes;
+    if (value.type->words * from != type->words * to)
+        INVALID(reader, "its operand and result differ in size");
+    ir_value *words = spirv_new_words(reader, type);
+    for (uint32_t i = 0; i < type->words; i++)
+        words[i] = to >= from ? join_parts(reader, value.words + i * (to / from), to / from, from)
+                              : spirv_extract_part(reader, value.words[i * to / from], to, i % (from / to), false);
+    set_result(reader, words);
+}
+
+bool spirv_conversion(struct spirv_reader *reader)
+{
+    if (opcode(reader) == SpvOpBitcast) {
+        bitcast(reader);
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
+        if (conversions[i].opcode == opcode(reader)) {
+            convert(reader, &conversions[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
+struct spirv_normalised {
+    enum GLSLstd450 pack, unpack;
+    uint32_t bytes;
+    bool is_signed;
+    float scale;
+};
+
+static const struct spirv_normalised normalised_formats[] = {
+    { GLSLstd450PackSnorm4x8, GLSLstd450UnpackSnorm4x8, 1, true, 127.0f },
+    { GLSLstd450PackUnorm4x8, GLSLstd450UnpackUnorm4x8, 1, false, 255.0f },
+    { GLSLstd450PackSnorm2x16, GLSLstd450UnpackSnorm2x16, 2, true, 32767.0f },
+    { GLSLstd450PackUnorm2x16, GLSLstd450UnpackUnorm2x16, 2, false, 65535.0f },
+};
+
+static void pack_normalised(struct spirv_reader *reader, const struct spirv_normalised *format)
+{
+    const uint32_t count = WORD_BYTES / format->bytes;
+    const ir_value *vector = spirv_vector_operand(reader, FIRST_GLSL_OPERAND, TYPE_FLOAT, count);
+    ir_value parts[MAX_COMPONENTS] = { IR_NONE };
+    for (uint32_t i = 0; i < count; i++) {
+        ir_value x = with_real(reader, IR_FLOAT_MAX, vector[i], format->is_signed ? -1.0f : 0.0f);
+        x = with_real(reader, IR_FLOAT_MULTIPLY, with_real(reader, IR_FLOAT_MIN, x, 1.0f), format->scale);
+        x = unary(reader, IR_FLOAT_TO_SIGNED_NEAREST, x);
+        parts[i] = format->is_signed && i + 1 < count ? with_integer(reader, IR_AND, x, scalar_mask(format->bytes)) : x;
+    }
+    spirv_set_scalar_result(reader, TYPE_INTEGER, join_parts(reader, parts, count, format->bytes));
+}
+
+static ir_value *new_floats(struct spirv_reader *reader, uint32_t count)
+{
+    spirv_require_vector(reader, result_type(reader), TYPE_FLOAT, count);
+    return spirv_new_words(reader, result_type(reader));
+}
+
+static void unpack_normalised(struct spirv_reader *reader, const struct spirv_normalised *format)
+{
+    const ir_value packed = scalar_operand(reader, FIRST_GLSL_OPERAND, TYPE_INTEGER);
+    const uint32_t count = WORD_BYTES / format->bytes;
+    ir_value *words = new_floats(reader, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const ir_value part = spirv_extract_part(reader, packed, format->bytes, i, format->is_signed);
+        words[i] = with_real(reader, IR_FLOAT_MULTIPLY, unary(reader, IR_SIGNED_TO_FLOAT, part), 1.0f / format->scale);
+        if (format->is_signed)
+            words[i] = with_real(reader, IR_FLOAT_MAX, words[i], -1.0f);
+    }
+    set_result(reader, words);
+}
+
+bool spirv_glsl_packing(struct spirv_reader *reader)
+{
+    const uint32_t number = word(reader, GLSL_NUMBER);
+    if (number == GLSLstd450PackHalf2x16) {
+        const ir_value *pair = spirv_vector_operand(reader, FIRST_GLSL_OPERAND, TYPE_FLOAT, 2);
+        spirv_set_scalar_result(reader, TYPE_INTEGER, binary(reader, IR_PACK_HALVES, pair[0], pair[1]));
+        return true;
+    }
+    if (number == GLSLstd450UnpackHalf2x16) {
+        const ir_value packed = scalar_operand(reader, FIRST_GLSL_OPERAND, TYPE_INTEGER);
+        ir_value *words = new_floats(reader, 2);
+        words[0] = unary(reader, IR_UNPACK_LOW_HALF, packed);
+        words[1] = unary(reader, IR_UNPACK_HIGH_HALF, packed);
+        set_result(reader, words);
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(normalised_formats); i++) {
+        const struct spirv_normalised *format = &normalised_formats[i];
+        if (number == (uint32_t)format->pack)
+            pack_normalised(reader, format);
+        else if (number == (uint32_t)format->unpack)
+            unpack_normalised(reader, format);
+        else
+            continue;
+        return true;
+    }
+    return false;
+}

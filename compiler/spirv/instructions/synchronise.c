@@ -1,0 +1,98 @@
+/* Atomic accesses and barriers. */
+#include "compiler/spirv/instructions/families.h"
+#include "compiler/spirv/memory/access.h"
+#include "compiler/spirv/values/constants.h"
+
+enum {
+    BOTH_WAYS = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask,
+    ACQUIRES = SpvMemorySemanticsAcquireMask | BOTH_WAYS,
+    RELEASES = SpvMemorySemanticsReleaseMask | BOTH_WAYS,
+    ORDERED_MEMORY = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsWorkgroupMemoryMask,
+};
+
+static const struct {
+    SpvOp opcode;
+    enum ir_atomic operation;
+} atomics[] = {
+    { SpvOpAtomicExchange, IR_ATOMIC_EXCHANGE }, { SpvOpAtomicCompareExchange, IR_ATOMIC_COMPARE_EXCHANGE },
+    { SpvOpAtomicIIncrement, IR_ATOMIC_ADD },    { SpvOpAtomicIDecrement, IR_ATOMIC_SUBTRACT },
+    { SpvOpAtomicIAdd, IR_ATOMIC_ADD },          { SpvOpAtomicISub, IR_ATOMIC_SUBTRACT },
+    { SpvOpAtomicSMin, IR_ATOMIC_MIN_SIGNED },   { SpvOpAtomicUMin, IR_ATOMIC_MIN_UNSIGNED },
+    { SpvOpAtomicSMax, IR_ATOMIC_MAX_SIGNED },   { SpvOpAtomicUMax, IR_ATOMIC_MAX_UNSIGNED },
+    { SpvOpAtomicAnd, IR_ATOMIC_AND },           { SpvOpAtomicOr, IR_ATOMIC_OR },
+    { SpvOpAtomicXor, IR_ATOMIC_XOR },
+};
+
+static uint32_t constant_operand(struct spirv_reader *reader, uint32_t index)
+{
+    return spirv_constant_integer(reader, word(reader, index));
+}
+
+/* Adds a fence if the memory semantics in word `index` have any of the bits `wanted`. */
+static void fence_if(struct spirv_reader *reader, uint32_t index, uint32_t wanted)
+{
+    if (constant_operand(reader, index) & wanted)
+        nullary(reader, IR_FENCE);
+}
+
+/* The words from `index` on are the pointer, the scope and the semantics. */
+static struct spirv_pointer start_atomic(struct spirv_reader *reader, uint32_t index)
+{
+    struct spirv_pointer pointer = *spirv_pointer(reader, word(reader, index));
+    pointer.is_volatile = true;
+    fence_if(reader, index + 2, RELEASES);
+    return pointer;
+}
+
+static void read_modify_write(struct spirv_reader *reader, enum ir_atomic operation)
+{
+    const SpvOp op = opcode(reader);
+    const bool compares = op == SpvOpAtomicCompareExchange;
+    const struct spirv_pointer pointer = start_atomic(reader, 3);
+    const enum spirv_type_kind scalar =
+        op == SpvOpAtomicExchange && pointer.type->kind == TYPE_FLOAT ? TYPE_FLOAT : TYPE_INTEGER;
+    spirv_require_vector(reader, pointer.type, scalar, 1);
+    const ir_value value = op == SpvOpAtomicIIncrement || op == SpvOpAtomicIDecrement
+                               ? integer(reader, 1)
+                               : scalar_operand(reader, compares ? 7 : 6, scalar);
+    const ir_value comparand = compares ? scalar_operand(reader, 8, scalar) : IR_NONE;
+    spirv_set_scalar_result(reader, scalar, spirv_atomic(reader, &pointer, operation, value, comparand));
+    fence_if(reader, 5, ACQUIRES);
+}
+
+bool spirv_synchronise(struct spirv_reader *reader)
+{
+    struct spirv_pointer pointer;
+    switch (opcode(reader)) {
+    case SpvOpControlBarrier:
+        if (constant_operand(reader, 1) == SpvScopeSubgroup) { /* its lanes are always in step */
+            reader->module->uses_subgroups = true;
+            fence_if(reader, 3, ORDERED_MEMORY);
+        } else {
+            nullary(reader, IR_BARRIER);
+        }
+        return true;
+    case SpvOpMemoryBarrier:
+        fence_if(reader, 2, ORDERED_MEMORY);
+        return true;
+    case SpvOpAtomicLoad:
+        pointer = start_atomic(reader, 3);
+        spirv_require_alike(reader, result_type(reader), pointer.type);
+        set_result(reader, spirv_load(reader, &pointer).words);
+        fence_if(reader, 5, ACQUIRES);
+        return true;
+    case SpvOpAtomicStore:
+        pointer = start_atomic(reader, 1);
+        spirv_store(reader, &pointer, operand(reader, 4));
+        return true;
+    default:
+        break;
+    }
+    for (size_t i = 0; i < COUNT_OF(atomics); i++) {
+        if (atomics[i].opcode == opcode(reader)) {
+            read_modify_write(reader, atomics[i].operation);
+            return true;
+        }
+    }
+    return false;
+}

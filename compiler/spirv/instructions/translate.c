@@ -1,0 +1,87 @@
+#include "compiler/spirv/instructions/translate.h"
+
+#include "compiler/spirv/core/strings.h"
+#include "compiler/spirv/memory/access.h"
+#include "compiler/spirv/memory/declarations.h"
+
+bool spirv_compute(struct spirv_reader *reader)
+{
+    return spirv_arithmetic(reader) || spirv_composite(reader) || spirv_conversion(reader) ||
+           spirv_linear_algebra(reader) || spirv_wide_integer(reader);
+}
+
+static void set_exactness(struct spirv_reader *reader)
+{
+    const uint32_t result = reader->length > 2 ? reader->instruction[2] : 0;
+    reader->builder.flags = reader->exact || (result < reader->bound && reader->ids[result].exact) ? IR_EXACT : 0;
+}
+
+static void copy_object(struct spirv_reader *reader)
+{
+    if (result_type(reader)->kind == TYPE_POINTER) {
+        const struct spirv_pointer *pointer = spirv_pointer(reader, word(reader, 3));
+        spirv_define_pointer(reader, word(reader, 2), pointer);
+        return;
+    }
+    const struct spirv_value value = operand(reader, 3);
+    spirv_require_alike(reader, value.type, result_type(reader));
+    set_result(reader, value.words);
+}
+
+static void define_undefined(struct spirv_reader *reader)
+{
+    const struct spirv_type *type = result_type(reader);
+    ir_value *words = spirv_new_words(reader, type);
+    for (uint32_t i = 0; i < type->words; i++)
+        words[i] = reader->zero;
+    set_result(reader, words);
+}
+
+void spirv_translate(struct spirv_reader *reader)
+{
+    reader->builder.flags = 0;
+    switch (opcode(reader)) {
+    case SpvOpNop:
+    case SpvOpSelectionMerge:
+    case SpvOpLoopMerge:
+        break;
+    case SpvOpLine:
+        reader->builder.line = word(reader, 2);
+        break;
+    case SpvOpNoLine:
+        reader->builder.line = 0;
+        break;
+    case SpvOpVariable:
+        spirv_declare_local(reader);
+        break;
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        spirv_access_chain(reader);
+        break;
+    case SpvOpLoad:
+    case SpvOpStore:
+    case SpvOpCopyMemory:
+    case SpvOpArrayLength:
+        spirv_memory_instruction(reader);
+        break;
+    case SpvOpCopyObject:
+    case SpvOpCopyLogical:
+        copy_object(reader);
+        break;
+    case SpvOpUndef:
+        define_undefined(reader);
+        break;
+    case SpvOpExtInst:
+        if (definition(reader, word(reader, 3))->kind != DEFINED_IGNORED_SET) {
+            defined_as(reader, word(reader, 3), DEFINED_GLSL_SET, "an instruction set");
+            set_exactness(reader);
+            spirv_glsl(reader);
+        }
+        break;
+    default:
+        set_exactness(reader);
+        if (!spirv_compute(reader) && !spirv_synchronise(reader) && !spirv_subgroup(reader))
+            spirv_refuse(reader, "instruction", NAME_OP, opcode(reader));
+        break;
+    }
+}

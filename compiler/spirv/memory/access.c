@@ -1,0 +1,264 @@
+/* An access to a composite is one access to each of its scalars: the pointer is stepped down the type, and the
+ * scheduler later joins neighbours into vectors again. With `struct { float a; vec2 b; } s[]` in a buffer,
+ *
+ *     x = s[i]        gives        LOAD 16 i + 0,   LOAD 16 i + 8,   LOAD 16 i + 12
+ *
+ * Each descriptor is an object of its own, so a varying index into a descriptor array becomes a chain of IFs with the
+ * whole access in each arm. */
+#include "compiler/spirv/memory/access.h"
+
+#include "compiler/spirv/memory/built_ins.h"
+#include "compiler/spirv/memory/objects.h"
+#include "compiler/spirv/values/constants.h"
+#include "compiler/spirv/values/scopes.h"
+
+/* One access to all the scalars of a value. */
+struct spirv_access {
+    enum ir_op op; /* IR_UNIFORM asks for the size of the buffer */
+    enum ir_atomic atomic;
+    ir_value comparand;
+    const ir_value *written;
+    ir_value *read; /* NULL for a store */
+    uint32_t count; /* of the scalars done */
+    uint32_t object;
+};
+
+/* Under `robust`, a load outside the bound range gives 0, and a write there is dropped. */
+static ir_value add_guarded(struct spirv_reader *reader, struct ir_instruction *instruction, uint32_t bytes)
+{
+    const ir_value size =
+        uniform(reader, UNIFORM_BUFFER_BYTES, reader->module->objects.items[instruction->object].buffer);
+    const ir_value end = with_integer(reader, IR_AND, size, ~(bytes - 1)); /* the offset is a multiple of `bytes` */
+    const ir_value offset = with_integer(reader, IR_ADD, instruction->operands[0], instruction->immediate);
+    const ir_value inside = binary(reader, IR_LESS_UNSIGNED, offset, end);
+    if (instruction->op == IR_LOAD) {
+        instruction->operands[0] = choose(reader, inside, offset, reader->zero);
+        instruction->immediate = 0;
+        return choose(reader, inside, ir_add(&reader->builder, instruction), reader->zero);
+    }
+    const uint32_t result = instruction->op == IR_ATOMIC ? spirv_add_local(reader, 1, NULL) : 0;
+    if (result)
+        spirv_store_local(reader, result, 0, reader->zero);
+    spirv_if(reader, inside);
+    const ir_value old = ir_add(&reader->builder, instruction);
+    if (result)
+        spirv_store_local(reader, result, 0, old);
+    spirv_else(reader);
+    spirv_end_if(reader);
+    return result ? spirv_load_local(reader, result, 0) : IR_NONE;
+}
+
+static ir_value access_object(struct spirv_reader *reader, const struct spirv_pointer *pointer,
+                              const struct spirv_access *access)
+{
+    const struct spirv_variable *variable = pointer->variable;
+    const ir_value written = access->written ? access->written[access->count] : IR_NONE;
+    const bool shareable = variable->kind == VARIABLE_SHARED || variable->kind == VARIABLE_BUFFER;
+    if (variable->kind == VARIABLE_LOCAL && written)
+        spirv_forget_local(reader, access->object);
+    if (variable->layout == LAYOUT_EXPLICIT && pointer->type->kind == TYPE_BOOL)
+        INVALID(reader, "a buffer or block cannot hold a Boolean");
+    const uint8_t bytes = variable->layout == LAYOUT_EXPLICIT ? pointer->type->bytes : WORD_BYTES;
+    struct ir_instruction instruction = {
+        .op = (uint8_t)access->op,
+        .detail = access->op == IR_ATOMIC ? (uint8_t)access->atomic : bytes,
+        .flags = shareable && (pointer->is_volatile || access->op == IR_ATOMIC) ? IR_VOLATILE : 0,
+        .operands = { pointer->varying[POINTER_OFFSET], written, access->comparand },
+        .immediate = pointer->offset,
+        .object = access->object,
+    };
+    if (variable->kind == VARIABLE_BUFFER && reader->input->options->robust)
+        return add_guarded(reader, &instruction, bytes);
+    return ir_add(&reader->builder, &instruction);
+}
+
+static ir_value access_scalar(struct spirv_reader *reader, const struct spirv_pointer *pointer,
+                              const struct spirv_access *access)
+{
+    const struct spirv_variable *variable = pointer->variable;
+    const uint32_t index = pointer->offset / WORD_BYTES;
+    if (variable->kind == VARIABLE_BUILT_IN)
+        return spirv_built_in(reader, pointer);
+    if (!access->object)
+        return index < variable->type->words && reader->ids[variable->initialiser].bits
+                   ? integer(reader, reader->ids[variable->initialiser].bits[index])
+                   : reader->zero;
+    return access_object(reader, pointer, access);
+}
+
+static void access_parts(struct spirv_reader *reader, const struct spirv_pointer *pointer, struct spirv_access *access)
+{
+    spend(reader, 1);
+    if (is_scalar(pointer->type)) {
+        const ir_value value = access_scalar(reader, pointer, access);
+        if (access->read)
+            access->read[access->count] = value;
+        access->count++;
+        return;
+    }
+    for (uint32_t i = 0; i < pointer->type->count; i++) {
+        struct spirv_pointer part = *pointer;
+        spirv_step(reader, &part, i);
+        access_parts(reader, &part, access);
+    }
+}
+
+static void access_at(struct spirv_reader *reader, const struct spirv_pointer *pointer, struct spirv_access *access,
+                      uint32_t object)
+{
+    access->object = object;
+    access->count = 0;
+    if (access->op == IR_UNIFORM)
+        access->read[access->count++] =
+            uniform(reader, UNIFORM_BUFFER_BYTES, reader->module->objects.items[object].buffer);
+    else
+        access_parts(reader, pointer, access);
+}
+
+/* An index past the end of the array picks its last element. */
+static void access_any_descriptor(struct spirv_reader *reader, const struct spirv_pointer *pointer,
+                                  struct spirv_access *access, uint32_t first)
+{
+    const uint32_t last = descriptor_count(pointer->variable) - 1;
+    uint32_t result = 0;
+    for (uint32_t element = 0; element <= last; element++) {
+        if (element < last)
+            spirv_if(reader, with_integer(reader, IR_EQUAL, pointer->varying[POINTER_DESCRIPTOR], element));
+        access_at(reader, pointer, access, first + element);
+        if (access->read) {
+            result = result ? result : spirv_add_local(reader, access->count, NULL);
+            spirv_store_locals(reader, result, access->count, access->read);
+        }
+        if (element < last)
+            spirv_else(reader);
+    }
+    for (uint32_t element = 0; element < last; element++)
+        spirv_end_if(reader);
+    for (uint32_t i = 0; result && i < access->count; i++)
+        access->read[i] = spirv_load_local(reader, result, i);
+}
+
+static void perform(struct spirv_reader *reader, const struct spirv_pointer *pointer, struct spirv_access *access)
+{
+    struct spirv_variable *variable = pointer->variable;
+    if (pointer->at_descriptors)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "access to a whole descriptor array is not supported");
+    if (variable->kind == VARIABLE_BUILT_IN ||
+        (variable->kind == VARIABLE_CONSTANT && pointer->varying[POINTER_OFFSET] == reader->zero)) {
+        access_at(reader, pointer, access, 0);
+        return;
+    }
+    const uint32_t first = spirv_object_of(reader, variable);
+    uint32_t element;
+    if (is_constant(reader, pointer->varying[POINTER_DESCRIPTOR], &element))
+        access_at(reader, pointer, access, first + min_u32(element, descriptor_count(variable) - 1));
+    else
+        access_any_descriptor(reader, pointer, access, first);
+}
+
+/* Most accesses are of this kind, and need no walk of their type: the words lie in a row. */
+static bool is_fixed_local(const struct spirv_reader *reader, const struct spirv_pointer *pointer)
+{
+    return pointer->variable->kind == VARIABLE_LOCAL && pointer->varying[POINTER_OFFSET] == reader->zero;
+}
+
+struct spirv_value spirv_load(struct spirv_reader *reader, const struct spirv_pointer *pointer)
+{
+    ir_value *words = spirv_new_words(reader, pointer->type);
+    if (is_fixed_local(reader, pointer)) {
+        const uint32_t object = spirv_object_of(reader, pointer->variable);
+        for (uint32_t i = 0; i < pointer->type->words; i++)
+            words[i] = spirv_load_local(reader, object, pointer->offset / WORD_BYTES + i);
+    } else {
+        perform(reader, pointer, &(struct spirv_access){ .op = IR_LOAD, .read = words });
+    }
+    return (struct spirv_value){ pointer->type, words };
+}
+
+static void require_writable(struct spirv_reader *reader, const struct spirv_variable *variable)
+{
+    if (variable->kind != VARIABLE_LOCAL && variable->kind != VARIABLE_SHARED && variable->kind != VARIABLE_FOREIGN &&
+        (variable->kind != VARIABLE_BUFFER || (variable->qualifiers & QUALIFIER_READ_ONLY)))
+        INVALID(reader, "it writes to %%%u, which is read-only", variable->id);
+}
+
+void spirv_store(struct spirv_reader *reader, const struct spirv_pointer *pointer, struct spirv_value value)
+{
+    require_writable(reader, pointer->variable);
+    spirv_require_alike(reader, value.type, pointer->type);
+    if (is_fixed_local(reader, pointer)) {
+        const uint32_t object = spirv_object_of(reader, pointer->variable);
+        spend(reader, value.type->words);
+        for (uint32_t i = 0; i < value.type->words; i++)
+            spirv_store_local(reader, object, pointer->offset / WORD_BYTES + i, value.words[i]);
+    } else {
+        perform(reader, pointer, &(struct spirv_access){ .op = IR_STORE, .written = value.words });
+    }
+}
+
+ir_value spirv_atomic(struct spirv_reader *reader, const struct spirv_pointer *pointer, enum ir_atomic operation,
+                      ir_value value, ir_value comparand)
+{
+    ir_value old = IR_NONE;
+    struct spirv_access access = {
+        .op = IR_ATOMIC, .atomic = operation, .comparand = comparand, .written = &value, .read = &old
+    };
+    require_writable(reader, pointer->variable);
+    if (pointer->variable->kind == VARIABLE_LOCAL)
+        INVALID(reader, "an atomic access needs a buffer or shared memory");
+    perform(reader, pointer, &access);
+    return old;
+}
+
+/* The pointer in word `index`, made volatile if the memory operands from word `operands` on ask for it. */
+static const struct spirv_pointer *qualified_pointer(struct spirv_reader *reader, uint32_t index, uint32_t operands)
+{
+    const uint32_t visible =
+        SpvMemoryAccessVolatileMask | SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask;
+    const struct spirv_pointer *pointer = spirv_pointer(reader, word(reader, index));
+    /* A copy may have a second mask; taking its other operands for masks too errs on the safe side. */
+    const uint32_t end = opcode(reader) == SpvOpCopyMemory ? reader->length : min_u32(reader->length, operands + 1);
+    for (uint32_t i = operands; i < end; i++) {
+        if (word(reader, i) & visible) {
+            struct spirv_pointer *changed = arena_copy(reader->scratch, pointer, 1, sizeof *pointer);
+            changed->is_volatile = true;
+            return changed;
+        }
+    }
+    return pointer;
+}
+
+static void read_array_length(struct spirv_reader *reader)
+{
+    struct spirv_pointer pointer = *spirv_pointer(reader, word(reader, 3));
+    if (pointer.variable->kind != VARIABLE_BUFFER || pointer.type->kind != TYPE_STRUCT)
+        INVALID(reader, "its operand is not a buffer");
+    spirv_step(reader, &pointer, word(reader, 4));
+    if (pointer.type->kind != TYPE_RUNTIME_ARRAY || !pointer.type->stride)
+        INVALID(reader, "the member is not a runtime array with an ArrayStride");
+    ir_value size = IR_NONE;
+    struct spirv_access access = { .op = IR_UNIFORM, .read = &size };
+    perform(reader, &pointer, &access);
+    size = with_integer(reader, IR_MAX_UNSIGNED, size, pointer.offset);
+    size = with_integer(reader, IR_SUBTRACT, size, pointer.offset);
+    spirv_set_scalar_result(reader, TYPE_INTEGER, with_integer(reader, IR_DIVIDE, size, pointer.type->stride));
+}
+
+void spirv_memory_instruction(struct spirv_reader *reader)
+{
+    if (opcode(reader) == SpvOpLoad) {
+        const struct spirv_pointer *source = qualified_pointer(reader, 3, 4);
+        spirv_require_alike(reader, result_type(reader), source->type);
+        set_result(reader, spirv_load(reader, source).words);
+    } else if (opcode(reader) == SpvOpStore) {
+        const struct spirv_pointer *target = qualified_pointer(reader, 1, 3);
+        if (target->variable->kind != VARIABLE_CONSTANT || word(reader, 2) != target->variable->initialiser)
+            spirv_store(reader, target, operand(reader, 2));
+    } else if (opcode(reader) == SpvOpCopyMemory) {
+        const struct spirv_pointer *target = qualified_pointer(reader, 1, 3);
+        const struct spirv_pointer *source = qualified_pointer(reader, 2, 3);
+        spirv_store(reader, target, spirv_load(reader, source));
+    } else {
+        read_array_length(reader);
+    }
+}

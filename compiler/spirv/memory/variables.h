@@ -1,0 +1,41 @@
+/* What is known of a variable. */
+#ifndef COMPILER_SPIRV_MEMORY_VARIABLES_H
+#define COMPILER_SPIRV_MEMORY_VARIABLES_H
+
+#include "compiler/spirv/values/types.h"
+
+enum spirv_variable_kind {
+    VARIABLE_LOCAL,
+    VARIABLE_CONSTANT, /* a local that is written once, with a constant */
+    VARIABLE_SHARED,
+    VARIABLE_BUFFER,
+    VARIABLE_PUSH,
+    VARIABLE_BUILT_IN,
+    VARIABLE_FOREIGN, /* of a storage class that only another stage may use */
+};
+
+enum spirv_layout {
+    LAYOUT_WORDS,    /* a word to each scalar */
+    LAYOUT_PADDED,   /* the same, with vectors aligned */
+    LAYOUT_EXPLICIT, /* as decorated */
+};
+
+struct spirv_variable {
+    enum spirv_variable_kind kind;
+    enum spirv_layout layout;
+    uint32_t id, storage_class;
+    const struct spirv_type *type;
+    uint32_t initialiser; /* an id, or 0; of a VARIABLE_CONSTANT, its value */
+    uint32_t object;      /* 0 until it is used; the elements of a descriptor array have consecutive ones */
+    uint32_t built_in;
+    uint8_t qualifiers;
+    bool storage, arrayed; /* of a buffer */
+    uint32_t set, binding;
+};
+
+static inline uint32_t descriptor_count(const struct spirv_variable *variable)
+{
+    return variable->arrayed ? variable->type->count : 1;
+}
+
+#endif

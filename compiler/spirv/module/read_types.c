@@ -1,0 +1,155 @@
+#include "compiler/spirv/module/read_types.h"
+
+#include "compiler/spirv/core/decorations.h"
+#include "compiler/spirv/values/constants.h"
+#include "compiler/spirv/values/types.h"
+
+static uint32_t saturate(uint64_t words)
+{
+    return words < SATURATED_WORDS ? (uint32_t)words : SATURATED_WORDS;
+}
+
+static void make_scalar(struct spirv_reader *reader, struct spirv_type *type, uint32_t bits)
+{
+    if (bits == 64)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "64-bit types are not supported");
+    if (bits != 32 && bits != 16 && (bits != 8 || type->kind == TYPE_FLOAT))
+        INVALID(reader, "there is no such type of %u bits", bits);
+    type->bytes = (uint8_t)(bits / 8);
+    type->words = type->padded_words = 1;
+}
+
+/* Looks up a type that `whole` is made of. */
+static const struct spirv_type *take_part(struct spirv_reader *reader, struct spirv_type *whole, uint32_t id)
+{
+    const struct spirv_type *part = type_named(reader, id);
+    if (part->kind >= TYPE_POINTER)
+        INVALID(reader, "%%%u cannot be part of a composite", id);
+    if (part->depth >= SPIRV_MAX_TYPE_DEPTH)
+        spirv_fail(reader, ERROR_TOO_LARGE, "types are nested more than %u deep", SPIRV_MAX_TYPE_DEPTH);
+    whole->depth = (uint8_t)max_u32(whole->depth, part->depth + 1u);
+    whole->bytes = (uint8_t)max_u32(whole->bytes, part->bytes);
+    whole->padded_alignment = (uint8_t)max_u32(whole->padded_alignment, part->padded_alignment);
+    return part;
+}
+
+static void make_row(struct spirv_reader *reader, struct spirv_type *type, uint32_t count)
+{
+    type->element = take_part(reader, type, word(reader, 2));
+    type->count = count;
+    type->words = saturate((uint64_t)count * type->element->words);
+    type->padded_words = saturate((uint64_t)count * padded_stride(type->element));
+}
+
+static void make_vector_or_matrix(struct spirv_reader *reader, struct spirv_type *type)
+{
+    make_row(reader, type, word(reader, 3));
+    type->scalar = type->element->scalar;
+    if (type->count < 2 || type->count > MAX_COMPONENTS)
+        INVALID(reader, "it has %u parts; 2 to %u are possible", type->count, MAX_COMPONENTS);
+    if (type->kind == TYPE_MATRIX) {
+        if (type->element->kind != TYPE_VECTOR || type->scalar != TYPE_FLOAT)
+            INVALID(reader, "its columns are not vectors of floats");
+        return;
+    }
+    if (!is_scalar(type->element))
+        INVALID(reader, "its components are not scalars");
+    type->padded_alignment = type->count == 2 ? 2 : MAX_COMPONENTS;
+}
+
+static void make_array(struct spirv_reader *reader, struct spirv_type *type)
+{
+    const uint32_t count = type->kind == TYPE_ARRAY ? spirv_constant_integer(reader, word(reader, 3)) : 0;
+    if (type->kind == TYPE_ARRAY && count == 0)
+        INVALID(reader, "its length is 0");
+    make_row(reader, type, count);
+    spirv_decorated(reader, word(reader, 1), SpvDecorationArrayStride, &type->stride);
+}
+
+static void decorate_struct(struct spirv_reader *reader, struct spirv_type *type, struct spirv_member *members)
+{
+    for (uint32_t at = definition(reader, word(reader, 1))->decorations; at; at = reader->decorations.items[at].next) {
+        const struct spirv_decoration *decoration = &reader->decorations.items[at];
+        if (decoration->member == NO_MEMBER) {
+            type->block |= decoration->kind == SpvDecorationBlock;
+            type->buffer_block |= decoration->kind == SpvDecorationBufferBlock;
+            continue;
+        }
+        if (decoration->member >= type->count)
+            INVALID(reader, "member %u is decorated, but there are only %u", decoration->member, type->count);
+        struct spirv_member *member = &members[decoration->member];
+        member->qualifiers |= spirv_qualifier(decoration->kind);
+        member->row_major |= decoration->kind == SpvDecorationRowMajor;
+        if (decoration->kind == SpvDecorationMatrixStride)
+            member->matrix_stride = decoration->value;
+        if (decoration->kind == SpvDecorationOffset) {
+            member->offset = decoration->value;
+            member->has_offset = true;
+        }
+    }
+}
+
+static void make_struct(struct spirv_reader *reader, struct spirv_type *type)
+{
+    word(reader, 1);
+    type->count = reader->length - 2;
+    struct spirv_member *members = ARENA_ARRAY(reader->scratch, struct spirv_member, type->count);
+    decorate_struct(reader, type, members);
+    type->members = members;
+    type->qualifiers = UINT8_MAX;
+    for (uint32_t i = 0; i < type->count; i++) {
+        const struct spirv_type *part = members[i].type = take_part(reader, type, word(reader, 2 + i));
+        members[i].first_word = type->words;
+        members[i].padded_word = round_up(type->padded_words, part->padded_alignment);
+        type->words = saturate((uint64_t)type->words + part->words);
+        type->padded_words = saturate((uint64_t)members[i].padded_word + part->padded_words);
+        type->qualifiers &= members[i].qualifiers;
+    }
+}
+
+static enum spirv_type_kind kind_of(SpvOp op)
+{
+    static const uint8_t kinds[] = {
+        [SpvOpTypeVoid] = TYPE_VOID,         [SpvOpTypeBool] = TYPE_BOOL,
+        [SpvOpTypeInt] = TYPE_INTEGER,       [SpvOpTypeFloat] = TYPE_FLOAT,
+        [SpvOpTypeVector] = TYPE_VECTOR,     [SpvOpTypeMatrix] = TYPE_MATRIX,
+        [SpvOpTypeArray] = TYPE_ARRAY,       [SpvOpTypeRuntimeArray] = TYPE_RUNTIME_ARRAY,
+        [SpvOpTypeStruct] = TYPE_STRUCT,     [SpvOpTypePointer] = TYPE_POINTER,
+        [SpvOpTypeFunction] = TYPE_FUNCTION,
+    };
+    return (enum spirv_type_kind)kinds[op];
+}
+
+void spirv_read_type(struct spirv_reader *reader)
+{
+    struct spirv_type *type = ARENA_NEW(reader->scratch, struct spirv_type);
+    type->kind = type->scalar = kind_of(opcode(reader));
+    type->bytes = type->padded_alignment = 1;
+    switch (type->kind) {
+    case TYPE_BOOL:
+        make_scalar(reader, type, 32);
+        break;
+    case TYPE_INTEGER:
+    case TYPE_FLOAT:
+        make_scalar(reader, type, word(reader, 2));
+        break;
+    case TYPE_VECTOR:
+    case TYPE_MATRIX:
+        make_vector_or_matrix(reader, type);
+        break;
+    case TYPE_ARRAY:
+    case TYPE_RUNTIME_ARRAY:
+        make_array(reader, type);
+        break;
+    case TYPE_STRUCT:
+        make_struct(reader, type);
+        break;
+    case TYPE_POINTER:
+        type->element = type_named(reader, word(reader, 3));
+        break;
+    case TYPE_VOID:
+    case TYPE_FUNCTION:
+        break;
+    }
+    define(reader, word(reader, 1), DEFINED_TYPE)->type = type;
+}
