@@ -1,6 +1,8 @@
 #include "runtime/bus_device.h"
 
+#include "hal/v3d/frame.h"
 #include "hal/v3d/memory.h"
+#include "hal/v3d/transfer.h"
 
 static bool allocate(void *context, const struct runtime_request *request, struct runtime_memory *memory,
                      struct error *error)
@@ -40,8 +42,9 @@ static bool submit(void *context, const struct runtime_job *job, uint64_t limit_
     case RUNTIME_JOB_COMPUTE:
         return v3d_run(device->v3d, &job->compute, limit_us, &device->latest, error);
     case RUNTIME_JOB_FRAME:
+        return v3d_run_frame(device->v3d, &job->frame, limit_us, &device->latest, error);
     case RUNTIME_JOB_TRANSFER:
-        break;
+        return v3d_run_transfer(device->v3d, &job->transfer, limit_us, &device->latest, error);
     }
     return error_set(error, ERROR_UNSUPPORTED, "the driver cannot run this kind of job");
 }

@@ -55,6 +55,22 @@ const struct v3d_power_sequence *v3d_power_sequence(const struct v3d_chip *chip)
 /* Turns the firmware's V3D clock on or off, and confirms it (power.c). */
 MUST_USE bool v3d_switch_clock(struct v3d *v3d, bool on, struct error *error);
 
+/* What tells a dispatch, a bin job and a render job apart. */
+struct v3d_core_job {
+    const char *name; /* for messages: "the dispatch" */
+    uint32_t done;    /* its bit in the core's INT_STS */
+    void (*start)(const struct v3d *v3d, const void *words);
+    const void *words;
+
+    /* Unless NULL, gets INT_STS at each poll, to answer what the job asks for. */
+    bool (*serve)(struct v3d *v3d, void *context, uint32_t interrupts, struct error *error);
+    void *context;
+};
+
+/* All that job.h says of `v3d_run` (job.c). */
+MUST_USE bool v3d_run_core_job(struct v3d *v3d, const struct v3d_core_job *job, uint64_t limit_us,
+                               struct v3d_measurement *measurement, struct error *error);
+
 /* mmu.c */
 MUST_USE bool v3d_enable_mmu(struct v3d *v3d, struct error *error);
 MUST_USE bool v3d_flush_mmu(struct v3d *v3d, struct error *error);

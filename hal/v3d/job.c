@@ -67,31 +67,22 @@ static bool prepare(struct v3d *v3d, struct error *error)
     return true;
 }
 
-static void start(const struct v3d *v3d, const struct v3d_dispatch *dispatch)
-{
-    for (uint32_t i = 1; i < v3d->chip->dispatch_words; i++) {
-        uint32_t word = i < V3D_DISPATCH_WORDS ? dispatch->words[i] : 0;
-        if (i == 3 && v3d->highest_supergroup)
-            word = (word & ~CFG3_HIGHEST_SUPERGROUP) |
-                   ((v3d->highest_supergroup << CFG3_HIGHEST_SUPERGROUP_SHIFT) & CFG3_HIGHEST_SUPERGROUP);
-        core_write(v3d, v3d->chip->queued_words + 4 * i, word);
-    }
-    core_write(v3d, v3d->chip->queued_words, dispatch->words[0]);
-}
-
-static bool wait_for_end(struct v3d *v3d, uint64_t started_us, uint64_t limit_us, struct error *error)
+static bool wait_for_end(struct v3d *v3d, const struct v3d_core_job *job, uint64_t started_us, uint64_t limit_us,
+                         struct error *error)
 {
     for (;;) {
         const bool late = bus_now_us(v3d->bus) - started_us >= limit_us;
         const uint32_t seen = core_read(v3d, V3D_INT_STS);
         if (!v3d_check_mmu(v3d, error) || !bus_check(v3d->bus, error))
             return false;
-        if (seen & v3d->chip->job_done)
+        if (seen & job->done)
             return true;
         if (late)
             return error_set(error, ERROR_TIMEOUT,
-                             "timeout: the dispatch has not ended after %llu ms: INT_STS is 0x%x, wanted 0x%x",
-                             (unsigned long long)(limit_us / 1000), seen, v3d->chip->job_done);
+                             "timeout: %s has not ended after %llu ms: INT_STS is 0x%x, wanted 0x%x", job->name,
+                             (unsigned long long)(limit_us / 1000), seen, job->done);
+        if (job->serve && !job->serve(v3d, job->context, seen, error))
+            return false;
         bus_delay_us(v3d->bus, 1);
     }
 }
@@ -107,13 +98,9 @@ static bool finish(struct v3d *v3d, struct error *error)
     return bus_check(v3d->bus, error);
 }
 
-bool v3d_run(struct v3d *v3d, const struct v3d_dispatch *dispatch, uint64_t limit_us,
-             struct v3d_measurement *measurement, struct error *error)
+bool v3d_run_core_job(struct v3d *v3d, const struct v3d_core_job *job, uint64_t limit_us,
+                      struct v3d_measurement *measurement, struct error *error)
 {
-    *measurement = (struct v3d_measurement){ 0 };
-    for (uint32_t axis = 0; axis < 3; axis++)
-        if (dispatch->words[axis] >> 16 == 0)
-            return error_set(error, ERROR_INVALID, "CFG%u counts 0 workgroups, which the GPU takes for 65536", axis);
     if (v3d->needs_reset && !v3d_reset(v3d, error))
         return false;
     if (!v3d->ready)
@@ -123,9 +110,9 @@ bool v3d_run(struct v3d *v3d, const struct v3d_dispatch *dispatch, uint64_t limi
     if (!prepare(v3d, error))
         return false;
     start_counters(v3d);
-    start(v3d, dispatch);
+    job->start(v3d, job->words);
     const uint64_t started_us = bus_now_us(v3d->bus);
-    if (!wait_for_end(v3d, started_us, limit_us, error))
+    if (!wait_for_end(v3d, job, started_us, limit_us, error))
         return false;
     const uint64_t ended_us = bus_now_us(v3d->bus);
     stop_counters(v3d, measurement);
@@ -135,4 +122,30 @@ bool v3d_run(struct v3d *v3d, const struct v3d_dispatch *dispatch, uint64_t limi
     measurement->clean_us = bus_now_us(v3d->bus) - ended_us;
     v3d->needs_reset = false;
     return true;
+}
+
+static void start_dispatch(const struct v3d *v3d, const void *words)
+{
+    const struct v3d_dispatch *dispatch = words;
+    for (uint32_t i = 1; i < v3d->chip->dispatch_words; i++) {
+        uint32_t word = i < V3D_DISPATCH_WORDS ? dispatch->words[i] : 0;
+        if (i == 3 && v3d->highest_supergroup)
+            word = (word & ~CFG3_HIGHEST_SUPERGROUP) |
+                   ((v3d->highest_supergroup << CFG3_HIGHEST_SUPERGROUP_SHIFT) & CFG3_HIGHEST_SUPERGROUP);
+        core_write(v3d, v3d->chip->queued_words + 4 * i, word);
+    }
+    core_write(v3d, v3d->chip->queued_words, dispatch->words[0]);
+}
+
+bool v3d_run(struct v3d *v3d, const struct v3d_dispatch *dispatch, uint64_t limit_us,
+             struct v3d_measurement *measurement, struct error *error)
+{
+    *measurement = (struct v3d_measurement){ 0 };
+    for (uint32_t axis = 0; axis < 3; axis++)
+        if (dispatch->words[axis] >> 16 == 0)
+            return error_set(error, ERROR_INVALID, "CFG%u counts 0 workgroups, which the GPU takes for 65536", axis);
+    const struct v3d_core_job job = {
+        .name = "the dispatch", .done = v3d->chip->job_done, .start = start_dispatch, .words = dispatch
+    };
+    return v3d_run_core_job(v3d, &job, limit_us, measurement, error);
 }

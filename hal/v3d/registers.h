@@ -28,6 +28,23 @@ enum v3d_core_register {
     CORE_L2TCACTL = 0x030,
     CORE_L2TFLSTA = 0x034,
     CORE_L2TFLEND = 0x038,
+    CORE_CT0CA = 0x110, /* CT0 runs bin lists, and CT1 render lists */
+    CORE_CT1CA = 0x114,
+    CORE_CT0RA = 0x118,
+    CORE_CT1RA = 0x11c,
+    CORE_BFC = 0x134,
+    CORE_RFC = 0x138,
+    CORE_CT0QTS = 0x15c,
+    CORE_CT0QBA = 0x160,
+    CORE_CT1QBA = 0x164,
+    CORE_CT0QEA = 0x168,
+    CORE_CT1QEA = 0x16c,
+    CORE_CT0QMA = 0x170,
+    CORE_CT0QMS = 0x174,
+    CORE_BPCA = 0x300,
+    CORE_BPCS = 0x304,
+    CORE_BPOA = 0x308,
+    CORE_BPOS = 0x30c,
     CORE_COUNTER_ENABLE = 0x650,
     CORE_COUNTER_CLEAR = 0x654,
     CORE_COUNTER_OVERFLOW = 0x658,
@@ -80,6 +97,11 @@ enum v3d_power_register {
 #define HUB_INT_MMU_INVALID 0x10u
 #define HUB_INT_MMU_WRITE 0x20u
 #define HUB_INT_MMU_FAULTS 0x38u
+
+#define CORE_INT_RENDERED 0x1u      /* FRDONE */
+#define CORE_INT_BINNED 0x2u        /* FLDONE */
+#define CORE_INT_OUT_OF_MEMORY 0x4u /* OUTOMEM */
+#define CT0QTS_ENABLE 0x2u
 
 #define MMUC_ENABLE 0x1u
 #define MMUC_FLUSH 0x2u
