@@ -8,8 +8,10 @@
 /* The limits of the GPU, as Mesa states them. */
 enum {
     GRAPHICS_MAX_ATTRIBUTES = 16,
-    GRAPHICS_MAX_VARYINGS = 64, /* scalars between two stages */
-    GRAPHICS_MAX_TARGETS = 8,   /* 4 on V3D 4.2 */
+    GRAPHICS_MAX_VARYINGS = 64,    /* scalars between two stages */
+    GRAPHICS_MAX_TARGETS = 8,      /* 4 on V3D 4.2 */
+    GRAPHICS_MAX_INVOCATIONS = 32, /* of a geometry shader, for one primitive */
+    GRAPHICS_MAX_EMITTED_VERTICES = 256,
     GRAPHICS_VPM_SECTORS = 128, /* on both boards */
 };
 
@@ -52,6 +54,16 @@ enum graphics_job {
     GRAPHICS_RENDER,
     GRAPHICS_JOBS,
 };
+
+static inline enum kernel_stage graphics_vertex_stage(enum graphics_job job)
+{
+    return job == GRAPHICS_BIN ? STAGE_VERTEX_BIN : STAGE_VERTEX;
+}
+
+static inline enum kernel_stage graphics_geometry_stage(enum graphics_job job)
+{
+    return job == GRAPHICS_BIN ? STAGE_GEOMETRY_BIN : STAGE_GEOMETRY;
+}
 
 enum {
     GRAPHICS_NO_LOCATION = 0xff

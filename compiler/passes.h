@@ -27,7 +27,7 @@ enum pass_id {
     PASS_SELECT,
     PASS_HOLD_CONSTANTS,
     PASS_PAIR,
-    /* and pipeline/compile.c ends with these. */
+    /* and pipeline/program.c ends with these. */
     PASS_ALLOCATE,
     PASS_EMIT,
     PASS_REPACK,

@@ -12,6 +12,7 @@ static const struct target targets[] = {
         .fragment_payloads = { [PAYLOAD_W] = 0, [PAYLOAD_CENTROID_W] = 1, [PAYLOAD_Z] = 2 },
         .fragment_spill_base = 3,
         .colour_targets = 4,
+        .refilled_at_end = 1 << 0 | 1 << 1 | 1 << 2,
         .entry_temporary = QPU_REGISTER_R0,
         .exclusive_peripherals = PERIPHERAL_TMU_WRITE | PERIPHERAL_TMU_READ | PERIPHERAL_TMU_WAIT | PERIPHERAL_SFU |
                                  PERIPHERAL_SYNC | PERIPHERAL_TMU_CONFIG | PERIPHERAL_VPM | PERIPHERAL_TILE,
@@ -31,6 +32,7 @@ static const struct target targets[] = {
         .fragment_payloads = { [PAYLOAD_W] = 3, [PAYLOAD_CENTROID_W] = 1, [PAYLOAD_Z] = 2 },
         .fragment_spill_base = 4,
         .colour_targets = 8,
+        .refilled_at_end = 1 << 2 | 1 << 3,
         .entry_temporary = QPU_REGISTER_RF0,
         .exclusive_peripherals =
             PERIPHERAL_TMU_WRITE | PERIPHERAL_SFU | PERIPHERAL_SYNC | PERIPHERAL_TMU_CONFIG | PERIPHERAL_VPM,

@@ -36,7 +36,8 @@ struct target {
     uint8_t fragment_payloads[TARGET_FRAGMENT_PAYLOADS];
     uint8_t fragment_spill_base;
     uint8_t colour_targets;
-    uint8_t entry_temporary;       /* free at the entry under any register cap */
+    uint8_t refilled_at_end; /* a bit for each file register that the next thread's payload may overwrite (R35, R36) */
+    uint8_t entry_temporary; /* free at the entry under any register cap */
     uint8_t exclusive_peripherals; /* an instruction may address only one of these (R5, R6) */
     bool vectors_wrap;             /* a vector lookup stays inside 16 aligned bytes (R44) */
     bool sfu_in_switch_slots;      /* R26 */
@@ -66,7 +67,8 @@ static inline bool target_peripherals_share(const struct target *target, unsigne
 {
     first &= target->exclusive_peripherals;
     second &= target->exclusive_peripherals;
-    return !first || !second || (!(first & second) && (first | second) == (PERIPHERAL_TMU_WRITE | PERIPHERAL_TMU_CONFIG));
+    return !first || !second ||
+           (!(first & second) && (first | second) == (PERIPHERAL_TMU_WRITE | PERIPHERAL_TMU_CONFIG));
 }
 
 /* The ALUs that may run an op whose first input has this modifier. An integer move that takes half a word is proven

@@ -1,6 +1,7 @@
 /* Packs the blocks in their layout, then resolves the branches, lays out the uniform stream and encodes. */
 #include "compiler/emit/emit.h"
 
+#include "compiler/emit/ending.h"
 #include "compiler/emit/expand.h"
 #include "compiler/emit/flow.h"
 #include "compiler/emit/repack/repack.h"
@@ -122,6 +123,9 @@ bool emit_kernel(struct vir_program *program, const struct emit_options *options
     if (options->repack_registers)
         repack_program(&expander.packer, &(struct repack_options){ options->repack_registers, expander.queue_words },
                        starts);
+
+    if (program->stage != STAGE_COMPUTE)
+        emit_advance_thread_end(&expander.packer, starts);
 
     kernel->version = program->target->version;
     kernel->threads = options->threads;

@@ -2,10 +2,10 @@
 #include "compiler/ir/stages.h"
 #include "compiler/emit/expand.h"
 
-/* How many slots before the end of its work a fragment shader asks for the lock. What is left then, mostly the packing
- * of colours, can write straight to the tile buffer; any earlier, and overlapping fragments would wait longer. */
+/* How many slots before the end of its work a fragment shader asks for the lock. What is left then can share
+ * its slots with the writes to the tile buffer; any earlier, and overlapping fragments would wait longer. */
 enum {
-    LOCKED_SLOTS = 4
+    LOCKED_SLOTS = 2
 };
 
 /* The constant part of a varying arrives in the uniform register two slots after the ldvary, and stays there until two
@@ -79,12 +79,15 @@ void expand_lock(struct expander *expander, const struct vir_instruction *lock)
 void expand_tile_write(struct expander *expander, const struct vir_instruction *instruction)
 {
     const bool configured = instruction->op != IR_TILE_DEFAULT;
-    struct packer_operation write =
-        expand_port_write(configured ? QPU_MAGIC_TLBU : QPU_MAGIC_TLB, instruction->operands[0]);
+    const bool packs = instruction->operands[1].kind != VIR_ABSENT;
+    struct packer_operation write = packer_alu_operation(
+        packs ? QPU_OP_VFPACK : QPU_OP_MOV, qpu_magic_destination(configured ? QPU_MAGIC_TLBU : QPU_MAGIC_TLB),
+        instruction->operands[0], instruction->operands[1]);
     if (configured)
         write.taken = vir_constant(expander->program, 0xffffff00u | instruction->op).index;
     write.floor = max_u32(expander->packer.section, max_u32(expander->coverage_used, expander->tile_written));
-    expander->tile_written = expand_operand_write(expander, instruction, 0, &write) + 1;
+    expander->tile_written =
+        1 + (packs ? packer_add(&expander->packer, &write) : expand_operand_write(expander, instruction, 0, &write));
 }
 
 void expand_row_wait(struct expander *expander)

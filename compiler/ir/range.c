@@ -41,9 +41,10 @@ static struct ir_range range_of_load(const struct ir_module *module, const struc
 
 static struct ir_range range_of_uniform(enum kernel_uniform_kind kind)
 {
-    if (kind == UNIFORM_GROUP_COUNT)
+    if (kind == UNIFORM_GROUP_COUNT || (kind >= UNIFORM_IMAGE_HEIGHT && kind <= UNIFORM_IMAGE_SAMPLES))
         return up_to(UINT16_MAX, 0);
-    if (kind == UNIFORM_PUSH_WORD || kind == UNIFORM_BUFFER_BYTES)
+    if (kind == UNIFORM_PUSH_WORD || kind == UNIFORM_BUFFER_BYTES ||
+        (kind >= UNIFORM_IMAGE_WIDTH && kind < UNIFORM_KIND_COUNT))
         return any_word;
     return up_to(UINT32_MAX, lowest_bit(KERNEL_ADDRESS_ALIGNMENT));
 }

@@ -60,9 +60,15 @@ enum {
     IR_TILE_SHADER_Z = 0x8c,
 };
 
+/* So many of a shader's last tile-buffer writes may pack their own word, and so hold two registers instead of one. */
+enum {
+    IR_PACKING_WRITES = 2
+};
+
 struct ir_graphics {
     /* From the reader */
     bool written[IR_SLOT_COUNT]; /* some instruction stores to the output */
+    uint32_t flat_locations;     /* a bit for each of its outputs that is flat or holds integers */
     bool uses_quads;             /* it takes derivatives, so its helper lanes must have true values */
     bool early_tests, per_sample;
     uint8_t output_primitive; /* of a geometry shader, as are the next two: an enum graphics_primitive */

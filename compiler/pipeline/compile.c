@@ -1,12 +1,8 @@
-/* The pipeline. attempt.c has its middle, which the ladder may run more than once. */
+/* The pipeline for a compute kernel. program.c has its ends, and attempt.c its middle, which the ladder may run more
+ * than once. */
 #include "compiler/compile.h"
 
-#include "compiler/emit/emit.h"
-#include "compiler/ir/aliasing.h"
-#include "compiler/pipeline/ladder.h"
-#include "compiler/pipeline/policy.h"
-#include "compiler/report/build.h"
-#include "compiler/spirv/reader.h"
+#include "compiler/pipeline/program.h"
 
 struct compilation {
     const uint32_t *words;
@@ -16,111 +12,17 @@ struct compilation {
     struct kernel *kernel;
 };
 
-static bool check_options(const struct compile_options *options, struct error *error)
-{
-    if (!target_for(options->version))
-        return error_set(error, ERROR_INVALID, "options: V3D version %u is neither 42 nor 71",
-                         (unsigned)options->version);
-    if ((unsigned)options->allocator >= RA_ALLOCATOR_COUNT)
-        return error_set(error, ERROR_INVALID, "options: there is no allocator %u", (unsigned)options->allocator);
-    if (options->threads != 0 && options->threads != 2 && options->threads != 4)
-        return error_set(error, ERROR_INVALID, "options: the thread count is %u, wanted 2 or 4", options->threads);
-    if (options->fixed_strategy && options->strategy >= STRATEGY_COUNT)
-        return error_set(error, ERROR_INVALID, "options: the strategy is %u, wanted 0 to %u", options->strategy,
-                         STRATEGY_COUNT - 1u);
-    if (options->max_registers && options->max_registers < MIN_FILE_REGISTERS)
-        return error_set(error, ERROR_REGISTERS, "options: the payload needs %u registers, and the cap is %u",
-                         (unsigned)MIN_FILE_REGISTERS, options->max_registers);
-    return true;
-}
-
-static void describe(const struct ladder_result *ladder, struct arena *arena, struct kernel *kernel)
-{
-    const struct attempt *best = &ladder->best;
-    const struct ir_module *module = best->preparation->lowered.module;
-    const struct ra_result *allocated = &best->allocation.result;
-    *kernel = best->preparation->kernel;
-    kernel->table = arena_copy(arena, kernel->table, kernel->table_count, sizeof *kernel->table);
-    kernel->descriptors =
-        arena_copy(arena, module->descriptors.items, module->descriptors.count, sizeof *kernel->descriptors);
-    kernel->descriptor_count = module->descriptors.count;
-    memcpy(kernel->workgroup_size, module->workgroup_size, sizeof kernel->workgroup_size);
-    kernel->stage = module->stage;
-    kernel->push_bytes = module->push_bytes;
-    kernel->attempts = arena_copy(arena, ladder->attempts, ladder->attempt_count, sizeof *kernel->attempts);
-    kernel->attempt_count = ladder->attempt_count;
-    kernel->statistics.max_temps = allocated->peak.pressure;
-    kernel->statistics.spills = allocated->spills;
-    kernel->statistics.fills = allocated->fills;
-    kernel->statistics.rematerialisations = allocated->rematerialisations;
-    for (uint32_t index = 0; index < best->vir.blocks.count; index++)
-        kernel->statistics.loops +=
-            best->vir.blocks.items[index].successor_count == 1 && best->vir.blocks.items[index].successors[0] < index;
-}
-
-static void dump(const struct compile_options *options, const struct attempt *best, const struct kernel *kernel)
-{
-    if (options->dump == DUMP_IR)
-        ir_print(&best->preparation->optimised, options->listing);
-    else if (options->dump == DUMP_VIR)
-        vir_print(&best->vir, options->listing);
-    else if (options->dump == DUMP_ASSEMBLY)
-        emit_print_kernel(kernel, options->listing);
-}
-
 static bool run_pipeline(void *context, struct error *error)
 {
     struct compilation *compilation = context;
     const struct compile_options *options = compilation->options;
-    struct kernel *kernel = compilation->kernel;
+    const struct spirv_target target = { .stage = STAGE_COMPUTE };
     struct arena *work = compilation->work = arena_child(compilation->arena);
-
     struct ir_program program;
-    if (!spirv_read(compilation->words, compilation->word_count, options, work, &program, error))
-        return false;
-    ir_note_aliases(program.module, options->aliases, options->alias_count);
-    const struct pass_switches switches = policy_switches(options);
-    if (pass_open_dump(&switches, PASS_READ))
-        ir_print(&program, options->listing);
-    if (options->check && !ir_verify(&program, work, error))
-        return error_prefix(error, "checking the reader's IR");
     struct ladder_result ladder;
-    if (!ladder_climb(&program, options, work, &ladder, error))
-        return false;
-    const struct attempt *best = &ladder.best;
-    const struct allocation *allocation = &best->allocation;
-    if (options->check &&
-        !ra_check(&allocation->target, &allocation->program, &allocation->result.program, work, error))
-        return error_prefix(error, "checking the allocation");
-
-    describe(&ladder, compilation->arena, kernel);
-    struct vir_program allocated;
-    allocate_apply(&best->vir, allocation, best->arena, &allocated);
-    if (pass_open_dump(&switches, PASS_ALLOCATE))
-        vir_print(&allocated, options->listing);
-    if (options->report)
-        report_number_steps(&allocated);
-    const bool switches_at_spills = policy_for(options->allocator)->switches_at_spills;
-    const struct emit_options emitting = {
-        .threads = best->threads,
-        .spill_slots = allocation->result.slot_count,
-        .repack_registers = pass_is_on(&switches, PASS_REPACK) ? best->file_registers : 0,
-        .switches_at_spills = switches_at_spills,
-        .shares_switches = !switches_at_spills && !(best->preparation->planning & PLAN_PIPELINING)
-    };
-    if (!emit_kernel(&allocated, &emitting, compilation->arena, kernel, error))
-        return false;
-    if (options->report) {
-        report_build(best, kernel->lines, kernel->code_count, compilation->arena, options->report);
-        kernel->lines = options->report->lines;
-    }
-    if (pass_open_dump(&switches, PASS_EMIT) || pass_open_dump(&switches, PASS_REPACK))
-        emit_print_kernel(kernel, options->listing);
-    dump(options, best, kernel);
-    if (options->watcher.see_lowered)
-        options->watcher.see_lowered(options->watcher.context, &best->preparation->lowered, kernel);
-    return !options->check || emit_validate_kernel(kernel, &allocated, work, error) ||
-           error_prefix(error, "validating the code");
+    return program_read(compilation->words, compilation->word_count, target, options, work, &program, error) &&
+           ladder_climb(&program, options, work, &ladder, error) &&
+           program_emit(&ladder, options, 0, compilation->arena, compilation->kernel, error);
 }
 
 bool compile(const uint32_t *words, size_t word_count, const struct compile_options *options, struct arena *arena,
@@ -129,7 +31,8 @@ bool compile(const uint32_t *words, size_t word_count, const struct compile_opti
     struct compilation compilation = {
         .words = words, .word_count = word_count, .options = options, .arena = arena, .kernel = kernel
     };
-    const bool compiled = check_options(options, error) && arena_guard(arena, run_pipeline, &compilation, error);
+    const bool compiled =
+        program_check_options(options, error) && arena_guard(arena, run_pipeline, &compilation, error);
     arena_destroy(compilation.work);
     return compiled;
 }

@@ -49,6 +49,20 @@ static bool is_hopeless(const struct ladder *ladder, const struct strategy *stra
            ladder->preparation->plan.peak > registers + LADDER_PRESSURE_OVERESTIMATE;
 }
 
+/* All the register writes of one lookup must fit the thread's share of the TMU's queue (R42). */
+static bool lookups_fit(const struct plan *plan, uint32_t threads, struct error *error)
+{
+    for (uint32_t position = 0; plan->program->module->lookups.count && position < plan->order.count; position++) {
+        const struct ir_instruction *access = ir_at(plan->program, plan->order.items[position]);
+        const uint32_t writes =
+            ir_is_lookup(access->op) ? plan->program->module->lookups.items[access->immediate].operand_count : 0;
+        if (writes > target_queue_words(threads))
+            return error_set(error, ERROR_REGISTERS, "a lookup in an image takes %u operands, and %u threads allow %u",
+                             writes, threads, target_queue_words(threads));
+    }
+    return true;
+}
+
 static bool prepare_for(struct ladder *ladder, const struct strategy *strategy, struct error *error)
 {
     struct attempt_preparation *last = ladder->preparation;
@@ -120,6 +134,10 @@ static bool try_row(struct ladder *ladder, uint32_t row, uint32_t spare_register
         return false;
     if (is_hopeless(ladder, &strategy))
         return true;
+    if (!lookups_fit(&ladder->preparation->plan, strategy.threads, error)) {
+        entry->outcome = "did not fit";
+        return true;
+    }
     struct attempt attempt;
     const bool fits = attempt_allocation(ladder->preparation, ladder->options, &strategy, &attempt, error);
     ladder->planning_applied = attempt.planning_applied;

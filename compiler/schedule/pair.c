@@ -169,6 +169,8 @@ static uint32_t rehearse_batch(struct pairing *pairing, const struct vir_instruc
     const bool switches = pairing_loses_accumulators(members);
     const uint32_t section = pairing->section;
     uint32_t words = 0, slot = max_u32(pairing->memory_free, switches ? pairing->accumulators_done : 0);
+    if (members->kind == VIR_LOCK) /* nothing that follows it can be spilled, so it passes nothing */
+        slot = max_u32(slot, pairing->end);
     for (uint32_t i = 0; i < count; i++)
         words += members[i].result_count;
     for (uint32_t i = 0; i < count; i++)

@@ -25,7 +25,7 @@ struct select_stage {
     ir_value readers[IR_SLOT_COUNT];             /* by slot: the last IR_INPUT of it in the order, or IR_NONE */
     uint8_t rows[IR_SLOT_COUNT];                 /* by slot: its row of the VPM */
     struct vir_operand implicit[IR_SLOT_COUNT];  /* by slot: a varying that has been read at the start */
-    LIST_OF(struct vir_instruction) tile_writes;
+    index_list tile_writes;                      /* IR values; they wait for the end, as no lookup may follow one */
     bool reads_z;
 };
 
@@ -187,11 +187,6 @@ static struct vir_operand read_stage_value(struct selection *selection, enum ir_
     return vir_value_operand(selection->stage->payloads[which == IR_STAGE_Z ? PAYLOAD_Z : PAYLOAD_W]);
 }
 
-static struct vir_instruction tile_write(uint32_t config, struct vir_operand word)
-{
-    return (struct vir_instruction){ .kind = VIR_TILE_WRITE, .op = (uint8_t)config, .operands = { word } };
-}
-
 void select_stage_instruction(struct selection *selection, ir_value value)
 {
     const struct ir_instruction *instruction = ir_at(selection->program, value);
@@ -216,13 +211,27 @@ void select_stage_instruction(struct selection *selection, ir_value value)
     case IR_STORE_ROW:
         select_row_store(selection, instruction);
         break;
-    case IR_TILE_WRITE: /* waits for the end, as no lookup may follow it */
-        LIST_PUSH(selection->scratch, &selection->stage->tile_writes,
-                  tile_write(instruction->immediate, select_word_of(selection, instruction->operands[0])));
+    case IR_TILE_WRITE:
+        LIST_PUSH(selection->scratch, &selection->stage->tile_writes, value);
         break;
     default:
         UNREACHABLE(selection->scratch, "an output has not been linked");
     }
+}
+
+static struct vir_instruction make_tile_write(struct selection *selection, ir_value value, bool may_pack)
+{
+    const struct ir_instruction *write = ir_at(selection->program, value);
+    const struct ir_instruction *word = ir_at(selection->program, write->operands[0]);
+    struct vir_instruction instruction = { .operands = { select_word_of(selection, write->operands[0]) } };
+    if (may_pack && word->op == IR_PACK_HALVES) {
+        const struct vir_operand low = select_word_of(selection, word->operands[0]);
+        instruction = select_make_alu(selection, QPU_OP_VFPACK, low, select_word_of(selection, word->operands[1]));
+    }
+    instruction.kind = VIR_TILE_WRITE;
+    instruction.op = (uint8_t)write->immediate;
+    instruction.result_count = 0;
+    return instruction;
 }
 
 void select_end_stage(struct selection *selection)
@@ -231,14 +240,19 @@ void select_end_stage(struct selection *selection)
     struct vir_program *vir = selection->vir;
     if (stage_of(selection) != STAGE_FRAGMENT)
         return;
+    const uint32_t count = stage->tile_writes.count;
+    struct vir_instruction *writes = ARENA_UNINITIALISED(selection->scratch, struct vir_instruction, count);
+    for (uint32_t i = 0; i < count; i++)
+        writes[i] = make_tile_write(selection, stage->tile_writes.items[i], count - i <= IR_PACKING_WRITES);
     select_emit(selection, (struct vir_instruction){ .kind = VIR_LOCK });
-    const uint32_t first = stage->tile_writes.count ? stage->tile_writes.items[0].op : IR_TILE_DEFAULT;
-    vir->writes_z = first == IR_TILE_RASTERISER_Z || first == IR_TILE_SHADER_Z;
+    vir->writes_z = count && (writes[0].op == IR_TILE_RASTERISER_Z || writes[0].op == IR_TILE_SHADER_Z);
     /* Z can be relied on only in a shader that writes it too. */
     if (stage->reads_z && !vir->writes_z && !selection->program->module->graphics.early_tests) {
-        select_emit(selection, tile_write(IR_TILE_RASTERISER_Z, vir_constant(vir, 0)));
+        select_emit(selection, (struct vir_instruction){ .kind = VIR_TILE_WRITE,
+                                                         .op = IR_TILE_RASTERISER_Z,
+                                                         .operands = { vir_constant(vir, 0) } });
         vir->writes_z = true;
     }
-    for (uint32_t i = 0; i < stage->tile_writes.count; i++)
-        select_emit(selection, stage->tile_writes.items[i]);
+    for (uint32_t i = 0; i < count; i++)
+        select_emit(selection, writes[i]);
 }

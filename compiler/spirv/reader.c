@@ -4,6 +4,7 @@
 #include "compiler/spirv/flow/flow.h"
 #include "compiler/spirv/memory/declarations.h"
 #include "compiler/spirv/module/module.h"
+#include "compiler/spirv/stages/interface.h"
 #include "compiler/spirv/values/scopes.h"
 
 enum {
@@ -77,6 +78,7 @@ static void read_once(struct spirv_reader_input *input, struct arena *arena, str
     reader->bound = input->words[HEADER_BOUND];
     reader->ids = ARENA_ARRAY(scratch, struct spirv_definition, reader->bound);
     reader->module = ARENA_NEW(arena, struct ir_module);
+    reader->module->stage = input->target.stage;
     spirv_add_object(reader, (struct ir_object){ 0 });
     ir_builder_start(&reader->builder, reader->module, input->word_count / 4, arena);
     reader->zero = integer(reader, 0);
@@ -85,7 +87,11 @@ static void read_once(struct spirv_reader_input *input, struct arena *arena, str
     if (count_invocations(reader->module) > UINT16_MAX) /* too many even to look for the other needs */
         check_gpu_limits(reader);
     spirv_start_globals(reader);
+    if (input->target.stage != STAGE_COMPUTE)
+        spirv_open_interface(reader);
     spirv_inline_entry(reader);
+    if (input->target.stage != STAGE_COMPUTE)
+        spirv_close_interface(reader);
     check_gpu_limits(reader);
     reader->module->push_bytes = round_up((uint32_t)reader->push_bytes, WORD_BYTES);
     *program = reader->builder.program;
@@ -100,8 +106,9 @@ static bool read_or_fail(struct spirv_reader_input *input, struct arena *arena, 
     return true;
 }
 
-bool spirv_read(const uint32_t *words, size_t word_count, const struct compile_options *options, struct arena *arena,
-                struct ir_program *program, struct error *error)
+bool spirv_read_stage(const uint32_t *words, size_t word_count, struct spirv_target target,
+                      const struct compile_options *options, struct arena *arena, struct ir_program *program,
+                      struct error *error)
 {
     if (!check_header(words, word_count, error))
         return false;
@@ -109,6 +116,7 @@ bool spirv_read(const uint32_t *words, size_t word_count, const struct compile_o
         .words = words,
         .word_count = (uint32_t)word_count,
         .options = options,
+        .target = target,
         .error = error,
         .escaping = bitset_new(arena, words[HEADER_BOUND]),
     };
@@ -121,4 +129,11 @@ bool spirv_read(const uint32_t *words, size_t word_count, const struct compile_o
             return read;
     }
     return error_set(error, ERROR_INVALID, "values are used where their definitions do not reach");
+}
+
+bool spirv_read(const uint32_t *words, size_t word_count, const struct compile_options *options, struct arena *arena,
+                struct ir_program *program, struct error *error)
+{
+    return spirv_read_stage(words, word_count, (struct spirv_target){ .stage = STAGE_COMPUTE }, options, arena, program,
+                            error);
 }

@@ -37,7 +37,7 @@ enum vir_kind {
     VIR_UNIT,       /* as VIR_ALU, but `op` works on the VPM or on the coverage, so it keeps its order */
     VIR_VARYING,    /* the next one: its V, times operand 0 if present, with its C added; or if `op` is mov, C alone */
     VIR_LOCK,       /* a fragment shader's last switch. Only VIR_TILE_WRITE follows it, and no spill code */
-    VIR_TILE_WRITE, /* of operand 0, with the config byte `op` */
+    VIR_TILE_WRITE, /* of operand 0, or of operands 0 and 1 as half floats, with the config byte `op` */
     /* Only the allocator makes these. */
     VIR_SPILL, /* operand 0 to `slot` */
     VIR_FILL,

@@ -5,9 +5,10 @@
 #ifndef COMPILER_SPIRV_CORE_CONTEXT_H
 #define COMPILER_SPIRV_CORE_CONTEXT_H
 
-#include "compiler/compile.h"
+#include "compiler/graphics.h"
 #include "compiler/ir/builder.h"
 #include "compiler/spirv/core/limits.h"
+#include "compiler/spirv/core/target.h"
 
 #include <setjmp.h>
 #include <spirv/unified1/spirv.h>
@@ -74,6 +75,7 @@ struct spirv_reader_input {
     const uint32_t *words;
     uint32_t word_count;
     const struct compile_options *options;
+    struct spirv_target target;
     struct error *error;
     jmp_buf failure;
     uint64_t *escaping; /* the ids that are used outside the scope that defines them */
@@ -98,7 +100,10 @@ struct spirv_reader {
     LIST_OF(struct spirv_decoration) decorations;
     index_list globals; /* the ids of the variables outside functions */
     struct spirv_function *entry;
-    bool exact; /* a float-control mode is set */
+    uint32_t entry_point; /* the offset of its OpEntryPoint */
+    index_list outputs;   /* the ids of its output variables */
+    uint32_t handles;     /* the descriptors of images and samplers so far */
+    bool exact;           /* a float-control mode is set */
 
     LIST_OF(struct spirv_known_word *) known; /* by object; NULL if nothing is tracked */
     uint32_t shared_block;                    /* the object of all explicitly laid out shared variables */

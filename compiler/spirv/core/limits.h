@@ -9,6 +9,7 @@ enum {
     SPIRV_MAX_VALUE_WORDS = 1 << 14, /* scalars in one value, constant or local variable */
     SPIRV_MAX_NESTING = 192,         /* open branches, loops and calls, after inlining */
     SPIRV_MAX_BUFFERS = 32,          /* descriptors of both kinds */
+    SPIRV_MAX_HANDLES = 256,         /* descriptors of images and samplers */
     SPIRV_MAX_STEPS = 1 << 22,       /* instructions read and scalars handled, after inlining */
 };
 

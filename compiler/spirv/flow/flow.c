@@ -175,7 +175,7 @@ static void write_block(struct spirv_reader *reader, struct spirv_function *func
     reader->builder.flags = 0;
     const SpvOp op = seek(reader, node->end);
     if (op == SpvOpKill || op == SpvOpTerminateInvocation)
-        INVALID(reader, "a compute kernel cannot discard");
+        spirv_translate(reader); /* the lane then leaves its function, and runs on as a helper */
     if (op == SpvOpReturnValue) {
         const struct spirv_value value = operand(reader, 1);
         spirv_require_alike(reader, value.type, function->return_type);

@@ -1,4 +1,5 @@
 /* Atomic accesses and barriers. */
+#include "compiler/spirv/images/images.h"
 #include "compiler/spirv/instructions/families.h"
 #include "compiler/spirv/memory/access.h"
 #include "compiler/spirv/values/constants.h"
@@ -7,7 +8,8 @@ enum {
     BOTH_WAYS = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask,
     ACQUIRES = SpvMemorySemanticsAcquireMask | BOTH_WAYS,
     RELEASES = SpvMemorySemanticsReleaseMask | BOTH_WAYS,
-    ORDERED_MEMORY = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsWorkgroupMemoryMask,
+    ORDERED_MEMORY =
+        SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsWorkgroupMemoryMask | SpvMemorySemanticsImageMemoryMask,
 };
 
 static const struct {
@@ -44,19 +46,31 @@ static struct spirv_pointer start_atomic(struct spirv_reader *reader, uint32_t i
     return pointer;
 }
 
+static ir_value atomic_at(struct spirv_reader *reader, const struct spirv_pointer *pointer, enum ir_atomic operation,
+                          ir_value value, ir_value comparand)
+{
+    return (pointer->texel ? spirv_texel_atomic : spirv_atomic)(reader, pointer, operation, value, comparand);
+}
+
+/* The type of the word that an atomic works on. */
+static const struct spirv_type *word_type(const struct spirv_pointer *pointer)
+{
+    return pointer->texel ? pointer->type->element : pointer->type;
+}
+
 static void read_modify_write(struct spirv_reader *reader, enum ir_atomic operation)
 {
     const SpvOp op = opcode(reader);
     const bool compares = op == SpvOpAtomicCompareExchange;
     const struct spirv_pointer pointer = start_atomic(reader, 3);
     const enum spirv_type_kind scalar =
-        op == SpvOpAtomicExchange && pointer.type->kind == TYPE_FLOAT ? TYPE_FLOAT : TYPE_INTEGER;
-    spirv_require_vector(reader, pointer.type, scalar, 1);
+        op == SpvOpAtomicExchange && word_type(&pointer)->kind == TYPE_FLOAT ? TYPE_FLOAT : TYPE_INTEGER;
+    spirv_require_vector(reader, word_type(&pointer), scalar, 1);
     const ir_value value = op == SpvOpAtomicIIncrement || op == SpvOpAtomicIDecrement
                                ? integer(reader, 1)
                                : scalar_operand(reader, compares ? 7 : 6, scalar);
     const ir_value comparand = compares ? scalar_operand(reader, 8, scalar) : IR_NONE;
-    spirv_set_scalar_result(reader, scalar, spirv_atomic(reader, &pointer, operation, value, comparand));
+    spirv_set_scalar_result(reader, scalar, atomic_at(reader, &pointer, operation, value, comparand));
     fence_if(reader, 5, ACQUIRES);
 }
 
@@ -68,6 +82,8 @@ bool spirv_synchronise(struct spirv_reader *reader)
         if (constant_operand(reader, 1) == SpvScopeSubgroup) { /* its lanes are always in step */
             reader->module->uses_subgroups = true;
             fence_if(reader, 3, ORDERED_MEMORY);
+        } else if (reader->module->stage != STAGE_COMPUTE) {
+            INVALID(reader, "only a compute kernel has a workgroup to wait for");
         } else {
             nullary(reader, IR_BARRIER);
         }
@@ -77,13 +93,21 @@ bool spirv_synchronise(struct spirv_reader *reader)
         return true;
     case SpvOpAtomicLoad:
         pointer = start_atomic(reader, 3);
-        spirv_require_alike(reader, result_type(reader), pointer.type);
-        set_result(reader, spirv_load(reader, &pointer).words);
+        spirv_require_alike(reader, result_type(reader), word_type(&pointer));
+        if (pointer.texel)
+            spirv_set_scalar_result(reader, word_type(&pointer)->kind,
+                                    atomic_at(reader, &pointer, IR_ATOMIC_OR, reader->zero, IR_NONE));
+        else
+            set_result(reader, spirv_load(reader, &pointer).words);
         fence_if(reader, 5, ACQUIRES);
         return true;
     case SpvOpAtomicStore:
         pointer = start_atomic(reader, 1);
-        spirv_store(reader, &pointer, operand(reader, 4));
+        if (pointer.texel)
+            atomic_at(reader, &pointer, IR_ATOMIC_EXCHANGE, scalar_operand(reader, 4, word_type(&pointer)->kind),
+                      IR_NONE);
+        else
+            spirv_store(reader, &pointer, operand(reader, 4));
         return true;
     default:
         break;

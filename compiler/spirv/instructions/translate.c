@@ -1,8 +1,10 @@
 #include "compiler/spirv/instructions/translate.h"
 
 #include "compiler/spirv/core/strings.h"
+#include "compiler/spirv/images/images.h"
 #include "compiler/spirv/memory/access.h"
 #include "compiler/spirv/memory/declarations.h"
+#include "compiler/spirv/stages/operations.h"
 
 bool spirv_compute(struct spirv_reader *reader)
 {
@@ -58,7 +60,16 @@ void spirv_translate(struct spirv_reader *reader)
     case SpvOpInBoundsAccessChain:
         spirv_access_chain(reader);
         break;
+    case SpvOpSampledImage:
+    case SpvOpImage:
+        spirv_handle_instruction(reader);
+        break;
     case SpvOpLoad:
+        if (spirv_pointer(reader, word(reader, 3))->variable->kind == VARIABLE_HANDLE)
+            spirv_handle_instruction(reader);
+        else
+            spirv_memory_instruction(reader);
+        break;
     case SpvOpStore:
     case SpvOpCopyMemory:
     case SpvOpArrayLength:
@@ -75,12 +86,14 @@ void spirv_translate(struct spirv_reader *reader)
         if (definition(reader, word(reader, 3))->kind != DEFINED_IGNORED_SET) {
             defined_as(reader, word(reader, 3), DEFINED_GLSL_SET, "an instruction set");
             set_exactness(reader);
-            spirv_glsl(reader);
+            if (!spirv_glsl_interpolation(reader))
+                spirv_glsl(reader);
         }
         break;
     default:
         set_exactness(reader);
-        if (!spirv_compute(reader) && !spirv_synchronise(reader) && !spirv_subgroup(reader))
+        if (!spirv_compute(reader) && !spirv_synchronise(reader) && !spirv_subgroup(reader) &&
+            !spirv_sampling(reader) && !spirv_texel_access(reader) && !spirv_stage_operation(reader))
             spirv_refuse(reader, "instruction", NAME_OP, opcode(reader));
         break;
     }

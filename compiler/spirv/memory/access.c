@@ -182,10 +182,18 @@ static void require_writable(struct spirv_reader *reader, const struct spirv_var
         INVALID(reader, "it writes to %%%u, which is read-only", variable->id);
 }
 
+static void note_stored_words(const struct spirv_reader *reader, const struct spirv_pointer *pointer)
+{
+    const uint32_t first = min_u32(pointer->offset / WORD_BYTES, 31), count = min_u32(pointer->type->words, 32);
+    pointer->variable->stored_words |=
+        pointer->varying[POINTER_OFFSET] != reader->zero ? UINT32_MAX : (uint32_t)((UINT64_C(1) << count) - 1) << first;
+}
+
 void spirv_store(struct spirv_reader *reader, const struct spirv_pointer *pointer, struct spirv_value value)
 {
     require_writable(reader, pointer->variable);
     spirv_require_alike(reader, value.type, pointer->type);
+    note_stored_words(reader, pointer);
     if (is_fixed_local(reader, pointer)) {
         const uint32_t object = spirv_object_of(reader, pointer->variable);
         spend(reader, value.type->words);

@@ -54,6 +54,8 @@ static ir_value subgroup_built_in(struct spirv_reader *reader, uint32_t built_in
 
 static ir_value component(struct spirv_reader *reader, uint32_t built_in, uint32_t axis)
 {
+    if (reader->module->stage != STAGE_COMPUTE && built_in != SpvBuiltInHelperInvocation)
+        INVALID(reader, "it reads a built-in that its entry point does not list");
     if (axis >= 3)
         return reader->zero;
     switch (built_in) {
@@ -72,6 +74,10 @@ static ir_value component(struct spirv_reader *reader, uint32_t built_in, uint32
     }
     case SpvBuiltInLocalInvocationIndex:
         return nullary(reader, IR_LOCAL_INDEX);
+    case SpvBuiltInHelperInvocation:
+        if (reader->module->stage != STAGE_FRAGMENT)
+            INVALID(reader, "only a fragment shader has helper invocations");
+        return with_integer(reader, IR_EQUAL, nullary(reader, IR_COVERAGE), 0);
     case SpvBuiltInDeviceIndex:
         return reader->zero;
     default:

@@ -47,6 +47,17 @@ static void describe_buffer(struct spirv_reader *reader, struct spirv_variable *
     spirv_decorated(reader, variable->id, SpvDecorationBinding, &variable->binding);
 }
 
+static void describe_handle(struct spirv_reader *reader, struct spirv_variable *variable)
+{
+    if (variable->type->kind == TYPE_RUNTIME_ARRAY)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "descriptor arrays without a length are not supported");
+    variable->arrayed = variable->type->kind == TYPE_ARRAY;
+    variable->kind =
+        is_handle(variable->arrayed ? variable->type->element : variable->type) ? VARIABLE_HANDLE : VARIABLE_FOREIGN;
+    spirv_decorated(reader, variable->id, SpvDecorationDescriptorSet, &variable->set);
+    spirv_decorated(reader, variable->id, SpvDecorationBinding, &variable->binding);
+}
+
 void spirv_declare_global(struct spirv_reader *reader)
 {
     struct spirv_variable *variable = read_variable(reader);
@@ -66,6 +77,9 @@ void spirv_declare_global(struct spirv_reader *reader)
         variable->kind = VARIABLE_BUFFER;
         variable->layout = LAYOUT_EXPLICIT;
         describe_buffer(reader, variable);
+        break;
+    case SpvStorageClassUniformConstant:
+        describe_handle(reader, variable);
         break;
     case SpvStorageClassPushConstant:
         variable->kind = VARIABLE_PUSH;

@@ -58,7 +58,7 @@ static uint32_t add_descriptors(struct spirv_reader *reader, const struct spirv_
     struct ir_module *module = reader->module;
     if (variable->storage)
         reader->storage_buffers += count;
-    if (count > SPIRV_MAX_BUFFERS - module->descriptors.count) {
+    if (count > SPIRV_MAX_BUFFERS + reader->handles - module->descriptors.count) {
         if (reader->storage_buffers > KERNEL_MAX_STORAGE_BUFFERS)
             spirv_fail(reader, ERROR_GPU_LIMIT,
                        "the kernel needs at least %llu storage buffers (the GPU's limit is %u)",

@@ -17,6 +17,7 @@ struct spirv_pointer {
     ir_value varying[POINTER_WORDS];
     uint32_t offset; /* added to the varying one */
     uint32_t matrix_stride;
+    uint32_t texel; /* of an OpImageTexelPointer, the id of its coordinates; else 0 */
     bool row_major, is_volatile;
     bool at_descriptors; /* the next index picks a descriptor */
 };

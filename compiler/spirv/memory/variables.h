@@ -11,6 +11,7 @@ enum spirv_variable_kind {
     VARIABLE_BUFFER,
     VARIABLE_PUSH,
     VARIABLE_BUILT_IN,
+    VARIABLE_HANDLE,  /* an image, a sampler, or an array of either */
     VARIABLE_FOREIGN, /* of a storage class that only another stage may use */
 };
 
@@ -19,6 +20,8 @@ enum spirv_layout {
     LAYOUT_PADDED,   /* the same, with vectors aligned */
     LAYOUT_EXPLICIT, /* as decorated */
 };
+
+struct spirv_interface_word;
 
 struct spirv_variable {
     enum spirv_variable_kind kind;
@@ -31,6 +34,10 @@ struct spirv_variable {
     uint8_t qualifiers;
     bool storage, arrayed; /* of a buffer */
     uint32_t set, binding;
+
+    /* Of an input or output of a graphics shader, which counts as a local */
+    const struct spirv_interface_word *interface; /* by word */
+    uint32_t stored_words; /* a bit for each that some store may reach; the last stands for all the rest */
 };
 
 static inline uint32_t descriptor_count(const struct spirv_variable *variable)

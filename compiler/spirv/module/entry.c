@@ -4,34 +4,84 @@
 #include "compiler/spirv/values/constants.h"
 #include "compiler/spirv/values/values.h"
 
+static const SpvExecutionModel models[STAGE_COUNT] = {
+    [STAGE_COMPUTE] = SpvExecutionModelGLCompute,
+    [STAGE_VERTEX] = SpvExecutionModelVertex,
+    [STAGE_GEOMETRY] = SpvExecutionModelGeometry,
+    [STAGE_FRAGMENT] = SpvExecutionModelFragment,
+};
+
 /* Gives the offset of the OpEntryPoint. */
 static uint32_t find_entry_point(struct spirv_reader *reader, const index_list *entry_points)
 {
     const char *asked = reader->input->options->entry;
+    const char *stage = kernel_stage_names[reader->module->stage];
     struct text names = { .arena = reader->scratch };
-    uint32_t compute_count = 0;
+    uint32_t count = 0;
     uint32_t last = 0;
     for (uint32_t i = 0; i < entry_points->count; i++) {
         seek(reader, entry_points->items[i]);
-        if (word(reader, 1) != SpvExecutionModelGLCompute)
+        if (word(reader, 1) != (uint32_t)models[reader->module->stage])
             continue;
         const char *name = spirv_string(reader, 3);
         if (strcmp(name, asked ? asked : "main") == 0)
             return reader->offset;
         if (names.bytes.count < ERROR_MESSAGE_BYTES)
-            text_printf(&names, "%s\"%.60s\"", compute_count ? ", " : "", name);
-        compute_count++;
+            text_printf(&names, "%s\"%.60s\"", count ? ", " : "", name);
+        count++;
         last = reader->offset;
     }
     reader->offset = 0;
-    if (compute_count == 1 && !asked)
+    if (count == 1 && !asked)
         return last;
     if (!entry_points->count)
         INVALID(reader, "the module has no entry point");
-    if (!compute_count)
-        spirv_fail(reader, ERROR_UNSUPPORTED, "the module has no compute entry point, and no other stage is supported");
-    INVALID(reader, "no compute entry point is called \"%.60s\"; the module has %s", asked ? asked : "main",
+    if (!count)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "the module has no %s entry point", stage);
+    INVALID(reader, "no %s entry point is called \"%.60s\"; the module has %s", stage, asked ? asked : "main",
             text_string(&names));
+}
+
+static uint32_t limited_operand(struct spirv_reader *reader, uint32_t limit, const char *noun)
+{
+    if (word(reader, 3) > limit)
+        spirv_fail(reader, ERROR_GPU_LIMIT, "the shader needs %u %s (the GPU's limit is %u)", word(reader, 3), noun,
+                   limit);
+    return word(reader, 3);
+}
+
+/* Says whether it is one. */
+static bool read_graphics_mode(struct spirv_reader *reader, struct ir_graphics *graphics)
+{
+    switch (word(reader, 2)) {
+    case SpvExecutionModeInvocations:
+        graphics->invocations = max_u32(limited_operand(reader, GRAPHICS_MAX_INVOCATIONS, "invocations"), 1);
+        return true;
+    case SpvExecutionModeOutputVertices:
+        graphics->max_vertices = limited_operand(reader, GRAPHICS_MAX_EMITTED_VERTICES, "output vertices");
+        return true;
+    case SpvExecutionModeOutputPoints:
+    case SpvExecutionModeOutputLineStrip:
+    case SpvExecutionModeOutputTriangleStrip: /* in the order of enum graphics_primitive */
+        graphics->output_primitive = (uint8_t)(word(reader, 2) - SpvExecutionModeOutputPoints);
+        return true;
+    case SpvExecutionModeEarlyFragmentTests:
+        graphics->early_tests = true;
+        return true;
+    case SpvExecutionModeInputPoints: /* the draw decides these */
+    case SpvExecutionModeInputLines:
+    case SpvExecutionModeInputLinesAdjacency:
+    case SpvExecutionModeTriangles:
+    case SpvExecutionModeInputTrianglesAdjacency:
+    case SpvExecutionModeOriginUpperLeft:
+    case SpvExecutionModeDepthReplacing: /* and these are promises that we have no use for */
+    case SpvExecutionModeDepthGreater:
+    case SpvExecutionModeDepthLess:
+    case SpvExecutionModeDepthUnchanged:
+        return true;
+    default:
+        return false;
+    }
 }
 
 static void read_mode(struct spirv_reader *reader)
@@ -54,7 +104,8 @@ static void read_mode(struct spirv_reader *reader)
     case SpvExecutionModeSubgroupUniformControlFlowKHR: /* lanes always meet again where a construct ends */
         break;
     default:
-        spirv_refuse(reader, "execution mode", NAME_EXECUTION_MODE, word(reader, 2));
+        if (reader->module->stage == STAGE_COMPUTE || !read_graphics_mode(reader, &reader->module->graphics))
+            spirv_refuse(reader, "execution mode", NAME_EXECUTION_MODE, word(reader, 2));
     }
 }
 
@@ -62,6 +113,8 @@ void spirv_choose_entry(struct spirv_reader *reader, const struct spirv_entry_no
 {
     seek(reader, find_entry_point(reader, &notes->entry_points));
     const uint32_t id = word(reader, 2);
+    reader->entry_point = reader->offset;
+    reader->module->graphics.invocations = 1;
     reader->entry = defined_as(reader, id, DEFINED_FUNCTION, "a function")->function;
     for (uint32_t i = 0; i < notes->modes.count; i++) {
         seek(reader, notes->modes.items[i]);
@@ -70,7 +123,10 @@ void spirv_choose_entry(struct spirv_reader *reader, const struct spirv_entry_no
     }
     reader->offset = 0;
     uint32_t *size = reader->module->workgroup_size;
-    if (notes->workgroup_size) {
+    if (reader->module->stage != STAGE_COMPUTE) {
+        size[0] = QPU_LANES;
+        size[1] = size[2] = 1;
+    } else if (notes->workgroup_size) {
         const struct spirv_definition *constant = &reader->ids[notes->workgroup_size];
         if (constant->type->kind != TYPE_VECTOR || constant->type->words != 3)
             INVALID(reader, "the WorkgroupSize built-in is not a vector of three");

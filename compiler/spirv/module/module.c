@@ -52,6 +52,34 @@ static const uint16_t supported_capabilities[] = {
     SpvCapabilityGroupNonUniformShuffleRelative,
     SpvCapabilityGroupNonUniformClustered,
     SpvCapabilityGroupNonUniformQuad,
+    SpvCapabilitySampled1D,
+    SpvCapabilityImage1D,
+    SpvCapabilitySampledBuffer,
+    SpvCapabilityImageBuffer,
+    SpvCapabilitySampledCubeArray,
+    SpvCapabilityImageCubeArray,
+    SpvCapabilityImageQuery,
+    SpvCapabilityImageGatherExtended,
+    SpvCapabilityStorageImageExtendedFormats,
+    SpvCapabilityStorageImageReadWithoutFormat,
+    SpvCapabilitySampledImageArrayDynamicIndexing,
+    SpvCapabilityStorageImageArrayDynamicIndexing,
+    SpvCapabilityUniformTexelBufferArrayDynamicIndexing,
+    SpvCapabilityStorageTexelBufferArrayDynamicIndexing,
+    SpvCapabilitySampledImageArrayNonUniformIndexing,
+    SpvCapabilityStorageImageArrayNonUniformIndexing,
+    SpvCapabilityUniformTexelBufferArrayNonUniformIndexing,
+    SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
+    SpvCapabilityInputAttachment,
+    SpvCapabilityGeometry,
+    SpvCapabilityGeometryPointSize,
+    SpvCapabilityShaderLayer,
+    SpvCapabilityClipDistance,
+    SpvCapabilitySampleRateShading,
+    SpvCapabilityInterpolationFunction,
+    SpvCapabilityDerivativeControl,
+    SpvCapabilityDrawParameters,
+    SpvCapabilityDemoteToHelperInvocation,
 };
 
 static void read_capability(struct spirv_reader *reader, struct spirv_scan *scan)
@@ -215,12 +243,11 @@ static void scan_global(struct spirv_reader *reader, struct spirv_scan *scan)
     case SpvOpTypeStruct:
     case SpvOpTypePointer:
     case SpvOpTypeFunction:
-        spirv_read_type(reader);
-        break;
     case SpvOpTypeImage:
     case SpvOpTypeSampler:
     case SpvOpTypeSampledImage:
-        spirv_fail(reader, ERROR_UNSUPPORTED, "images and samplers are not supported");
+        spirv_read_type(reader);
+        break;
     case SpvOpUndef:
     case SpvOpConstantTrue:
     case SpvOpConstantFalse:

@@ -107,6 +107,47 @@ static void make_struct(struct spirv_reader *reader, struct spirv_type *type)
     }
 }
 
+static void make_image(struct spirv_reader *reader, struct spirv_type *type)
+{
+    static const uint8_t dimensions[] = {
+        [SpvDim1D] = DIMENSION_1D,
+        [SpvDim2D] = DIMENSION_2D,
+        [SpvDim3D] = DIMENSION_3D,
+        [SpvDimCube] = DIMENSION_CUBE,
+        [SpvDimBuffer] = DIMENSION_TEXEL_BUFFER,
+        [SpvDimSubpassData] = DIMENSION_2D,
+    };
+    const uint32_t dimension = word(reader, 3);
+    type->element = type_named(reader, word(reader, 2));
+    if (dimension >= COUNT_OF(dimensions) || !dimensions[dimension])
+        spirv_fail(reader, ERROR_UNSUPPORTED, "images of dimensionality %u are not supported", dimension);
+    if ((type->element->kind != TYPE_INTEGER && type->element->kind != TYPE_FLOAT) ||
+        type->element->bytes != WORD_BYTES)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "only images of 32-bit integers and floats are supported");
+    type->image = (struct spirv_image_type){ .dimension = (enum kernel_dimension)dimensions[dimension],
+                                             .format = (SpvImageFormat)word(reader, 8),
+                                             .arrayed = word(reader, 5) != 0,
+                                             .multisampled = word(reader, 6) != 0,
+                                             .storage = word(reader, 7) == 2 && dimension != SpvDimSubpassData,
+                                             .attachment = dimension == SpvDimSubpassData };
+    if (type->image.arrayed && (dimension == SpvDim3D || dimension == SpvDimBuffer))
+        INVALID(reader, "there are no arrays of 3D images or of texel buffers");
+}
+
+static void make_handle(struct spirv_reader *reader, struct spirv_type *type)
+{
+    type->words = type->padded_words = type->kind == TYPE_SAMPLED_IMAGE ? 2 * HANDLE_WORDS : HANDLE_WORDS;
+    if (type->kind == TYPE_IMAGE)
+        make_image(reader, type);
+    if (type->kind != TYPE_SAMPLED_IMAGE)
+        return;
+    const struct spirv_type *image = type_named(reader, word(reader, 2));
+    if (image->kind != TYPE_IMAGE)
+        INVALID(reader, "its operand is not a type of image");
+    type->element = image->element;
+    type->image = image->image;
+}
+
 static enum spirv_type_kind kind_of(SpvOp op)
 {
     static const uint8_t kinds[] = {
@@ -115,7 +156,8 @@ static enum spirv_type_kind kind_of(SpvOp op)
         [SpvOpTypeVector] = TYPE_VECTOR,     [SpvOpTypeMatrix] = TYPE_MATRIX,
         [SpvOpTypeArray] = TYPE_ARRAY,       [SpvOpTypeRuntimeArray] = TYPE_RUNTIME_ARRAY,
         [SpvOpTypeStruct] = TYPE_STRUCT,     [SpvOpTypePointer] = TYPE_POINTER,
-        [SpvOpTypeFunction] = TYPE_FUNCTION,
+        [SpvOpTypeFunction] = TYPE_FUNCTION, [SpvOpTypeImage] = TYPE_IMAGE,
+        [SpvOpTypeSampler] = TYPE_SAMPLER,   [SpvOpTypeSampledImage] = TYPE_SAMPLED_IMAGE,
     };
     return (enum spirv_type_kind)kinds[op];
 }
@@ -124,6 +166,7 @@ void spirv_read_type(struct spirv_reader *reader)
 {
     struct spirv_type *type = ARENA_NEW(reader->scratch, struct spirv_type);
     type->kind = type->scalar = kind_of(opcode(reader));
+    type->id = word(reader, 1);
     type->bytes = type->padded_alignment = 1;
     switch (type->kind) {
     case TYPE_BOOL:
@@ -143,6 +186,11 @@ void spirv_read_type(struct spirv_reader *reader)
         break;
     case TYPE_STRUCT:
         make_struct(reader, type);
+        break;
+    case TYPE_IMAGE:
+    case TYPE_SAMPLER:
+    case TYPE_SAMPLED_IMAGE:
+        make_handle(reader, type);
         break;
     case TYPE_POINTER:
         type->element = type_named(reader, word(reader, 3));

@@ -13,6 +13,9 @@ enum spirv_type_kind {
     TYPE_ARRAY,
     TYPE_RUNTIME_ARRAY,
     TYPE_STRUCT,
+    TYPE_IMAGE, /* these three are handles: see images/handles.h */
+    TYPE_SAMPLER,
+    TYPE_SAMPLED_IMAGE,
     TYPE_POINTER,
     TYPE_VOID,
     TYPE_FUNCTION,
@@ -27,6 +30,7 @@ enum spirv_qualifier {
 enum {
     MAX_COMPONENTS = 4,
     WORD_BYTES = 4,
+    HANDLE_WORDS = 3,          /* of an image or a sampler; a sampled image has both */
     SATURATED_WORDS = 1 << 28, /* sizes stop growing here, so that they fit a word when counted in bytes */
 };
 
@@ -38,7 +42,15 @@ struct spirv_member {
     uint8_t qualifiers;
 };
 
+struct spirv_image_type {
+    enum kernel_dimension dimension;
+    SpvImageFormat format;
+    bool arrayed, multisampled, storage;
+    bool attachment; /* an input attachment, which is fetched from like any 2D image */
+};
+
 struct spirv_type {
+    uint32_t id;
     enum spirv_type_kind kind;
     enum spirv_type_kind scalar; /* of a scalar, vector or matrix, the kind of its scalars; else `kind` */
     uint8_t bytes;               /* of its widest scalar */
@@ -49,7 +61,8 @@ struct spirv_type {
     uint32_t count; /* of components, columns, elements or members */
     uint32_t words, padded_words;
     uint32_t stride;                  /* of an array in an explicit layout, or 0 */
-    const struct spirv_type *element; /* or what a pointer points to */
+    const struct spirv_type *element; /* or what a pointer points to, or an image's scalars */
+    struct spirv_image_type image;
     const struct spirv_member *members;
 };
 
@@ -78,6 +91,11 @@ static inline bool is_scalar(const struct spirv_type *type)
 static inline bool is_scalar_or_vector(const struct spirv_type *type)
 {
     return type->kind <= TYPE_VECTOR;
+}
+
+static inline bool is_handle(const struct spirv_type *type)
+{
+    return type->kind >= TYPE_IMAGE && type->kind <= TYPE_SAMPLED_IMAGE;
 }
 
 static inline uint32_t padded_stride(const struct spirv_type *element)
