@@ -1,8 +1,9 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(serialport REQUIRED IMPORTED_TARGET libserialport)
+pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
 
 # All but the main.c files is a library, for tests and fuzzers.
-qpurig_library(host_tools USES harness shim PkgConfig::serialport)
+qpurig_library(host_tools USES harness shim PkgConfig::serialport PkgConfig::png)
 get_target_property(sources host_tools SOURCES)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 set_target_properties(host_tools PROPERTIES SOURCES "${sources}")
