@@ -13,6 +13,25 @@ from command import KERNELS, QPURIG, Case, rows, script, verdicts
 CLIENT = [sys.executable, "-B", str(Path(__file__).with_name("drm_client.py"))]
 ON_LINUX = [QPURIG, "run", "--on", "linux"]
 
+NAMED = """job 1
+v3d 42
+buffer out f32 1
+kernel k workgroup 1
+    nop; nop; ldunifrf.rf4 <- 2.0
+    nop; nop; ldunifrf.rf5 <- out
+    mov tmud, rf4; nop
+    mov tmua, rf5; nop
+    tmuwt -; nop; thrsw
+    nop; nop; thrsw
+    nop; nop
+    nop; nop; thrsw
+    nop; nop
+    nop; nop
+end
+run k 1
+expect out values 2
+"""
+
 
 class Simulate(Case):
     def simulate(self, *arguments, version="42", status=0, **more):
@@ -104,6 +123,11 @@ class Simulate(Case):
             self.simulate(*ON_LINUX, "--fail-on-skip", *probes, version=version)
         fixed = (KERNELS / "probes/10_baseline_42.job").read_text().replace("\nmovable\n", "\n")
         self.assertRegex(self.simulate(*ON_LINUX, self.write("a.job", fixed)).stdout, "# SKIP .* Linux chooses")
+
+    def test_a_job_of_named_buffers_moves_too(self):
+        self.assertEqual(verdicts(self.simulate(*ON_LINUX, self.write("a.s", NAMED)).stdout), ["ok 1 - a"])
+        ambiguous = NAMED.replace("2.0", "0x5d170004")
+        self.assertRegex(self.simulate(*ON_LINUX, self.write("a.s", ambiguous)).stdout, "# SKIP .* Linux chooses")
 
     def test_run_on_linux_says_what_is_wrong_with_a_device(self):
         test = self.write("a.amber", script())

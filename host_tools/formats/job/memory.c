@@ -2,7 +2,8 @@
 #include "host_tools/formats/job/parser.h"
 
 enum {
-    FIRST_CHOSEN_ADDRESS = 0x40000000, /* far above the addresses that people and `compile` write */
+    /* Far above the addresses that people and `compile` write, and unlike any common integer or float. */
+    FIRST_CHOSEN_ADDRESS = 0x5d170000,
     ELEMENT_BYTES = 4,
 };
 
@@ -77,6 +78,7 @@ bool job_read_region(struct job_parser *parser)
     if (!scan_number(scanner, "an address", &region.address) || !scan_number(scanner, "a size", &region.bytes) ||
         !read_label(parser, &region))
         return false;
+    parser->has_addresses = true;
     const uint64_t end = (uint64_t)region.address + region.bytes;
     if ((region.address | region.bytes) % V3D_PAGE_BYTES != 0 || !region.address || !region.bytes ||
         end > UINT64_C(1) << 32)

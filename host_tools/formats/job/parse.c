@@ -22,6 +22,7 @@ static bool read_dispatch(struct job_parser *parser)
 
 static bool is_fixed(struct job_parser *parser)
 {
+    parser->has_addresses = true;
     return !parser->movable || scan_fail(&parser->scanner, ERROR_INVALID, "a movable job can only dispatch");
 }
 
@@ -154,6 +155,21 @@ static void add_word_layout(struct test *test, enum scalar_kind kind, struct are
     LIST_PUSH(arena, &test->layouts, layout);
 }
 
+/* A job that names all its memory is movable without saying so, unless one of its numbers looks like an address. */
+static void free_named_regions(const struct job_parser *parser)
+{
+    const struct test *test = parser->test;
+    if (parser->has_addresses || test->buffers.count == 0)
+        return;
+    const struct test_buffer *last = &test->buffers.items[test->buffers.count - 1];
+    for (uint32_t i = 0; i < parser->numbers.count; i++)
+        if (parser->numbers.items[i] >= test->buffers.items[0].address &&
+            parser->numbers.items[i] < last->address + last->bytes)
+            return;
+    for (uint32_t i = 0; i < test->buffers.count; i++)
+        test->buffers.items[i].movable = true;
+}
+
 bool job_parse_with_programs(const char *text, struct arena *arena, struct test *test, job_program_list *programs,
                              struct error *error)
 {
@@ -177,6 +193,7 @@ bool job_parse_with_programs(const char *text, struct arena *arena, struct test 
     while (scan_to_word(scanner))
         if (!read_statement(&parser))
             return false;
+    free_named_regions(&parser);
     *programs = parser.programs;
     return test->commands.count > 0 || scan_fail(scanner, ERROR_INVALID, "the job ends before any dispatch");
 }

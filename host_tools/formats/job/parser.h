@@ -35,7 +35,9 @@ struct job_parser {
     struct test *test;
     LIST_OF(byte_list) contents; /* of each region, up to its last byte that was given */
     uint32_t memory_bytes;
-    bool movable;
+    bool movable;       /* it has said so */
+    bool has_addresses; /* that it chose itself */
+    index_list numbers; /* the uniforms and parameters that are no addresses */
     LIST_OF(struct job_kernel) kernels;
     job_program_list programs;
     uint32_t stream_address, stream_end; /* the free part of the region that the latest `run` has its uniforms in */

@@ -61,12 +61,14 @@ bool job_word_bits(struct job_parser *parser, struct word word, uint32_t *bits)
     double real;
     if (!is_number(word))
         return word_address(parser, word, bits);
-    if (word_integer_bits(word, bits))
-        return true;
-    const bool has_fraction = memchr(word.text, '.', word.length) || memchr(word.text, 'e', word.length);
-    if (!has_fraction || !word_float(word, &real))
-        return scan_fail_wanting(&parser->scanner, "a 32-bit integer, a float such as 2.0, or a buffer's name", word);
-    *bits = float_to_bits((float)real);
+    if (!word_integer_bits(word, bits)) {
+        const bool has_fraction = memchr(word.text, '.', word.length) || memchr(word.text, 'e', word.length);
+        if (!has_fraction || !word_float(word, &real))
+            return scan_fail_wanting(&parser->scanner, "a 32-bit integer, a float such as 2.0, or a buffer's name",
+                                     word);
+        *bits = float_to_bits((float)real);
+    }
+    LIST_PUSH(parser->arena, &parser->numbers, *bits);
     return true;
 }
 
