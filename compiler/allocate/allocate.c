@@ -199,6 +199,7 @@ void allocate_apply(const struct vir_program *vir, const struct allocation *allo
                     struct vir_program *allocated)
 {
     *allocated = *vir;
+    allocated->is_allocated = true;
     allocated->blocks.items = arena_copy(arena, vir->blocks.items, vir->blocks.count, sizeof *vir->blocks.items);
     for (uint32_t index = 0; index < vir->blocks.count; index++) {
         const struct ra_block *source = &allocation->result.program.blocks[index];

@@ -16,6 +16,14 @@ void vir_print_uniform(struct kernel_uniform uniform, struct text *text)
         text_printf(text, "+%#x", uniform.addend);
 }
 
+static void print_register(uint32_t number, struct text *text)
+{
+    if (number < QPU_REGISTER_R0)
+        text_printf(text, "rf%u", number);
+    else
+        text_printf(text, "r%u", number - QPU_REGISTER_R0);
+}
+
 static void print_operands(const struct vir_program *program, const struct vir_operand *operands, uint32_t count,
                            struct text *text)
 {
@@ -26,6 +34,8 @@ static void print_operands(const struct vir_program *program, const struct vir_o
         text_printf(text, "%s", separator);
         if (operands[i].kind == VIR_UNIFORM)
             vir_print_uniform(program->uniforms.items[operands[i].index], text);
+        else if (operands[i].kind == VIR_REGISTER)
+            print_register(operands[i].index, text);
         else
             text_printf(text, "v%u", operands[i].index);
         if (operands[i].unpack)
@@ -49,17 +59,33 @@ static void print_instruction(const struct vir_program *program, const struct vi
                               struct text *text)
 {
     static const char *const kinds[] = {
-        [VIR_MULTIPLY] = "multiply", [VIR_CONSTANT] = "constant",     [VIR_LOOKUP] = "lookup",
-        [VIR_STREAM] = "stream",     [VIR_FENCE] = "fence",           [VIR_BARRIER] = "barrier",
-        [VIR_ROTATE] = "rotate",     [VIR_BROADCAST] = "broadcast",   [VIR_VARYING] = "varying",
-        [VIR_LOCK] = "lock",         [VIR_TILE_WRITE] = "tile_write",
+        [VIR_MULTIPLY] = "multiply",
+        [VIR_CONSTANT] = "constant",
+        [VIR_LOOKUP] = "lookup",
+        [VIR_STREAM] = "stream",
+        [VIR_FENCE] = "fence",
+        [VIR_BARRIER] = "barrier",
+        [VIR_ROTATE] = "rotate",
+        [VIR_BROADCAST] = "broadcast",
+        [VIR_VARYING] = "varying",
+        [VIR_LOCK] = "lock",
+        [VIR_TILE_WRITE] = "tile_write",
+        [VIR_SPILL] = "spill",
+        [VIR_FILL] = "fill",
+        [VIR_SWAP] = "swap",
     };
     static const char *const conditions[] = { "", ".ifa", ".ifb", ".ifna", ".ifnb" };
     static const char *const flags[] = { "",      ".pushz", ".pushn", ".pushc", ".andz", ".andnz", ".nornz", ".norz",
                                          ".andn", ".andnn", ".nornn", ".norn",  ".andc", ".andnc", ".nornc", ".norc" };
     text_printf(text, "   ");
-    for (uint32_t i = 0; i < instruction->result_count; i++)
-        text_printf(text, " v%u%s", instruction->result + i, i + 1 < instruction->result_count ? "," : " =");
+    for (uint32_t i = 0; i < instruction->result_count; i++) {
+        text_printf(text, " ");
+        if (program->is_allocated)
+            print_register(instruction->registers[i], text);
+        else
+            text_printf(text, "v%u", instruction->result + i);
+        text_printf(text, "%s", i + 1 < instruction->result_count ? "," : " =");
+    }
     text_printf(text, " %s",
                 instruction->kind == VIR_ALU || instruction->kind == VIR_UNIT ? qpu_ops[instruction->op].name
                                                                               : kinds[instruction->kind]);
@@ -69,7 +95,10 @@ static void print_instruction(const struct vir_program *program, const struct vi
         text_printf(text, ".%02x", instruction->op);
     text_printf(text, "%s%s", conditions[instruction->condition], flags[instruction->flags]);
     print_operands(program, instruction->operands, VIR_MAX_OPERANDS, text);
-    if (instruction->result_count && program->values.items[instruction->result].hint != QPU_NO_REGISTER)
+    if (instruction->kind == VIR_SPILL || instruction->kind == VIR_FILL)
+        text_printf(text, "  # slot %u", instruction->slot);
+    else if (!program->is_allocated && instruction->result_count &&
+             program->values.items[instruction->result].hint != QPU_NO_REGISTER)
         text_printf(text, "  # r%u", program->values.items[instruction->result].hint - (unsigned)QPU_REGISTER_R0);
     text_printf(text, "\n");
 }

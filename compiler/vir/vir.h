@@ -148,6 +148,7 @@ struct vir_value {
 struct vir_program {
     const struct target *target;
     struct arena *arena;
+    bool is_allocated; /* results are in `registers`, and operands are VIR_REGISTER */
     LIST_OF(struct vir_block) blocks;
     LIST_OF(struct vir_value) values;
     LIST_OF(struct kernel_uniform) uniforms; /* no two are equal */
