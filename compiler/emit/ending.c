@@ -28,15 +28,15 @@ static bool may_end_thread(const struct target *target, const struct packer_slot
 /* The slot after the last that a branch leads to or past, or that delays a branch or a switch. */
 static uint32_t last_straight_run(const struct packer *packer, const uint32_t *starts, uint32_t end)
 {
-    uint32_t first = 0;
+    uint32_t first = 0, switch_end = 0;
     for (uint32_t index = 0; index < end; index++) {
         const struct packer_slot *slot = &packer->slots.items[index];
         if (slot->instruction.is_branch)
             first = max_u32(first, max_u32(starts[slot->target], index + 1 + QPU_BRANCH_DELAY_SLOTS));
-        else if (slot->at_switch)
-            first = max_u32(first, index + 1 + QPU_SWITCH_DELAY_SLOTS);
+        else if ((slot->instruction.signals & QPU_SIGNAL_THRSW) && index >= switch_end)
+            switch_end = index + 1 + QPU_SWITCH_DELAY_SLOTS;
     }
-    return first;
+    return max_u32(first, switch_end);
 }
 
 void emit_advance_thread_end(struct packer *packer, const uint32_t *starts)
