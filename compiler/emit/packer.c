@@ -206,7 +206,8 @@ static void supply(struct packer *packer, uint32_t first, uint32_t slot, uint32_
 static bool has_room(const struct packer *packer, const struct packer_slot *slot,
                      const struct packer_operation *operation)
 {
-    if (slot->sealed || !target_peripherals_share(packer->target, slot->peripherals, operation->peripheral) || (slot->reads_stream && reads_stream(operation)) ||
+    if (slot->sealed || !target_peripherals_share(packer->target, slot->peripherals, operation->peripheral) ||
+        (slot->reads_stream && reads_stream(operation)) ||
         (slot->in_lookup && operation->peripheral == PERIPHERAL_TMU_WRITE))
         return false;
     if (slot->delays_switch && operation->peripheral == PERIPHERAL_SFU && !packer->target->sfu_in_switch_slots)

@@ -21,10 +21,10 @@ struct packer_slot {
     uint32_t held;   /* the uniform that must be in the uniform register as it starts */
     uint32_t target; /* of a branch: a block */
     uint32_t line;
-    uint8_t peripherals; /* enum peripheral */
-    uint8_t mark;        /* enum kernel_mark */
+    uint8_t peripherals;     /* enum peripheral */
+    uint8_t mark;            /* enum kernel_mark */
     uint8_t words_requested; /* by its launch */
-    bool reads_stream;   /* either one (R4) */
+    bool reads_stream;       /* either one (R4) */
     bool writes_unifa;
     bool sealed;    /* nothing may join it */
     bool in_lookup; /* between a lookup's first write and its launch */
