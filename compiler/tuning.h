@@ -142,9 +142,11 @@ enum {
 
 /* Packing. */
 enum {
-    PACK_REACH = 24,          /* slots that an operation may move up: a little more than was rehearsed */
-    PACK_UNIFORM_REACH = 20,  /* slots that a word may wait in the uniform register, which it keeps from others */
-    PACK_MAX_HOISTED_ARM = 6, /* an arm this short costs less on both paths than the jump round it */
+    PACK_REACH = 24,           /* slots that an operation may move up: a little more than was rehearsed */
+    PACK_UNIFORM_REACH = 20,   /* slots that a word may wait in the uniform register, which it keeps from others */
+    PACK_BATCH_GAP = 16,       /* instructions between two lookups of a batch: those that work out a predicate */
+    PACK_FILL_LOOK_AHEAD = 48, /* instructions that are searched for fills to share a switch */
+    PACK_MAX_HOISTED_ARM = 6,  /* an arm this short costs less on both paths than the jump round it */
 };
 
 /* Repacking. A task's priority is a sum of the weights here. */

@@ -8,11 +8,11 @@
 #include "compiler/lower/lower.h"
 #include "qpu/encoding.h"
 
-/* Sets `starts` to the first slot of each block in the layout. */
-static void pack_blocks(struct expander *expander, const struct emit_flow *flow, const struct emit_options *options,
-                        uint32_t *starts)
+/* The target of each branch ends as a slot. */
+static void pack_blocks(struct expander *expander, const struct emit_flow *flow, const struct emit_options *options)
 {
     struct packer *packer = &expander->packer;
+    uint32_t *starts = ARENA_UNINITIALISED(packer->arena, uint32_t, expander->program->blocks.count);
     packer->may_borrow_uniform_register = !flow->uses_uniform_register;
     for (uint32_t position = 0; position < flow->layout.count; position++) {
         const uint32_t index = flow->layout.items[position];
@@ -34,10 +34,13 @@ static void pack_blocks(struct expander *expander, const struct emit_flow *flow,
         if (block->successor_count == 0)
             expand_thread_end(expander, expander->program->stage != STAGE_FRAGMENT && flow->uses_memory_or_barriers);
     }
+    for (uint32_t index = 0; index < packer->end; index++)
+        if (packer->slots.items[index].instruction.is_branch)
+            packer->slots.items[index].target = starts[packer->slots.items[index].target];
 }
 
 /* The stream is in code order, so a branch moves the pointer by the words that lie between it and its target. */
-static void resolve(struct packer *packer, const uint32_t *starts, struct arena *arena, struct kernel *kernel)
+static void resolve(struct packer *packer, struct arena *arena, struct kernel *kernel)
 {
     uint32_t *words_before = ARENA_UNINITIALISED(packer->arena, uint32_t, packer->end);
     kernel->uniform_count = 0;
@@ -51,7 +54,7 @@ static void resolve(struct packer *packer, const uint32_t *starts, struct arena 
     for (uint32_t index = 0; index < packer->end; index++) {
         struct packer_slot *slot = &packer->slots.items[index];
         if (slot->instruction.is_branch) {
-            const uint32_t target = starts[slot->target];
+            const uint32_t target = slot->target;
             slot->instruction.branch.offset = 8 * ((int32_t)target - (int32_t)index - 1 - QPU_BRANCH_DELAY_SLOTS);
             *uniforms++ = (struct kernel_uniform){ .addend = 4 * (words_before[target] - words_before[index] - 1) };
         } else if (slot->taken != NO_UNIFORM) {
@@ -118,14 +121,12 @@ bool emit_kernel(struct vir_program *program, const struct emit_options *options
     for (uint32_t index = 0; index < program->blocks.count; index++)
         expected += program->blocks.items[index].instructions.count + QPU_BRANCH_DELAY_SLOTS;
     LIST_RESERVE(scratch, &expander.packer.slots, expected + expected / 4);
-    uint32_t *starts = ARENA_ARRAY(scratch, uint32_t, program->blocks.count);
-    pack_blocks(&expander, &flow, options, starts);
+    pack_blocks(&expander, &flow, options);
     if (options->repack_registers)
-        repack_program(&expander.packer, &(struct repack_options){ options->repack_registers, expander.queue_words },
-                       starts);
+        repack_program(&expander.packer, &(struct repack_options){ options->repack_registers, expander.queue_words });
 
     if (program->stage != STAGE_COMPUTE)
-        emit_advance_thread_end(&expander.packer, starts);
+        emit_advance_thread_end(&expander.packer);
 
     kernel->version = program->target->version;
     kernel->threads = options->threads;
@@ -134,6 +135,6 @@ bool emit_kernel(struct vir_program *program, const struct emit_options *options
     kernel->statistics.spill_bytes = 4 * QPU_LANES * options->spill_slots;
     kernel->scratch_bytes =
         max_u32(options->least_scratch_bytes, kernel->statistics.array_bytes + kernel->statistics.spill_bytes);
-    resolve(&expander.packer, starts, arena, kernel);
+    resolve(&expander.packer, arena, kernel);
     return encode(&expander.packer, arena, kernel, error);
 }

@@ -26,20 +26,20 @@ static bool may_end_thread(const struct target *target, const struct packer_slot
 }
 
 /* The slot after the last that a branch leads to or past, or that delays a branch or a switch. */
-static uint32_t last_straight_run(const struct packer *packer, const uint32_t *starts, uint32_t end)
+static uint32_t last_straight_run(const struct packer *packer, uint32_t end)
 {
     uint32_t first = 0, switch_end = 0;
     for (uint32_t index = 0; index < end; index++) {
         const struct packer_slot *slot = &packer->slots.items[index];
         if (slot->instruction.is_branch)
-            first = max_u32(first, max_u32(starts[slot->target], index + 1 + QPU_BRANCH_DELAY_SLOTS));
+            first = max_u32(first, max_u32(slot->target, index + 1 + QPU_BRANCH_DELAY_SLOTS));
         else if ((slot->instruction.signals & QPU_SIGNAL_THRSW) && index >= switch_end)
             switch_end = index + 1 + QPU_SWITCH_DELAY_SLOTS;
     }
     return max_u32(first, switch_end);
 }
 
-void emit_advance_thread_end(struct packer *packer, const uint32_t *starts)
+void emit_advance_thread_end(struct packer *packer)
 {
     const uint32_t length = 1 + QPU_SWITCH_DELAY_SLOTS, old = packer->end - length;
     struct packer_slot *slots = packer->slots.items;
@@ -48,7 +48,7 @@ void emit_advance_thread_end(struct packer *packer, const uint32_t *starts)
             slots[index].instruction.alus[QPU_MUL_ALU].op != QPU_OP_NOP ||
             slots[index].instruction.signals != (index == old ? QPU_SIGNAL_THRSW : 0))
             return;
-    const uint32_t first = max_u32(last_straight_run(packer, starts, old), old - min_u32(old, length));
+    const uint32_t first = max_u32(last_straight_run(packer, old), old - min_u32(old, length));
     uint32_t best = old;
     for (uint32_t index = old; index-- > first && may_end_thread(packer->target, &slots[index]);) {
         struct qpu_instruction ending = slots[index].instruction;

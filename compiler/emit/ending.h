@@ -11,7 +11,7 @@
 
 #include "compiler/emit/packer.h"
 
-/* On finished code. `starts` has the first slot of each block that a branch leads to. */
-void emit_advance_thread_end(struct packer *packer, const uint32_t *starts);
+/* On finished code, where the target of a branch is a slot. */
+void emit_advance_thread_end(struct packer *packer);
 
 #endif

@@ -164,13 +164,13 @@ void expand_block(struct expander *expander, const struct vir_block *block, bool
 {
     expander->stores_pending = stores_pending;
     expander->stream_known = false;
-    for (uint32_t index = 0, end = 0; index < block->instructions.count; index++) {
+    for (uint32_t index = 0; index < block->instructions.count; index++) {
         const struct vir_instruction *instruction = &block->instructions.items[index];
         expander->packer.line = instruction->line ? instruction->line : expander->packer.line;
         if (instruction->kind != VIR_LOOKUP && instruction->kind != VIR_SPILL && instruction->kind != VIR_FILL)
             expand_instruction(expander, instruction);
-        else if (index >= end)
-            end = index + expand_lookups(expander, instruction, block->instructions.count - index);
+        else
+            expand_lookup(expander, instruction, block->instructions.count - index);
         if (expander->stream_offset.kind == VIR_REGISTER &&
             memchr(instruction->registers, (int)expander->stream_offset.index, instruction->result_count))
             expander->stream_known = false;

@@ -27,7 +27,10 @@ struct expander {
     uint32_t stored[VIR_MEMORY_COUNT], *spilled; /* after the last store to each memory, and to each spill slot */
     uint32_t all_read;                           /* after the last ldtmu or tmuwt */
     uint32_t read_times[MAX_QUEUE_WORDS];        /* a ring: after the ldtmu of each of the last words */
+    uint8_t awaited[MAX_QUEUE_WORDS];            /* another: the register that each is for */
     uint32_t words_requested, words_read;
+    uint32_t words_sharing; /* `words_requested` after the last launch that got in front of a switch */
+    uint32_t fills_ahead;   /* launched before their turn */
     bool stores_pending;
     uint32_t lookups; /* so far, without spill code */
 
@@ -60,9 +63,9 @@ struct packer_operation expand_operation_for(const struct vir_instruction *instr
 uint32_t expand_operand_write(struct expander *expander, const struct vir_instruction *instruction, uint32_t operand,
                               const struct packer_operation *write);
 
-/* lookups.c. Expands the lookup, spill or fill at `instructions` and the rest of its batch; returns how many that is.
- */
-uint32_t expand_lookups(struct expander *expander, const struct vir_instruction *instructions, uint32_t count);
+/* lookups.c. Expands the lookup, spill or fill at `instructions`. It may look at all `count` that are left in the
+ * block. */
+void expand_lookup(struct expander *expander, const struct vir_instruction *instructions, uint32_t count);
 void expand_wait(struct expander *expander);
 void expand_stream_load(struct expander *expander, const struct vir_instruction *load);
 

@@ -8,6 +8,7 @@
  *
  * So a run of fills takes one switch for each queueful. */
 #include "compiler/emit/expand.h"
+#include "compiler/tuning.h"
 
 enum {
     LAUNCH_REACH = TARGET_LOOKUP_LATENCY + 8,
@@ -75,7 +76,10 @@ static void launch(struct expander *expander, const struct vir_instruction *look
     expander->lookups += mark == MARK_NONE;
     expander->all_written = max_u32(expander->all_written, slot + 1);
     expander->last_launch = max_u32(expander->last_launch, slot + 1);
-    expander->words_requested += lookup->result_count;
+    for (uint32_t i = 0; i < lookup->result_count; i++)
+        expander->awaited[expander->words_requested++ % MAX_QUEUE_WORDS] = lookup->registers[i];
+    if (lookup->result_count && slot < packer->section)
+        expander->words_sharing = expander->words_requested;
     if (lookup->result_count) {
         expander->all_requested = slot + 1;
     } else {
@@ -119,72 +123,111 @@ static struct vir_instruction spill_lookup(struct expander *expander, const stru
     return lookup;
 }
 
-static void read_results(struct expander *expander, const struct vir_instruction *lookups, uint32_t count,
-                         uint32_t floor)
+static void read_results(struct expander *expander, uint32_t count, uint32_t floor)
 {
     for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t k = 0; k < lookups[i].result_count; k++) {
-            struct packer_operation read = packer_signal_operation(QPU_SIGNAL_LDTMU, lookups[i].registers[k]);
-            read.floor = max_u32(floor, expander->all_read);
-            expander->read_times[expander->words_read++ % MAX_QUEUE_WORDS] = expander->all_read =
-                packer_add(&expander->packer, &read) + 1;
+        struct packer_operation read =
+            packer_signal_operation(QPU_SIGNAL_LDTMU, expander->awaited[expander->words_read % MAX_QUEUE_WORDS]);
+        read.floor = max_u32(floor, expander->all_read);
+        expander->read_times[expander->words_read++ % MAX_QUEUE_WORDS] = expander->all_read =
+            packer_add(&expander->packer, &read) + 1;
+    }
+}
+
+/* Reads the next `words` results, after a switch unless all that is outstanding shares the last one. */
+static void await_results(struct expander *expander, uint32_t words, uint32_t accumulators_live)
+{
+    struct packer *packer = &expander->packer;
+    INVARIANT(packer->arena, expander->words_requested - expander->words_read <= expander->queue_words);
+    const uint32_t near_end = packer->end - min_u32(packer->end, words + 1);
+    if (expander->all_requested <= packer->section) {
+        const uint32_t arrived = min_u32(near_end, expander->all_requested + TARGET_LOOKUP_LATENCY);
+        read_results(expander, words, max_u32(packer->section, arrived));
+        return;
+    }
+    const uint32_t sharing = max_u32(expander->words_sharing, expander->words_read) - expander->words_read;
+    const uint32_t early = packer->target->results_outlast_switches ? 0 : sharing;
+    read_results(expander, early, packer->section);
+    expand_switch(expander, (struct packer_switch_request){ .after = max_u32(expander->all_written, near_end) },
+                  accumulators_live);
+    read_results(expander, words - early, packer->section);
+}
+
+static bool uses_awaited(const struct expander *expander, const struct vir_instruction *instruction)
+{
+    for (uint32_t word = expander->words_read; word < expander->words_requested; word++) {
+        const uint8_t number = expander->awaited[word % MAX_QUEUE_WORDS];
+        if (memchr(instruction->registers, number, instruction->result_count))
+            return true;
+        for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++)
+            if (instruction->operands[k].kind == VIR_REGISTER && instruction->operands[k].index == number)
+                return true;
+    }
+    return false;
+}
+
+/* Whether a further lookup of the batch follows, with nothing before it but arithmetic that needs no result. */
+static bool batch_goes_on(const struct expander *expander, const struct vir_instruction *rest, uint32_t count)
+{
+    for (uint32_t i = 0; i < min_u32(count, PACK_BATCH_GAP) && !uses_awaited(expander, &rest[i]); i++) {
+        if (rest[i].batch_role == BATCH_FURTHER)
+            return expander->words_requested - expander->words_read + rest[i].result_count <= expander->queue_words;
+        if (rest[i].kind != VIR_ALU && rest[i].kind != VIR_CONSTANT && rest[i].kind != VIR_MULTIPLY)
+            return false;
+    }
+    return false;
+}
+
+/* A fill that needs a switch takes the next ones with it, up to anything else that may switch, or that stores what they
+ * load. Each is still read where it stands. */
+static void launch_later_fills(struct expander *expander, const struct vir_instruction *rest, uint32_t count)
+{
+    for (uint32_t i = 0; i < min_u32(count, PACK_FILL_LOOK_AHEAD) && expander->fills_ahead + 1 < expander->queue_words;
+         i++) {
+        const unsigned kind = rest[i].kind;
+        if (kind == VIR_FILL) {
+            for (uint32_t k = 0; k < i; k++)
+                if (rest[k].kind == VIR_SPILL && rest[k].slot == rest[i].slot)
+                    return;
+            const struct vir_instruction lookup = spill_lookup(expander, &rest[i]);
+            launch(expander, &lookup, MARK_FILL);
+            expander->fills_ahead++;
+        } else if (kind != VIR_ALU && kind != VIR_CONSTANT && kind != VIR_MULTIPLY && kind != VIR_SPILL &&
+                   kind != VIR_SWAP) {
+            return;
         }
     }
 }
 
-/* Reads what the `count` lookups have asked for, after a switch unless they all share the last one, as the first
- * `sharing` of them do. */
-static void await_results(struct expander *expander, const struct vir_instruction *lookups, uint32_t count,
-                          uint32_t sharing)
+static void expand_fill(struct expander *expander, const struct vir_instruction *instructions, uint32_t count)
 {
-    struct packer *packer = &expander->packer;
-    const uint32_t words = expander->words_requested - expander->words_read;
-    INVARIANT(packer->arena, words <= expander->queue_words);
-    const uint32_t near_end = packer->end - min_u32(packer->end, words + 1);
-    if (sharing == count) {
-        const uint32_t arrived = min_u32(near_end, expander->all_requested + TARGET_LOOKUP_LATENCY);
-        read_results(expander, lookups, count, max_u32(packer->section, arrived));
-        return;
+    if (expander->fills_ahead) {
+        expander->fills_ahead--;
+    } else {
+        const struct vir_instruction lookup = spill_lookup(expander, instructions);
+        launch(expander, &lookup, MARK_FILL);
+        if (expander->shares_switches && expander->all_requested > expander->packer.section)
+            launch_later_fills(expander, instructions + 1, count - 1);
     }
-    const uint32_t early = packer->target->results_outlast_switches ? 0 : sharing;
-    read_results(expander, lookups, early, packer->section);
-    expand_switch(expander, (struct packer_switch_request){ .after = max_u32(expander->all_written, near_end) },
-                  lookups->accumulators_live);
-    read_results(expander, lookups + early, count - early, packer->section);
+    await_results(expander, 1, instructions->accumulators_live);
 }
 
-static bool reads_result_of(const struct vir_instruction *reader, const struct vir_instruction *lookups, uint32_t count)
+void expand_lookup(struct expander *expander, const struct vir_instruction *instructions, uint32_t count)
 {
-    for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++)
-        for (uint32_t i = 0; i < count && reader->operands[k].kind == VIR_REGISTER; i++)
-            if (memchr(lookups[i].registers, (int)reader->operands[k].index, lookups[i].result_count))
-                return true;
-    return false;
-}
-
-uint32_t expand_lookups(struct expander *expander, const struct vir_instruction *instructions, uint32_t count)
-{
-    const bool spill_code = instructions->kind != VIR_LOOKUP;
-    const struct vir_instruction first = spill_code ? spill_lookup(expander, instructions) : *instructions;
-    if (!first.result_count) {
-        store(expander, &first, spill_code ? MARK_SPILL : MARK_NONE);
-        if (spill_code && expander->switches_at_spills && !first.accumulators_live)
+    if (instructions->kind == VIR_FILL) {
+        expand_fill(expander, instructions, count);
+    } else if (instructions->kind == VIR_SPILL) {
+        const struct vir_instruction lookup = spill_lookup(expander, instructions);
+        store(expander, &lookup, MARK_SPILL);
+        if (expander->switches_at_spills && !lookup.accumulators_live)
             expand_switch(expander, (struct packer_switch_request){ .after = expander->all_written }, 0);
-        return 1;
+    } else if (instructions->result_count == 0) {
+        store(expander, instructions, MARK_NONE);
+    } else {
+        launch(expander, instructions, MARK_NONE);
+        if (!batch_goes_on(expander, instructions + 1, count - 1))
+            await_results(expander, expander->words_requested - expander->words_read, instructions->accumulators_live);
     }
-    launch(expander, &first, spill_code ? MARK_FILL : MARK_NONE);
-    uint32_t members = 1, words = first.result_count;
-    uint32_t sharing = expander->all_requested <= expander->packer.section;
-    for (; members < count && !spill_code && instructions[members].batch_role == BATCH_FURTHER; members++) {
-        const struct vir_instruction *further = &instructions[members];
-        if (words + further->result_count > expander->queue_words || reads_result_of(further, instructions, members))
-            break;
-        launch(expander, further, MARK_NONE);
-        words += further->result_count;
-        sharing += expander->all_requested <= expander->packer.section;
-    }
-    await_results(expander, instructions, members, sharing);
-    return members;
 }
 
 void expand_wait(struct expander *expander)

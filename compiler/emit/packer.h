@@ -19,7 +19,7 @@ struct packer_slot {
     struct qpu_instruction instruction;
     uint32_t taken;  /* the uniform that it takes from the stream */
     uint32_t held;   /* the uniform that must be in the uniform register as it starts */
-    uint32_t target; /* of a branch: a block */
+    uint32_t target; /* of a branch: a block, until all are packed and it becomes a slot */
     uint32_t line;
     uint8_t peripherals;     /* enum peripheral */
     uint8_t mark;            /* enum kernel_mark */

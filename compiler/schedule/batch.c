@@ -68,7 +68,6 @@ static bool may_overtake(const struct plan *plan, ir_value lookup, const ir_valu
 static uint32_t gather(struct batcher *batcher, uint32_t start, ir_value *members)
 {
     const struct plan *plan = batcher->plan;
-    const ir_value predicate = ir_at(plan->program, members[0])->operands[IR_PREDICATE];
     const uint32_t reach = batcher->options->allowed & PLAN_HOISTING ? BATCH_LOOK_AHEAD : MAX_VECTOR_WORDS;
     ir_value passed[BATCH_MAX_PASSED];
     uint32_t count = 1, passed_count = 0, words = plan_vector_words(plan, members[0]),
@@ -80,7 +79,7 @@ static uint32_t gather(struct batcher *batcher, uint32_t start, ir_value *member
             break;
         if (plan_touches_memory(instruction) && !batcher->placed[value]) {
             const uint32_t more = plan_vector_words(plan, value);
-            if (is_lookup_with_result(instruction) && instruction->operands[IR_PREDICATE] == predicate) {
+            if (is_lookup_with_result(instruction)) {
                 if (words + more > batcher->options->queue_words ||
                     pressure + words + more + BATCH_SPARE_REGISTERS > batcher->options->file_registers)
                     break;

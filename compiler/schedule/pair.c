@@ -183,6 +183,14 @@ static uint32_t rehearse_batch(struct pairing *pairing, const struct vir_instruc
     pairing->memory_free = slot + 1;
     for (uint32_t i = 0, made = slot + (members->kind == VIR_LOOKUP); i < count; made += members[i++].result_count)
         record(pairing, &members[i], slot, made);
+    /* The rest of a batch can follow after its predicate's arithmetic. No result is there before that. */
+    if (members->batch_role == BATCH_FIRST)
+        pairing->awaited.count = 0;
+    for (uint32_t i = 0; i < pairing->awaited.count && members->batch_role == BATCH_FURTHER; i++)
+        pairing->lives[pairing->awaited.items[i]].ready = slot + 2;
+    for (uint32_t i = 0; i < count && members->batch_role != BATCH_NONE; i++)
+        for (uint32_t k = 0; k < members[i].result_count; k++)
+            LIST_PUSH(pairing->scratch, &pairing->awaited, members[i].result + k);
     return slot;
 }
 

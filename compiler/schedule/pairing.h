@@ -35,6 +35,7 @@ struct pairing {
     struct pairing_life *lives; /* by value */
     uint32_t registers;         /* the most pressure that a move up may cause */
     uint32_t position, pressure;
+    index_list awaited; /* the results of the last batch */
 
     struct pairing_slot *slots; /* of the open block */
     uint32_t begin, end;        /* its first slot, and the one after its last so far */

@@ -184,10 +184,7 @@ static void link_values(struct graph_maker *maker, uint32_t index)
         value->uniform = NO_UNIFORM;
     } else {
         task->result = maker->current[written] = add_value(maker, written, task->position, index);
-        const bool copies = task->alu.op == QPU_OP_MOV && !task->alu.inputs[0].unpack && !task->alu.flags;
-        stretch->values.items[task->result].uniform = task->signal == QPU_SIGNAL_LDUNIFRF ? task->taken
-                                                      : copies                            ? task->uniforms[0]
-                                                                                          : NO_UNIFORM;
+        stretch->values.items[task->result].uniform = repack_copied_uniform(task);
     }
     stretch->values.items[task->result].needs_file |= task->peripheral & (PERIPHERAL_SFU | PERIPHERAL_VPM);
 }

@@ -154,6 +154,17 @@ static void release(struct repack_stretch *stretch, uint32_t index, uint32_t fre
         vacate(stretch, value->number, free_since);
 }
 
+/* A variable that starts as a constant can give it to others, as when many sums are cleared. */
+static void offer_constant(struct repack_stretch *stretch, const struct repack_task *task, uint32_t number)
+{
+    const uint32_t uniform = repack_copied_uniform(task);
+    if (uniform == NO_UNIFORM || repack_holder(stretch, uniform) != QPU_NO_REGISTER)
+        return;
+    stretch->registers[number].uniform = uniform;
+    stretch->registers[number].loaded_at = repack_now(stretch);
+    stretch->uniform_holders[uniform] = (uint8_t)number;
+}
+
 void repack_use_registers(struct repack_stretch *stretch, const struct repack_task *task, uint32_t result_register)
 {
     struct repack_value *values = stretch->values.items;
@@ -171,9 +182,12 @@ void repack_use_registers(struct repack_stretch *stretch, const struct repack_ta
     value->ready = now + 1 + is_late;
     if (task->amends) {
         value->uses_left--;
+        stretch->registers[value->number].uniform = NO_UNIFORM;
     } else {
         value->made = now;
         occupy(stretch, result_register, task->result);
+        if (value->last == REPACK_NONE)
+            offer_constant(stretch, task, result_register);
         uint32_t *claimant = &stretch->registers[value->home].wanted_by;
         while (*claimant != REPACK_NONE && is_made(&values[*claimant]))
             *claimant = values[*claimant].next_at_home;

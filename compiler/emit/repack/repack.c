@@ -98,13 +98,13 @@ static bool spread_pins(struct repacker *repacker)
     return changed;
 }
 
-static void find_cuts(struct repacker *repacker, const uint32_t *starts)
+static void find_cuts(struct repacker *repacker)
 {
     for (uint32_t index = 0; index < repacker->count; index++) {
         pin_special_slot(repacker, index);
         if (repacker->slots[index].instruction.is_branch)
-            repacker->is_start[starts[repacker->slots[index].target]] =
-                repacker->is_start[index + 1 + QPU_BRANCH_DELAY_SLOTS] = true;
+            repacker->is_start[repacker->slots[index].target] = repacker->is_start[index + 1 + QPU_BRANCH_DELAY_SLOTS] =
+                true;
     }
     uint32_t end = repacker->count - 1;
     while (!repacker->slots[end].at_switch)
@@ -150,7 +150,7 @@ static void summarise_slot(const struct target *target, const struct packer_slot
         note_write(piece, target->uniform_register);
 }
 
-static void list_pieces(struct repacker *repacker, const uint32_t *starts)
+static void list_pieces(struct repacker *repacker)
 {
     for (uint32_t index = 0; index < repacker->count; index++) {
         if (index == 0 || repacker->is_start[index] || repacker->pinned[index] != repacker->pinned[index - 1]) {
@@ -172,7 +172,7 @@ static void list_pieces(struct repacker *repacker, const uint32_t *starts)
         const bool falls =
             piece->end < repacker->count && !(branches && branch->instruction.branch.condition == QPU_BRANCH_ALWAYS);
         piece->successors[0] = falls ? index + 1 : REPACK_NONE;
-        piece->successors[1] = branches ? repacker->piece_at[starts[branch->target]] : REPACK_NONE;
+        piece->successors[1] = branches ? repacker->piece_at[branch->target] : REPACK_NONE;
     }
 }
 
@@ -281,7 +281,51 @@ static bool repack_piece(const struct repacker *repacker, const struct repack_so
     return is_shorter;
 }
 
-void repack_program(struct packer *packer, const struct repack_options *options, uint32_t *starts)
+static bool is_empty(const struct packer_slot *slot)
+{
+    const struct qpu_instruction *instruction = &slot->instruction;
+    return !instruction->is_branch && !instruction->signals && instruction->alus[QPU_ADD_ALU].op == QPU_OP_NOP &&
+           instruction->alus[QPU_MUL_ALU].op == QPU_OP_NOP;
+}
+
+/* Whether the slot can run on a path that it was not meant for, where `live` is needed. */
+static bool is_harmless(const struct target *target, const struct packer_slot *slot, struct ra_set live)
+{
+    const struct qpu_instruction *instruction = &slot->instruction;
+    if (instruction->is_branch || instruction->signals || (slot->peripherals & ~PERIPHERAL_SFU) ||
+        has_alu(slot, QPU_OP_MULTOP))
+        return false;
+    for (const struct qpu_alu *alu = instruction->alus; alu < instruction->alus + QPU_ALUS; alu++) {
+        const uint32_t number = alu->op == QPU_OP_NOP ? QPU_NO_REGISTER : repack_named_register(alu->destination);
+        if (alu->op != QPU_OP_NOP &&
+            (number == QPU_NO_REGISTER || number == target->uniform_register || alu->flags || ra_set_has(live, number)))
+            return false;
+    }
+    return true;
+}
+
+/* Gives each branch its target's slot. Delay slots that are still empty take copies of the first instructions there,
+ * and the branch leads past those. */
+static void aim_branches(const struct repacker *repacker, const uint32_t *new_starts, slot_list *code)
+{
+    for (uint32_t index = 0; index < repacker->pieces.count; index++) {
+        const uint32_t *successors = repacker->pieces.items[index].successors;
+        if (successors[1] == REPACK_NONE)
+            continue;
+        const uint32_t end = new_starts[index + 1], branch = end - QPU_BRANCH_DELAY_SLOTS - 1;
+        const struct ra_set live =
+            successors[0] == REPACK_NONE ? (struct ra_set){ { 0 } } : repacker->pieces.items[successors[0]].live_in;
+        const uint32_t target_end = repacker->pieces.items[successors[1]].is_pinned ? 0 : new_starts[successors[1] + 1];
+        uint32_t target = new_starts[successors[1]], hole = end;
+        while (is_empty(&code->items[hole - 1]))
+            hole--;
+        while (hole < end && target < target_end && is_harmless(repacker->packer->target, &code->items[target], live))
+            code->items[hole++] = code->items[target++];
+        code->items[branch].target = target;
+    }
+}
+
+void repack_program(struct packer *packer, const struct repack_options *options)
 {
     struct arena *arena = packer->arena;
     struct repacker repacker = { .packer = packer,
@@ -291,13 +335,13 @@ void repack_program(struct packer *packer, const struct repack_options *options,
                                  .pinned = ARENA_ARRAY(arena, bool, packer->end + 1),
                                  .is_start = ARENA_ARRAY(arena, bool, packer->end + 1),
                                  .piece_at = ARENA_ARRAY(arena, uint32_t, packer->end + 1) };
-    find_cuts(&repacker, starts);
-    list_pieces(&repacker, starts);
+    find_cuts(&repacker);
+    list_pieces(&repacker);
     find_liveness(&repacker);
 
     slot_list code = { 0 };
     LIST_RESERVE(arena, &code, packer->end);
-    uint32_t *new_starts = ARENA_UNINITIALISED(arena, uint32_t, repacker.pieces.count);
+    uint32_t *new_starts = ARENA_UNINITIALISED(arena, uint32_t, repacker.pieces.count + 1);
     struct repack_source source = { 0 };
     for (uint32_t index = 0; index < repacker.pieces.count; index++) {
         const struct repack_piece *piece = &repacker.pieces.items[index];
@@ -314,8 +358,8 @@ void repack_program(struct packer *packer, const struct repack_options *options,
                 code.items[code.count++] = *slot;
         }
     }
-    for (uint32_t block = 0; block < packer->program->blocks.count; block++)
-        starts[block] = new_starts[repacker.piece_at[starts[block]]];
+    new_starts[repacker.pieces.count] = code.count;
+    aim_branches(&repacker, new_starts, &code);
     packer->slots.items = code.items;
     packer->slots.count = packer->slots.capacity = packer->end = code.count;
 }

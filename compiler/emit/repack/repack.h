@@ -22,7 +22,7 @@ struct repack_options {
     uint32_t queue_words;
 };
 
-/* Replaces the packer's slots. `starts` has the first slot of each block that a branch leads to, and is kept true. */
-void repack_program(struct packer *packer, const struct repack_options *options, uint32_t *starts);
+/* Replaces the packer's slots. Before and after, the target of a branch is a slot. */
+void repack_program(struct packer *packer, const struct repack_options *options);
 
 #endif

@@ -154,6 +154,22 @@ static inline uint32_t repack_now(const struct repack_stretch *stretch)
     return stretch->slots.count - 1;
 }
 
+/* The uniform that the task only copies, or NO_UNIFORM. */
+static inline uint32_t repack_copied_uniform(const struct repack_task *task)
+{
+    if (task->signal == QPU_SIGNAL_LDUNIFRF)
+        return task->taken;
+    return task->alu.op == QPU_OP_MOV && !task->alu.inputs[0].unpack && !task->alu.flags ? task->uniforms[0]
+                                                                                         : NO_UNIFORM;
+}
+
+/* A register in which the uniform lies, or QPU_NO_REGISTER. */
+static inline uint32_t repack_holder(const struct repack_stretch *stretch, uint32_t uniform)
+{
+    const uint32_t number = stretch->uniform_holders[uniform];
+    return number != QPU_NO_REGISTER && stretch->registers[number].uniform == uniform ? number : QPU_NO_REGISTER;
+}
+
 static inline struct qpu_input repack_input(uint32_t number, uint8_t unpack)
 {
     const bool in_file = number < QPU_REGISTER_R0;

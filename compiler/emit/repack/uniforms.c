@@ -75,8 +75,8 @@ uint32_t repack_list_supplies(const struct repack_stretch *stretch, const struct
     /* An immediate would keep a thrsw out of its slot. */
     const bool is_near_switch = stretch->switch_position - task->position <= REPACK_SWITCH_SHADOW;
     uint32_t count = 0;
-    const uint32_t holder = stretch->uniform_holders[uniform];
-    const bool is_held = holder != QPU_NO_REGISTER && stretch->registers[holder].uniform == uniform;
+    const uint32_t holder = repack_holder(stretch, uniform);
+    const bool is_held = holder != QPU_NO_REGISTER && stretch->registers[holder].loaded_at < repack_now(stretch);
     if (is_held)
         supplies[count++] = (struct repack_supply){ repack_input(holder, QPU_UNPACK_NONE), REPACK_NONE };
     if (small >= 0 && !is_near_switch)
@@ -128,5 +128,6 @@ void repack_read_uniform(struct repack_stretch *stretch, uint32_t uniform, struc
     }
     struct repack_register *state = &stretch->registers[qpu_read_register(input)];
     state->free_since = repack_now(stretch);
-    stretch->slots.items[state->loaded_at].is_load_unread = false;
+    if (state->occupant == REPACK_NONE)
+        stretch->slots.items[state->loaded_at].is_load_unread = false;
 }
