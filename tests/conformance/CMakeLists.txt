@@ -11,7 +11,7 @@ file(GLOB miscompiles CONFIGURE_DEPENDS miscompiles/*.amber)
 # Scripts that go beyond what Mesa offers or promises, so that no other driver confirms them.
 foreach(version 42 71)
     set(run qpurig run --on host --v3d ${version} --fail-on-skip)
-    add_test(NAME conformance_robust_${version} COMMAND ${run} --robust robust.amber
+    add_test(NAME conformance_robust_${version} COMMAND ${run} --robust robust.amber robust_wrapping.amber
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     add_test(NAME conformance_miscompiles_${version} COMMAND ${run} ${miscompiles})
     add_test(NAME conformance_extensions_${version}

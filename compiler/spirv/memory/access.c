@@ -29,7 +29,8 @@ static ir_value add_guarded(struct spirv_reader *reader, struct ir_instruction *
     const ir_value size =
         uniform(reader, UNIFORM_BUFFER_BYTES, reader->module->objects.items[instruction->object].buffer);
     const ir_value end = with_integer(reader, IR_AND, size, ~(bytes - 1)); /* the offset is a multiple of `bytes` */
-    const ir_value offset = with_integer(reader, IR_ADD, instruction->operands[0], instruction->immediate);
+    const ir_value offset =
+        spirv_add_saturating(reader, instruction->operands[0], integer(reader, instruction->immediate));
     const ir_value inside = binary(reader, IR_LESS_UNSIGNED, offset, end);
     if (instruction->op == IR_LOAD) {
         instruction->operands[0] = choose(reader, inside, offset, reader->zero);

@@ -65,13 +65,39 @@ static uint32_t stride_of(struct spirv_reader *reader, const struct spirv_pointe
     return checked_distance(reader, type, pointer->matrix_stride, pointer->matrix_stride != 0, "MatrixStride");
 }
 
+/* Under `robust` the offsets into a buffer saturate, so that no index, however large, wraps round into it. */
+static bool saturates(const struct spirv_reader *reader, const struct spirv_pointer *pointer)
+{
+    return pointer->variable->kind == VARIABLE_BUFFER && reader->input->options->robust;
+}
+
+static void advance(const struct spirv_reader *reader, struct spirv_pointer *pointer, uint64_t bytes)
+{
+    const uint64_t offset = pointer->offset + bytes;
+    pointer->offset = offset > UINT32_MAX && saturates(reader, pointer) ? UINT32_MAX : (uint32_t)offset;
+}
+
+ir_value spirv_add_saturating(struct spirv_reader *reader, ir_value a, ir_value b)
+{
+    const struct ir_program *program = &reader->builder.program;
+    if ((uint64_t)ir_at(program, a)->maximum + ir_at(program, b)->maximum > UINT32_MAX)
+        a = binary(reader, IR_MIN_UNSIGNED, a, with_integer(reader, IR_XOR, b, UINT32_MAX));
+    return binary(reader, IR_ADD, a, b);
+}
+
+static ir_value scale_saturating(struct spirv_reader *reader, ir_value index, uint32_t stride)
+{
+    const ir_value wraps = binary(reader, IR_LESS_UNSIGNED, integer(reader, UINT32_MAX / stride), index);
+    return choose(reader, wraps, integer(reader, UINT32_MAX), with_integer(reader, IR_MULTIPLY, index, stride));
+}
+
 static void step_to_member(struct spirv_reader *reader, struct spirv_pointer *pointer, uint32_t index)
 {
     if (index >= pointer->type->count)
         INVALID(reader, "there is no member %u in a structure of %u", index, pointer->type->count);
     const struct spirv_member *member = &pointer->type->members[index];
     if (pointer->variable->layout == LAYOUT_EXPLICIT)
-        pointer->offset += checked_distance(reader, member->type, member->offset, member->has_offset, "Offset");
+        advance(reader, pointer, checked_distance(reader, member->type, member->offset, member->has_offset, "Offset"));
     else
         pointer->offset +=
             (pointer->variable->layout == LAYOUT_PADDED ? member->padded_word : member->first_word) * WORD_BYTES;
@@ -87,7 +113,7 @@ void spirv_step(struct spirv_reader *reader, struct spirv_pointer *pointer, uint
         step_to_member(reader, pointer, index);
         return;
     }
-    pointer->offset += index * stride_of(reader, pointer);
+    advance(reader, pointer, (uint64_t)index * stride_of(reader, pointer));
     pointer->type = pointer->type->element;
 }
 
@@ -125,6 +151,12 @@ static void step_by_value(struct spirv_reader *reader, struct spirv_pointer *poi
     /* Tells the optimiser that only this vector is touched, so that the rest of the variable can stay in registers. */
     if (variable->kind == VARIABLE_LOCAL && pointer->type->kind == TYPE_VECTOR && variable->type != pointer->type)
         index = with_integer(reader, IR_MIN_UNSIGNED, index, pointer->type->count - 1);
+    ir_value *offset = &pointer->varying[POINTER_OFFSET];
+    pointer->type = pointer->type->element;
+    if (saturates(reader, pointer)) {
+        *offset = spirv_add_saturating(reader, *offset, scale_saturating(reader, index, stride));
+        return;
+    }
     const struct ir_instruction *sum = ir_at(&reader->builder.program, index);
     uint32_t term;
     if (sum->op == IR_ADD && is_constant(reader, sum->operands[1], &term)) {
@@ -132,9 +164,7 @@ static void step_by_value(struct spirv_reader *reader, struct spirv_pointer *poi
         index = sum->operands[0];
     }
     const ir_value scaled = with_integer(reader, IR_MULTIPLY, index, stride);
-    ir_value *offset = &pointer->varying[POINTER_OFFSET];
     *offset = *offset == reader->zero ? scaled : binary(reader, IR_ADD, *offset, scaled);
-    pointer->type = pointer->type->element;
 }
 
 void spirv_access_chain(struct spirv_reader *reader)

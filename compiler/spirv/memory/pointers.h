@@ -38,6 +38,9 @@ void spirv_step(struct spirv_reader *reader, struct spirv_pointer *pointer, uint
 /* The offset of the end of what a pointer points to, in an explicit layout; it saturates. */
 uint32_t spirv_extent(struct spirv_reader *reader, const struct spirv_pointer *pointer);
 
+/* a + b, or all ones if that would wrap. */
+ir_value spirv_add_saturating(struct spirv_reader *reader, ir_value a, ir_value b);
+
 /* Translates the OpAccessChain in hand. */
 void spirv_access_chain(struct spirv_reader *reader);
 
