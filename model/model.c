@@ -85,8 +85,14 @@ char *model_complain(struct model *model, enum model_certainty certainty, const 
         model->gpu.job = JOB_STUCK;
         model->run->core.horizon = 0; /* which ends the running thread's turn */
     }
+    model->fault_is_fresh = false;
+    if (model->objection.kind == ERROR_NONE && model->deferred.kind != ERROR_NONE) {
+        model->objection = model->deferred;
+        model->deferred.kind = ERROR_NONE;
+    }
     if (model->objection.kind != ERROR_NONE)
         return NULL;
+    model->fault = (struct model_fault){ 0 };
     model->objection.kind = ERROR_RULE;
     return model->objection.message;
 }
@@ -292,6 +298,7 @@ void model_add_observer(struct model *model, struct model_observer *observer)
 void model_forget_observers(struct model *model)
 {
     model->observers = NULL;
+    model->defers_unset_shared = false;
 }
 
 struct model_counts model_counts(const struct model *model)

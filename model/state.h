@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "hal/v3d/chip.h"
 #include "hal/v3d/transfer.h"
-#include "model/model.h"
+#include "model/fault.h"
 
 enum {
     MODEL_MAX_REGIONS = 1024,
@@ -131,6 +131,10 @@ struct model {
     struct error objection;                             /* the first that `bus_check` has not yet taken */
     struct model_warning warnings[MODEL_WARNING_KINDS]; /* the first of each kind in the latest job */
     uint32_t warning_kinds;
+    struct model_fault fault; /* the facts of the latest job's objection */
+    bool fault_is_fresh;      /* the caller that has just objected may add to them */
+    bool defers_unset_shared;
+    struct error deferred; /* an objection that waits for the job's end */
     struct model_counts counts;
 
     struct model_board board;

@@ -128,3 +128,16 @@ void model_dispatch_write_payload(const struct model_run *run, const struct mode
     current[0] = ids->bits[0] << 16 | indices->bits[0] >> (16 + dispatch->slot_bits);
     current[1] = ids->bits[0] >> 16 | indices->bits[0] << 16;
 }
+
+struct model_invocation model_dispatch_invocation(const struct model_dispatch *dispatch, uint32_t batch, uint32_t lane)
+{
+    const uint32_t position = QPU_LANES * (batch % dispatch->pack_batches) + lane, *counts = dispatch->counts;
+    const uint32_t number = batch / dispatch->pack_batches * dispatch->packing + position / dispatch->invocations;
+    return (struct model_invocation){
+        .workgroup = { number % counts[0] + dispatch->first_ids[0],
+                       number / counts[0] % counts[1] + dispatch->first_ids[1],
+                       number / counts[0] / counts[1] + dispatch->first_ids[2] },
+        .local_index = position % dispatch->invocations,
+        .workgroup_number = number,
+    };
+}

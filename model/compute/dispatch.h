@@ -10,6 +10,7 @@ struct model_supergroup {
     uint64_t first_workgroup;
     uint32_t started, waiting, ended; /* batches */
     uint64_t last_arrival;
+    uint32_t first_ended; /* the batch */
 };
 
 struct model_dispatch {
@@ -29,7 +30,10 @@ struct model_dispatch {
     uint64_t batches_started;
 };
 
-/* batch.c: reads the dispatch words, false after an objection; gives a new thread the next batch. */
+/* batch.c: who a lane of a batch is. */
+struct model_invocation model_dispatch_invocation(const struct model_dispatch *dispatch, uint32_t batch, uint32_t lane);
+
+/* Also there: reads the dispatch words, false after an objection; gives a new thread the next batch. */
 bool model_dispatch_read(const struct model_run *run, struct model_dispatch *dispatch);
 void model_dispatch_write_payload(const struct model_run *run, const struct model_dispatch *dispatch,
                                   struct model_thread *thread);

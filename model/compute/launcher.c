@@ -68,6 +68,19 @@ static void try_barrier(struct model_run *run, struct model_supergroup *supergro
     supergroup->waiting = 0;
 }
 
+static void blame_barrier(const struct model_run *run, const struct model_supergroup *supergroup)
+{
+    struct model *model = run->model;
+    const struct model_thread *waiting = model->threads;
+    while (waiting->state != THREAD_WAITING || waiting->context != supergroup)
+        waiting++;
+    if (!model->fault_is_fresh)
+        return;
+    model->fault = model_fault_of_thread(run, waiting, FAULT_BARRIER, ALL_LANES);
+    model->fault.instruction = waiting->barrier_at;
+    model->fault.other = model_dispatch_invocation(run->job, supergroup->first_ended, 0);
+}
+
 /* The thread has reached a barrier, or its end. */
 static void arrive(struct model_run *run, struct model_thread *thread)
 {
@@ -80,9 +93,10 @@ static void arrive(struct model_run *run, struct model_thread *thread)
     if (thread->state == THREAD_WAITING && supergroup->batches > room)
         model_thread_object(run, thread, RULE_FIRM, "R46", "a barrier waits for %u batches, and the QPUs hold %u",
                             supergroup->batches, room);
-    if (supergroup->waiting && supergroup->ended)
-        model_thread_object(run, thread, RULE_OPEN, "R46",
-                            "one batch of a supergroup ends, and another waits at a barrier");
+    if (supergroup->waiting && supergroup->ended &&
+        !model_thread_object(run, thread, RULE_OPEN, "R46",
+                             "one batch of a supergroup ends, and another waits at a barrier"))
+        blame_barrier(run, supergroup);
     thread->pc++;
     try_barrier(run, supergroup);
 }
@@ -101,7 +115,8 @@ static void thread_switched(struct model_run *run, struct model_thread *thread)
 static void thread_ended(struct model_run *run, struct model_thread *thread)
 {
     struct model_supergroup *supergroup = thread->context;
-    supergroup->ended++;
+    if (supergroup->ended++ == 0)
+        supergroup->first_ended = thread->batch;
     arrive(run, thread);
 }
 
@@ -114,6 +129,12 @@ static void start(struct model_run *run)
     if (model_tolerates(run->model, RULE_FORGIVEN) ||
         model_memory_is_mapped(run, NULL, dispatch->uniform_address, "the uniform stream"))
         feed(run, 0);
+}
+
+static void locate(const struct model_run *run, const struct model_thread *thread, uint32_t lane,
+                   struct model_invocation *invocation)
+{
+    *invocation = model_dispatch_invocation(run->job, thread->batch, lane);
 }
 
 static void finish(struct model_run *run)
@@ -129,5 +150,6 @@ const struct model_launcher model_compute_launcher = {
     .feed = feed,
     .thread_switched = thread_switched,
     .thread_ended = thread_ended,
+    .locate = locate,
     .finish = finish,
 };

@@ -7,7 +7,7 @@ enum {
 };
 
 /* Padding lanes may steer a branch with undefined flags: it then goes either way. */
-static bool is_taken(const struct model_run *run, const struct model_thread *thread, const struct qpu_branch *branch)
+static bool is_taken(const struct model_run *run, struct model_thread *thread, const struct qpu_branch *branch)
 {
     const enum qpu_branch_condition condition = branch->condition;
     if (condition == QPU_BRANCH_ALWAYS)
@@ -25,6 +25,8 @@ static bool is_taken(const struct model_run *run, const struct model_thread *thr
     const uint32_t doubtful = thread->a.undefined & counted & thread->live;
     if (doubtful && !(found & ~thread->a.undefined))
         model_thread_object_to_undefined(run, thread, "the flag of a branch", lowest_bit(doubtful), thread->a.origin);
+    if (branch->offset < 0 && found && (condition == QPU_BRANCH_ANY_A || condition == QPU_BRANCH_ANY_NOT_A))
+        thread->looping = found;
     return (found != 0) != (condition == QPU_BRANCH_ALL_A || condition == QPU_BRANCH_ALL_NOT_A);
 }
 

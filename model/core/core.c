@@ -2,7 +2,7 @@
  *
  * Each QPU has its own clock. They take turns, each running up to a common horizon, so a thread that waits for one on
  * another QPU does see it progress. On one QPU, threads change only at a switch. */
-#include "model/core/machine.h"
+#include "model/observe/observer.h"
 
 enum {
     HORIZON_SLOTS = 256, /* long turns are quick */
@@ -92,6 +92,7 @@ static void retire(struct model_run *run, struct model_thread *thread)
 {
     struct model_qpu *qpu = thread->qpu;
     thread->state = THREAD_FREE;
+    MODEL_NOTIFY(run, thread_ended, thread);
     if (run->launcher->thread_ended)
         run->launcher->thread_ended(run, thread);
     qpu->leftover_config = thread->tmu.config;

@@ -29,6 +29,28 @@ enum {
 void model_describe_instruction(const struct model_run *run, const struct model_program *program, uint32_t index,
                                 char text[INSTRUCTION_TEXT_BYTES]);
 
+/* fault.c */
+struct model_invocation model_invocation_of(const struct model_run *run, const struct model_thread *thread,
+                                            uint32_t lane);
+void model_fault_name_region(struct model_fault *fault, const struct model_region *region);
+
+/* It is about the first live one of `lanes`. */
+struct model_fault model_fault_of_thread(const struct model_run *run, const struct model_thread *thread,
+                                         enum model_fault_kind kind, uint32_t lanes);
+
+/* Directly after an objection to an access: says whose it was. Does nothing after a warning. */
+void model_fault_blame_access(const struct model_run *run, const struct model_thread *thread, uint32_t lanes,
+                              uint32_t address, const char *use);
+
+/* In place of a register, this origin has 1 + the region's number, if that fits. */
+static inline uint32_t model_origin_past_region(const struct model_run *run, const struct model_page *page,
+                                                uint32_t instruction)
+{
+    const size_t number =
+        page->region->kind == MODEL_REGION_UNLABELLED ? 0 : 1 + (size_t)(page->region - run->model->regions);
+    return origin_of(CAUSE_PAST_REGION, number <= origin_register(UINT32_MAX) ? (uint32_t)number : 0, instruction);
+}
+
 /* plan.c: fills in the parts of a step that only make it quicker to issue. */
 void model_plan_step(const struct model_run *run, struct model_step *step);
 

@@ -69,14 +69,38 @@ bool model_thread_object(const struct model_run *run, const struct model_thread 
         if (thread)
             append_place(run, thread, message);
     }
+    if (thread && message == run->model->objection.message) {
+        run->model->fault = model_fault_of_thread(run, thread, FAULT_RULE, ALL_LANES);
+        run->model->fault_is_fresh = true;
+    }
     return model_tolerates(run->model, certainty);
+}
+
+static void blame_undefined(const struct model_run *run, const struct model_thread *thread, const char *use,
+                            uint32_t lane, uint32_t origin)
+{
+    struct model *model = run->model;
+    model->fault = model_fault_of_thread(run, thread, FAULT_UNDEFINED, 1u << lane);
+    model->fault.use = use;
+    model->fault.cause = origin_cause(origin);
+    model->fault.source_instruction = origin_instruction(origin);
+    if (origin_cause(origin) == CAUSE_PAST_REGION && origin_register(origin))
+        model_fault_name_region(&model->fault, &model->regions[origin_register(origin) - 1]);
 }
 
 bool model_thread_object_to_undefined(const struct model_run *run, const struct model_thread *thread, const char *use,
                                       uint32_t lane, uint32_t origin)
 {
     const enum model_cause cause = origin_cause(origin);
-    char *message = model_complain(run->model, RULE_OPEN, causes[cause].rule, use);
+    struct model *model = run->model;
+    const bool defers = cause == CAUSE_SHARED && model->defers_unset_shared;
+    if (defers && model->deferred.kind != ERROR_NONE)
+        return true;
+    char *message = defers ? model->deferred.message : model_complain(model, RULE_OPEN, causes[cause].rule, use);
+    if (defers)
+        model->deferred.kind = ERROR_RULE;
+    if (defers || message == model->objection.message)
+        blame_undefined(run, thread, use, lane, origin);
     if (message) {
         const uint32_t number = origin_register(origin);
         char source[INSTRUCTION_TEXT_BYTES] = "";
@@ -90,5 +114,5 @@ bool model_thread_object_to_undefined(const struct model_run *run, const struct 
             model_describe_instruction(run, thread->program, origin_instruction(origin), source);
         append(message, "%s%s", causes[cause].text, source);
     }
-    return model_tolerates(run->model, RULE_OPEN);
+    return defers || model_tolerates(model, RULE_OPEN);
 }

@@ -3,21 +3,33 @@
 #include "model/observe/observer.h"
 
 enum {
-    CLOCKS_PER_SLOT = 4,
     SLICE_WORK = 10000, /* instructions between two polls of the driver */
     SLICE_ROUNDS = 1000,
     IDLE_POLL_US = 10000, /* what a poll costs when nothing can run, so that a deadline comes soon */
 };
 
+uint64_t model_run_streaming_cycles(const struct model_run *run)
+{
+    const struct model_stepping *stepping = run->model->stepping;
+    return 1000 * run->memory.bytes_read / stepping->read_bytes_per_kilocycle +
+           1000 * run->memory.bytes_written / stepping->written_bytes_per_kilocycle;
+}
+
+uint64_t model_run_busiest_slots(const struct model_run *run)
+{
+    uint64_t slots = 0;
+    for (uint32_t i = 0; i < run->model->stepping->qpus; i++)
+        if (slots < run->core.qpus[i].clock)
+            slots = run->core.qpus[i].clock;
+    return slots;
+}
+
 /* The slowest of three: the busiest QPU, streaming all bytes to and from memory, and the work outside the QPUs. */
 static uint64_t estimate_cycles(const struct model_run *run)
 {
-    const struct model_stepping *stepping = run->model->stepping;
-    uint64_t cycles = 1000 * run->memory.bytes_read / stepping->read_bytes_per_kilocycle +
-                      1000 * run->memory.bytes_written / stepping->written_bytes_per_kilocycle;
-    for (uint32_t i = 0; i < stepping->qpus; i++)
-        if (cycles < CLOCKS_PER_SLOT * run->core.qpus[i].clock)
-            cycles = CLOCKS_PER_SLOT * run->core.qpus[i].clock;
+    const uint64_t streaming = model_run_streaming_cycles(run),
+                   issuing = CLOCKS_PER_SLOT * model_run_busiest_slots(run);
+    const uint64_t cycles = streaming > issuing ? streaming : issuing;
     return cycles > run->fixed_cycles ? cycles : run->fixed_cycles;
 }
 
@@ -65,7 +77,12 @@ static bool run_slice(void *context, struct error *error)
     const uint64_t work = work_done(run) - before;
     model->now_us += work || is_done(run) ? work / MODEL_INSTRUCTIONS_PER_US : IDLE_POLL_US;
     model->counts.cycles = estimate_cycles(run);
+    if (is_done(run) && model->deferred.kind != ERROR_NONE)
+        model_complain(model, RULE_FIRM, NULL, NULL);
     if (is_done(run) && model_run_goes_on(run)) {
+        for (struct model_observer *observer = model->observers; observer; observer = observer->next)
+            if (observer->job_ended)
+                observer->job_ended(observer, run);
         add_to_counters(run);
         model->gpu.job = JOB_NONE;
         run->launcher->finish(run);
@@ -115,6 +132,8 @@ void model_run_start(struct model *model, const struct model_launcher *launcher)
     arena_destroy(model->run_arena);
     model->run_arena = NULL;
     model->run = NULL;
+    model->fault = (struct model_fault){ 0 };
+    model->deferred.kind = ERROR_NONE;
     model->gpu.job = JOB_RUNNING;
     guarded(model, set_up, &(struct start){ .model = model, .launcher = launcher });
 }

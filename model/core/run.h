@@ -16,6 +16,10 @@
 #include "model/memory/memory.h"
 #include "model/state.h"
 
+enum {
+    CLOCKS_PER_SLOT = 4
+};
+
 struct model_launcher {
     const char *name; /* of the kind of job: "compute" */
 
@@ -29,6 +33,10 @@ struct model_launcher {
     /* Either may be NULL. An ended thread keeps its registers until the next one starts. */
     void (*thread_switched)(struct model_run *run, struct model_thread *thread);
     void (*thread_ended)(struct model_run *run, struct model_thread *thread);
+
+    /* Says what a lane works on, for messages. May be NULL. */
+    void (*locate)(const struct model_run *run, const struct model_thread *thread, uint32_t lane,
+                   struct model_invocation *invocation);
 
     /* Raises the job's interrupt. */
     void (*finish)(struct model_run *run);
@@ -82,6 +90,10 @@ static inline void model_run_spend(struct model_run *run, uint64_t work, uint64_
     run->work += work;
     run->fixed_cycles += cycles;
 }
+
+/* run.c: the two things that bound a job's time on the QPUs. */
+uint64_t model_run_streaming_cycles(const struct model_run *run);
+uint64_t model_run_busiest_slots(const struct model_run *run);
 
 /* core.c */
 void model_core_reset(struct model_run *run);

@@ -18,8 +18,12 @@ static uint32_t take(struct model_run *run, const struct model_thread *thread, s
         *stream =
             (struct model_stream){ .address = stream->address, .page = model_memory_page(run, thread, address, use) };
     struct model_page *page = stream->page;
-    if (!page || (offset == V3D_PAGE_BYTES - 4 && !model_memory_is_mapped(run, thread, address + 4, "the read-ahead")))
+    if (!page || (offset == V3D_PAGE_BYTES - 4 &&
+                  !model_memory_is_mapped(run, thread, address + 4, offset < page->limit ? "the read-ahead" : use))) {
+        if (stream == &thread->unifa)
+            model_fault_blame_access(run, thread, ALL_LANES, address, "a load");
         return 0;
+    }
     /* The streams have their own cache. A word that it had before a store stays as it was, unless it is evicted. */
     const bool stored = bitset_has(page->stored, offset / 4);
     const bool stale = stored && page->as_cached && bitset_has(page->streamed, offset / 4);
@@ -64,5 +68,6 @@ void model_stream_take_unifa(struct model_run *run, struct model_thread *thread,
     else
         model_thread_object(run, thread, RULE_FIRM, "R12", "no unifa write precedes ldunifa");
     model_value_splat(result, word);
-    model_value_spoil(result, ALL_LANES, undefined, origin_of(CAUSE_PAST_REGION, 0, thread->pc));
+    if (undefined)
+        model_value_spoil(result, ALL_LANES, undefined, model_origin_past_region(run, thread->unifa.page, thread->pc));
 }

@@ -290,7 +290,9 @@ static inline struct model_step *fetch(struct model_run *run, const struct model
 enum model_thread_outcome model_thread_run(struct model_run *run, struct model_thread *thread)
 {
     struct model_qpu *qpu = thread->qpu;
-    const uint32_t observed = run->model->observers != NULL;
+    uint32_t observed = 0;
+    for (const struct model_observer *observer = run->model->observers; observer; observer = observer->next)
+        observed |= observer->instruction_done != NULL;
     enum model_thread_outcome outcome = THREAD_PAUSED;
     uint32_t executed = 0;
     if (thread->kept_accumulators && qpu->latest != thread)

@@ -48,6 +48,7 @@ static void announce_barrier(const struct model_run *run, struct model_thread *t
     if (thread->tmu.store_unwaited)
         model_thread_object(run, thread, RULE_FORGIVEN, "R45", "syncb is written with no tmuwt since the last store");
     thread->barrier_pending = thread->section_has_waited = true;
+    thread->barrier_at = thread->pc;
 }
 
 static void configure_tmu(const struct model_run *run, struct model_thread *thread, const struct model_value *value)

@@ -68,7 +68,7 @@ static inline struct cell read_cell(const struct lookup *lookup, const struct mo
 {
     const uint32_t offset = address % V3D_PAGE_BYTES & ~3u, shift = 8 * (address % 4), pc = lookup->thread->pc;
     struct cell cell = { .undefined = model_page_bits_past_limit(page, offset),
-                         .origin = origin_of(CAUSE_PAST_REGION, 0, pc) };
+                         .origin = model_origin_past_region(lookup->run, page, pc) };
     memcpy(&cell.bits, page->bytes + offset, sizeof cell.bits);
     const struct model_shadow *shadow = page->shadow;
     if (shadow && offset < page->limit) {
@@ -145,8 +145,10 @@ static void load(struct lookup *lookup, uint64_t done_at)
         for (uint32_t rest = lookup->lanes; rest; rest &= rest - 1) {
             const uint32_t lane = lowest_bit(rest), address = word_address(lookup, lane, word);
             const struct model_page *page = find_page(lookup, address, "a load");
-            if (!page)
+            if (!page) {
+                model_fault_blame_access(lookup->run, lookup->thread, 1u << lane, address, "a load");
                 return;
+            }
             set_lane(result, lane, read_cell(lookup, page, address, lane));
         }
         if (lookup->type.bytes < 4)
@@ -158,8 +160,12 @@ static void load(struct lookup *lookup, uint64_t done_at)
 static struct model_page *page_to_store(struct lookup *lookup, uint32_t address, uint32_t lane, struct cell cell)
 {
     struct model_page *page = find_page(lookup, address, "a store");
-    if (!page || !model_memory_may_store(lookup->run, lookup->thread, page, address, lookup->type.bytes))
+    if (!page || !model_memory_may_store(lookup->run, lookup->thread, page, address, lookup->type.bytes)) {
+        if (!page || address % V3D_PAGE_BYTES + lookup->type.bytes > page->limit ||
+            page->region->kind != MODEL_REGION_BUFFER)
+            model_fault_blame_access(lookup->run, lookup->thread, 1u << lane, address, "a store");
         return NULL;
+    }
     if (cell.undefined && !page->shadow &&
         !model_thread_object_to_undefined(lookup->run, lookup->thread, "stored data", lane, cell.origin))
         return NULL;

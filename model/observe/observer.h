@@ -10,6 +10,11 @@ struct model_observer {
     /* Before the launcher has read anything. Memory from `run->arena` lasts until the next job. */
     void (*job_started)(struct model_observer *self, struct model_run *run);
 
+    /* Only if it ends well. */
+    void (*job_ended)(struct model_observer *self, struct model_run *run);
+
+    void (*thread_ended)(struct model_observer *self, struct model_run *run, struct model_thread *thread);
+
     /* The job's first use of a page, which still holds what it held at the start. */
     void (*page_opened)(struct model_observer *self, struct model_run *run, const struct model_page *page);
 

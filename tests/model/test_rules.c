@@ -207,7 +207,8 @@ static const struct example memory_and_barriers[] = {
     { "address: a store goes to byte 32760 of buffer, which has 32760", { ADDRESSES STORE(rf11) END, { RIG_BUFFER + RIG_BUFFER_BYTES - 60 } } },
     { "MMU fault: an access to the unmapped address 0x00070000 by L2T", { ADDRESSES LOAD(rf4) END, { RIG_UNMAPPED } },
       .also = "a load uses the unmapped address 0x70000: [4] " },
-    { "MMU fault: ", { ADDRESSES UNIFA NOP NOP NOP "nop; nop; ldunifa\n" END, { RIG_BUFFER + 0x8000 - 4 } }, .also = "read-ahead" },
+    { "MMU fault: ", { ADDRESSES UNIFA NOP NOP NOP "nop; nop; ldunifa\n" END, { RIG_SHARED + 0x8000 - 4 } }, .also = "read-ahead" },
+    { "MMU fault: ", { ADDRESSES UNIFA NOP NOP NOP "nop; nop; ldunifa\n" END, { RIG_BUFFER + 0x8000 - 4 } }, .also = "ldunifa uses" },
     { NULL, { ADDRESSES "mov.pushn -, rf11; nop\nmov.ifa tmua, rf10; nop\n" POP(rf4) END, { RIG_UNMAPPED } } },
     { "timeout: ", { "again:\nb again\n" NOP NOP NOP END } },
 };
