@@ -12,11 +12,11 @@ stand_in() {
     chmod +x "$work/bin/$1"
 }
 
-# on_system USER-ID PATTERN-OF-ABSENT-PACKAGES
+# on_system USER-ID PATTERN-OF-ABSENT-PACKAGES [CPU]
 on_system() {
     stand_in id "echo $1"
     stand_in dpkg-query "[[ \$4 =~ ^($2)\$ ]] || echo install ok installed"
-    PATH=$work/bin "$setup" >"$work/output"
+    PATH=$work/bin HOSTTYPE=${3:-x86_64} "$setup" >"$work/output"
 }
 
 fail() {
@@ -41,6 +41,9 @@ stand_in apt-get 'echo "apt-get $*"'
 stand_in sudo 'echo -n "sudo " && "$@"'
 
 on_system 1000 gcc-multilib
+lacks .
+
+on_system 1000 'gcc-multilib|gcc-aarch64.*' aarch64
 lacks .
 
 on_system 0 'gcc-multilib|mtools|picolibc.*'
