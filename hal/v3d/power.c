@@ -51,15 +51,31 @@ static bool move_bridge(const struct v3d *v3d, uint32_t bridge, bool stop, struc
     return bus_wait_for(v3d->bus, &wait, error);
 }
 
+/* Not confirmed: a firmware that keeps the clock running does the reset no harm. */
+static bool request_clock_stop(struct v3d *v3d, struct error *error)
+{
+    uint32_t request[2] = { MAILBOX_CLOCK_V3D, 0 };
+    return v3d->resets_with_clock || mailbox_call(&v3d->mailbox, MAILBOX_SET_CLOCK_STATE, request, 2, 0, NULL, error);
+}
+
+/* As in Linux: the reset sees the clock for a while, and ends with the clock stopped. */
+static bool end_reset(struct v3d *v3d, struct error *error)
+{
+    bus_delay_us(v3d->bus, CLOCK_SETTLE_US);
+    if (!request_clock_stop(v3d, error))
+        return false;
+    hold_reset(v3d, false, 0);
+    return v3d_switch_clock(v3d, true, error);
+}
+
 static bool release_behind_bridges(struct v3d *v3d, struct error *error)
 {
     const uint32_t found = bus_read32(v3d->bus, v3d->chip->bridges + ASB_IDENT);
     if (found != ASB_IDENT_WORD)
         return error_set(error, ERROR_DEVICE, "there is no V3D: the id of its bridges is 0x%08x, wanted 0x%08x", found,
                          ASB_IDENT_WORD);
-    bus_delay_us(v3d->bus, CLOCK_SETTLE_US);
-    hold_reset(v3d, false, CLOCK_SETTLE_US);
-    return true;
+    const bool is_up_already = bus_read32(v3d->bus, v3d->chip->grafx) & GRAFX_OUT_OF_RESET;
+    return is_up_already || end_reset(v3d, error);
 }
 
 static bool open_bridges(struct v3d *v3d, struct error *error)
@@ -70,26 +86,13 @@ static bool open_bridges(struct v3d *v3d, struct error *error)
     return true;
 }
 
-/* Not confirmed: a firmware that keeps the clock running does the reset no harm. */
-static bool request_clock_stop(struct v3d *v3d, struct error *error)
-{
-    uint32_t request[2] = { MAILBOX_CLOCK_V3D, 0 };
-    return mailbox_call(&v3d->mailbox, MAILBOX_SET_CLOCK_STATE, request, 2, 0, NULL, error);
-}
-
 static bool cycle_behind_bridges(struct v3d *v3d, struct error *error)
 {
     if (!move_bridge(v3d, ASB_SLAVE, true, error) || !move_bridge(v3d, ASB_MASTER, true, error) ||
         !request_clock_stop(v3d, error))
         return false;
     hold_reset(v3d, true, 100);
-    if (!v3d_switch_clock(v3d, true, error))
-        return false;
-    bus_delay_us(v3d->bus, CLOCK_SETTLE_US);
-    if (!request_clock_stop(v3d, error))
-        return false;
-    hold_reset(v3d, false, 0);
-    return v3d_switch_clock(v3d, true, error) && open_bridges(v3d, error);
+    return v3d_switch_clock(v3d, true, error) && end_reset(v3d, error) && open_bridges(v3d, error);
 }
 
 /* Pi 5 */

@@ -42,9 +42,25 @@ static bool release_reset(struct v3d *v3d, struct error *error)
     return v3d_power_sequence(v3d->chip)->release_reset(v3d, error);
 }
 
+/* For a GPU that did not come up: a full reset, and on a Pi 4 another with the clock running, as some bare-metal
+ * drivers do it. Later resets keep to the way that worked. `check` may be NULL. */
+static bool try_full_resets(struct v3d *v3d, bool (*check)(struct v3d *v3d, struct error *error))
+{
+    const uint32_t ways = v3d->chip->bridges ? 2 : 1;
+    for (uint32_t way = 0; way < ways; way++) {
+        struct error unreported; /* the first failure says most */
+        v3d->resets_with_clock = way == 1;
+        if (v3d_power_sequence(v3d->chip)->cycle(v3d, &unreported) && (!check || check(v3d, &unreported)))
+            return true;
+    }
+    v3d->resets_with_clock = false;
+    return false;
+}
+
 static bool connect(struct v3d *v3d, struct error *error)
 {
-    return v3d_power_sequence(v3d->chip)->connect(v3d, error);
+    return v3d_power_sequence(v3d->chip)->connect(v3d, error) ||
+           (error->kind == ERROR_TIMEOUT && try_full_resets(v3d, NULL));
 }
 
 static bool expect_word(const struct v3d *v3d, const char *name, uint64_t address, uint32_t wanted, struct error *error)
@@ -77,14 +93,9 @@ static bool read_identity(struct v3d *v3d, struct error *error)
     return true;
 }
 
-/* Some boards need the clock stopped around the reset, which only the full cycle does. */
 static bool identify(struct v3d *v3d, struct error *error)
 {
-    if (read_identity(v3d, error))
-        return true;
-    struct error second;
-    return error->kind == ERROR_DEVICE && v3d_power_sequence(v3d->chip)->cycle(v3d, &second) &&
-           read_identity(v3d, &second);
+    return read_identity(v3d, error) || (error->kind == ERROR_DEVICE && try_full_resets(v3d, read_identity));
 }
 
 static void set_interrupts(const struct v3d *v3d, uint64_t block, uint32_t wanted)

@@ -36,11 +36,12 @@ struct v3d {
     bool extra_set_up;            /* a setting: also write AXICFG and L2CACTL after a reset, as some drivers do */
 
     /* The driver's own. */
+    bool resets_with_clock; /* the usual way, with the clock stopped, has failed on this board */
     bool ready, needs_reset, table_changed;
     uint32_t mapping_count;
     struct v3d_mapping {
         uint32_t first_page, pages;
-        uint32_t window_page; /* counted from the end of the reserved bytes */
+        uint32_t window_page;    /* counted from the end of the reserved bytes */
     } mappings[V3D_MAX_REGIONS]; /* in the order of `window_page` */
 };
 

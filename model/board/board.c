@@ -39,6 +39,8 @@ void model_board_switch_clock(struct model *model, bool on)
 
 static bool bridge_is_stopped(const struct model *model, const struct model_bridge *bridge)
 {
+    if (model->config.defect == MODEL_BRIDGE_SILENT)
+        return true;
     return model->now_us >= bridge->obeys_at ? bridge->stop_requested : !bridge->stop_requested;
 }
 
@@ -97,7 +99,7 @@ static void write_bridge(struct model *model, struct model_bridge *bridge, uint3
     if (!stop && (in_reset(&model->board) || !model->board.clock_on))
         model_object(model, RULE_FIRM, "power: a bus bridge is opened while V3D is in reset or has no clock");
     bridge->stop_requested = stop;
-    bridge->obeys_at = model->config.defect == MODEL_BRIDGE_SILENT ? UINT64_MAX : model->now_us + BRIDGE_DELAY_US;
+    bridge->obeys_at = model->now_us + BRIDGE_DELAY_US;
 }
 
 static void request_reset(struct model *model)

@@ -123,25 +123,34 @@ static void a_kernel_that_fails_gets_a_second_try(void **state)
     arena_destroy(bench->arena);
 }
 
-static bool dead_until_the_clock_stops(struct rig *rig, enum rig_access access, uint64_t address, uint32_t *value)
+/* A board on which one register is stuck until the driver resets V3D with the clock running. */
+struct stuck_register {
+    uint64_t address;
+    uint32_t value;
+};
+
+static bool stuck_until_the_last_resort(struct rig *rig, enum rig_access access, uint64_t address, uint32_t *value)
 {
-    const uint32_t *message = (const uint32_t *)(void *)rig->v3d.mailbox.ram.bytes;
-    if (access == RIG_WRITE && message[2] == MAILBOX_SET_CLOCK_STATE && message[6] == 0)
-        rig->tap = NULL;
-    if (address != 0xfec00008)
+    const struct stuck_register *stuck = rig->tap_context;
+    if (access != RIG_READ || address != stuck->address || rig->v3d.resets_with_clock)
         return true;
-    *value = 0xdeadbeef;
+    *value = stuck->value;
     return false;
 }
 
-static void a_wrong_identity_is_tried_again_after_a_full_reset(void **state)
+static void a_wrong_identity_or_a_shut_bridge_gets_full_resets(void **state)
 {
     (void)state;
-    struct rig *rig = rig_open((struct model_config){ .version = QPU_V42 });
-    rig->tap = dead_until_the_clock_stops;
-    assert_succeeds(rig, v3d_bring_up(&rig->v3d, &rig->error));
-    assert_null(rig->tap);
-    rig_close(rig);
+    struct stuck_register registers[] = { { 0xfec00008, 0xdeadbeef }, { 0xfec1100c, 2 } };
+    for (size_t i = 0; i < COUNT_OF(registers); i++) {
+        struct rig *rig = rig_open((struct model_config){ .version = QPU_V42 });
+        rig->tap = stuck_until_the_last_resort;
+        rig->tap_context = &registers[i];
+        assert_succeeds(rig, v3d_bring_up(&rig->v3d, &rig->error));
+        assert_true(rig->v3d.resets_with_clock);
+        rig_pass(rig, &(struct rig_program){ .text = END });
+        rig_close(rig);
+    }
 }
 
 static void a_new_driver_clears_the_job_that_an_old_one_left(void **state)
@@ -234,7 +243,7 @@ int main(void)
         cmocka_unit_test(a_healthy_board_passes_every_rung),
         cmocka_unit_test(each_broken_board_fails_at_its_rung),
         cmocka_unit_test(a_kernel_that_fails_gets_a_second_try),
-        cmocka_unit_test(a_wrong_identity_is_tried_again_after_a_full_reset),
+        cmocka_unit_test(a_wrong_identity_or_a_shut_bridge_gets_full_resets),
         cmocka_unit_test(a_new_driver_clears_the_job_that_an_old_one_left),
         cmocka_unit_test(a_dump_shows_the_fault_and_the_job),
         cmocka_unit_test(a_dump_leaves_a_gpu_that_is_down_alone),

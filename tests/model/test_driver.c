@@ -51,7 +51,7 @@ static void pi4_writes_follow_the_page(void **state)
     (void)state;
     assert_writes(QPU_V42,
                   "fe00b8a0:30001(5,0) " PI4_CLOCK_ON "fe00b8a0:30004(5,0) fe00b8a0:38002(5,500000000) "
-                  "fe00b8a0:30002(5,0) fe10010c=5a000040 " PI4_OPEN PI4_COMMON,
+                  "fe00b8a0:30002(5,0) " PI4_CLOCK_OFF "fe10010c=5a000040 " PI4_CLOCK_ON PI4_OPEN PI4_COMMON,
                   PI4_FLUSH "fec04030=1 fec04024=f0f0f0f fec04908=10000 fec0490c=10000 fec04910=110 fec04914=0 "
                             "fec04918=60004 fec0491c=50000 fec04904=10000 fec04030=100 fec04030=5 ",
                   "fec04804=2 fec11008=5a000001 fec1100c=5a000001 " PI4_CLOCK_OFF
