@@ -8,8 +8,9 @@
 enum {
     POLL_US = 20,
     RESEND_US = 250000,
-    PATIENCE_US = 10000000, /* after which we stop repeating a text, and only listen */
-    TEXT_BYTES = 256,       /* short frames get through a noisy line */
+    PATIENCE_US = 10000000,   /* after which we stop repeating a text, and only listen */
+    LISTENING_US = 600000000, /* and after which the host is taken to be gone */
+    TEXT_BYTES = 256,         /* short frames get through a noisy line */
     IMAGE_SIZE_OFFSET = 16,
     IMAGE_MAX_BYTES = 30 << 20, /* it must end below the upload */
     CONTROL_C = 3,
@@ -226,7 +227,7 @@ static bool is_acknowledged(struct server *server, uint32_t number)
 static void await_any_caller(struct server *server)
 {
     set_baud(server, UART_DEFAULT_BAUD);
-    for (;;) {
+    for (const uint64_t deadline = now_us(server) + LISTENING_US; now_us(server) < deadline;) {
         uint8_t byte;
         struct frame frame;
         const enum frame_event event = receive(server, &byte, &frame);
@@ -235,11 +236,10 @@ static void await_any_caller(struct server *server)
             set_baud(server, server->baud);
             return;
         }
-        if (hello || (event == FRAME_EVENT_TEXT && (byte == '\r' || byte == '\n' || byte == CONTROL_C))) {
-            end_session(server);
-            return;
-        }
+        if (hello || (event == FRAME_EVENT_TEXT && (byte == '\r' || byte == '\n' || byte == CONTROL_C)))
+            break;
     }
+    end_session(server);
 }
 
 static void deliver(struct server *server, enum frame_kind kind, const char *text, uint32_t length)

@@ -40,8 +40,8 @@ enum server_event {
 /* Handles at most one byte of input, and ends a session that has gone idle. */
 enum server_event server_poll(struct server *server, uint8_t *key);
 
-/* Returns once the host has the text, however long the line stalls, or once a person or another host has taken over,
- * which ends the session. Outside a session this does nothing. */
+/* Returns once the host has the text, even if the line stalls for minutes. The session ends after that, or when a
+ * person or another host takes over. Outside a session this does nothing. */
 void server_send(struct server *server, const char *text, size_t length);
 
 void server_finish(struct server *server);
