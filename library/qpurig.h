@@ -1,7 +1,10 @@
 /* qpurig's compiler as a library: a SPIR-V compute kernel in; QPU code, uniforms and dispatch words out.
  *
- * It touches no hardware and keeps no global state. Of the C library it needs malloc and free, setjmp, snprintf, and
- * plain string and maths functions. Give it 1 MiB of stack. Zero is the default of every input field, unless noted. */
+ * It touches no hardware and keeps no global state. Give it 1 MiB of stack. Zero is the default of every input field,
+ * unless noted.
+ *
+ * Of the C library it needs: malloc, calloc, free, setjmp, longjmp, snprintf, vsnprintf, qsort, the mem and
+ * str functions of <string.h>, frexp, ldexp, and abort, which only a bug of its own can reach. */
 #ifndef QPURIG_H
 #define QPURIG_H
 

@@ -6,3 +6,6 @@ add_executable(show_job ${PROJECT_SOURCE_DIR}/examples/library/show_job.c)
 target_include_directories(show_job PRIVATE ${PROJECT_SOURCE_DIR}/library)
 target_link_libraries(show_job PRIVATE ${PROJECT_BINARY_DIR}/library/libqpurig.a m)
 add_dependencies(show_job public_library)
+
+add_test(NAME library_imports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/imports.sh ${PROJECT_SOURCE_DIR}/library/qpurig.h
+                                      ${PROJECT_BINARY_DIR}/library/libqpurig.a)
