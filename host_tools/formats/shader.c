@@ -1,14 +1,13 @@
 #include "host_tools/formats/shader.h"
 
+#include "host_tools/formats/source_lines.h"
 #include "host_tools/glsl/server.h"
 #include "host_tools/support/tool.h"
 
-#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    MODULE_HEADER_WORDS = 5,
     SHOWN_COMPLAINTS = 3,
 };
 
@@ -106,23 +105,6 @@ static bool complain_for_tool(const char *tool, const struct shader_source *sour
         return error_set(error, ERROR_INVALID, "%s:%u: %s fails on this shader: %s", source->path, source->first_line,
                          tool, last);
     return error_set(error, ERROR_INVALID, "%s", text_string(&complaints));
-}
-
-/* The lines of the module's first OpSource count from the start of the source; makes them count from that of its file.
- */
-static void move_lines(uint32_t *words, size_t count, uint32_t first_line)
-{
-    uint32_t file = 0;
-    for (size_t at = MODULE_HEADER_WORDS; at < count;) {
-        const uint32_t opcode = words[at] & SpvOpCodeMask, length = words[at] >> SpvWordCountShift;
-        if (length == 0 || length > count - at)
-            return;
-        if (opcode == SpvOpSource && length > 3 && !file)
-            file = words[at + 3];
-        if (opcode == SpvOpLine && length > 2 && words[at + 1] == file)
-            words[at + 2] += first_line - 1;
-        at += length;
-    }
 }
 
 static const char *stage_of(const struct shader_source *source)
@@ -240,17 +222,19 @@ static bool run_tool(const struct shader_builder *builder, const struct shader_s
         return false;
     if (!result.succeeded)
         return refuse(builder, source, &result, error);
+    if (!shader_take_binary(result.output.bytes, result.output.size, spirv, error))
+        return error_prefix(error, "%s:%u", source->path, source->first_line);
     if (glsl && builder->line_information)
-        move_lines((uint32_t *)(void *)result.output.bytes, result.output.size / 4, source->first_line);
-    return shader_take_binary(result.output.bytes, result.output.size, spirv, error) ||
-           error_prefix(error, "%s:%u", source->path, source->first_line);
+        *spirv = source_lines_place(*spirv, source->path, source->first_line, builder->arena);
+    return true;
 }
 
 static bool same_module(const struct shader_builder *builder, const struct shader_source *a,
                         const struct shader_source *b)
 {
     return a->language == b->language && !strcmp(stage_of(a), stage_of(b)) && !strcmp(a->target, b->target) &&
-           !strcmp(a->text, b->text) && (!builder->line_information || a->first_line == b->first_line) &&
+           !strcmp(a->text, b->text) &&
+           (!builder->line_information || (a->first_line == b->first_line && !strcmp(a->path, b->path))) &&
            !strstr(a->text, "include");
 }
 
