@@ -18,7 +18,6 @@ const struct pass_description pass_descriptions[PASS_COUNT] = {
     [PASS_ORDER] = { .name = "order" },
     [PASS_RECOMPUTE] = { .name = "recompute" },
     [PASS_BATCH] = { .name = "batch" },
-    [PASS_CRITICAL_PATHS] = { .name = "critical-paths" },
     [PASS_SELECT] = { .name = "select", .is_needed = true },
     [PASS_HOLD_CONSTANTS] = { .name = "hold-constants" },
     [PASS_PAIR] = { .name = "pair" },

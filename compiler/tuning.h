@@ -114,13 +114,6 @@ enum {
     BATCH_SPARE_REGISTERS = 2,  /* for the temporaries of those */
 };
 
-/* Critical paths. */
-enum {
-    CRITICAL_WINDOW = 32,         /* instructions that are searched for a more urgent one */
-    CRITICAL_LOOKUP_SLOTS = 3,    /* launch, switch and ldtmu; other threads fill the wait */
-    CRITICAL_URGENCY_DIVISOR = 4, /* a chain is urgent once it is this fraction of the operations left */
-};
-
 /* Selection. */
 enum {
     SELECT_FOLDING_DISTANCE =

@@ -89,11 +89,6 @@ static void gather_batches(struct workbench *bench)
     bench->order = plan_batches(&bench->plan, &options, bench->arena, &bench->roles, &bench->attempt->planning_applied);
 }
 
-static void advance_critical_paths(struct workbench *bench)
-{
-    plan_critical_paths(&bench->plan, bench->order, bench->roles, bench->registers, bench->scratch);
-}
-
 static void select_vir(struct workbench *bench)
 {
     select_instructions(&bench->plan, bench->order, bench->roles, bench->target, bench->arena, &bench->attempt->vir);
@@ -118,7 +113,6 @@ static const struct attempt_step preparing_steps[] = {
 static const struct attempt_step scheduling_steps[] = {
     { .pass = PASS_RECOMPUTE, .form = FORM_PLANNED, .run = recompute },
     { .pass = PASS_BATCH, .form = FORM_BATCHED, .run = gather_batches, .runs_when_off = true },
-    { .pass = PASS_CRITICAL_PATHS, .form = FORM_BATCHED, .run = advance_critical_paths },
     { .pass = PASS_SELECT, .form = FORM_VIR, .run = select_vir },
     { .pass = PASS_HOLD_CONSTANTS, .form = FORM_VIR, .run = hold_constants },
     { .pass = PASS_PAIR, .form = FORM_VIR, .run = prepare_pairs },

@@ -1,8 +1,7 @@
 #include "compiler/pipeline/policy.h"
 
 /* These count on getting every register that the pressure leaves free. */
-#define PASSES_THAT_FILL_THE_FILE                                                                                      \
-    (PASS_BIT(PASS_RECOMPUTE) | PASS_BIT(PASS_CRITICAL_PATHS) | PASS_BIT(PASS_HOLD_CONSTANTS) | PASS_BIT(PASS_REPACK))
+#define PASSES_THAT_FILL_THE_FILE (PASS_BIT(PASS_RECOMPUTE) | PASS_BIT(PASS_HOLD_CONSTANTS) | PASS_BIT(PASS_REPACK))
 
 static const struct policy policies[RA_ALLOCATOR_COUNT] = {
     [RA_SSA] = { .follows_pressure = true },

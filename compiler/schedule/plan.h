@@ -64,10 +64,6 @@ struct plan_batch_options {
 index_list plan_batches(const struct plan *plan, const struct plan_batch_options *options, struct arena *arena,
                         const uint8_t **roles, unsigned *applied);
 
-/* Changes the order from plan_batches so that the longest chains of operations come first where that matters. */
-void plan_critical_paths(const struct plan *plan, index_list order, const uint8_t *roles, uint32_t registers,
-                         struct arena *scratch);
-
 /* Checks that `order` has each value before its users, and each effect once and in its block. Fails with
  * ERROR_INTERNAL. */
 MUST_USE bool plan_verify(const struct plan *plan, index_list order, struct arena *scratch, struct error *error);
