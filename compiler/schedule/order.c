@@ -4,11 +4,13 @@
  * it needs and has not had. Meanwhile any instruction that is ready, and frees as many registers as it takes, runs at
  * once. With only the effects as roots that is a depth-first order, which finishes one half of a butterfly network
  * before it starts the other. With most instructions as roots it is the source order with loads sunk to their uses.
- * Where both would spill, a third lets all arithmetic run as soon as it can, which suits a network whose halves come
- * first and are joined last. */
+ * Where both would spill, another lets all arithmetic run as soon as it can, which suits a network whose halves come
+ * first and are joined last. One more finishes one `strand` before it starts the next, which suits code on vectors
+ * whose components never meet. */
 #include "compiler/schedule/order.h"
 
 #include "compiler/schedule/accesses.h"
+#include "compiler/tuning.h"
 
 #define NO_NODE UINT32_MAX
 
@@ -40,7 +42,8 @@ struct order_graph {
     LIST_OF(struct order_value) locals;
     index_list inputs, predecessors;
     struct inverse users, successors;
-    bool eager; /* all arithmetic runs as soon as it is ready */
+    index_list roots; /* in the order in which the walk takes them */
+    bool eager;       /* all arithmetic runs as soon as it is ready */
 };
 
 struct order_outcome {
@@ -259,10 +262,8 @@ static void walk(struct order_graph *graph, struct order_outcome *outcome)
     } *stack = ARENA_UNINITIALISED(graph->arena, struct visit, graph->count);
     index_list candidates = { 0 };
     restart(graph, outcome);
-    for (uint32_t turn = 0; turn < 2 * graph->count; turn++) {
-        const uint32_t root = turn < graph->count ? turn : turn - graph->count;
-        if (graph->nodes[root].done || (turn < graph->count && !graph->nodes[root].root))
-            continue;
+    for (uint32_t turn = 0; turn < graph->roots.count + graph->count; turn++) {
+        const uint32_t root = turn < graph->roots.count ? graph->roots.items[turn] : turn - graph->roots.count;
         uint32_t depth = 0;
         stack[depth++] = (struct visit){ root, graph->nodes[root].first_predecessor };
         while (depth) {
@@ -298,9 +299,66 @@ static void walk_in_source_order(struct order_graph *graph, const struct ir_prog
             root |= is_last_use(local) && (local->maker == NO_NODE || graph->nodes[local->maker].root);
         }
         graph->nodes[node].root = root;
+        if (root)
+            LIST_PUSH(graph->arena, &graph->roots, node);
         run(graph, node, outcome, &unused);
         unused.count = 0;
     }
+}
+
+static uint32_t strand_of(uint32_t *strands, uint32_t node)
+{
+    while (strands[node] != node)
+        node = strands[node] = strands[strands[node]];
+    return node;
+}
+
+/* A strand is arithmetic that hangs together by its values. Loads join nothing, and neither does an operation that
+ * would tie two long strands. Gives each node the first of its strand, or NO_NODE for such a tie and all after it. */
+static uint32_t *find_strands(const struct order_graph *graph)
+{
+    uint32_t *strands = ARENA_UNINITIALISED(graph->arena, uint32_t, graph->count);
+    uint32_t *lengths = ARENA_UNINITIALISED(graph->arena, uint32_t, graph->count);
+    for (uint32_t node = 0; node < graph->count; node++) {
+        strands[node] = node;
+        lengths[node] = 1;
+        for (uint32_t i = graph->nodes[node].first_predecessor;
+             i < graph->nodes[node + 1].first_predecessor && strands[node] != NO_NODE; i++) {
+            const uint32_t maker = graph->predecessors.items[i];
+            const uint32_t a = strand_of(strands, node),
+                           b = strands[maker] == NO_NODE ? NO_NODE : strand_of(strands, maker);
+            if (b != NO_NODE && (a == b || !graph->nodes[maker].computes || !graph->nodes[node].computes))
+                continue;
+            if (b == NO_NODE || min_u32(lengths[a], lengths[b]) >= ORDER_LONG_STRAND) {
+                strands[node] = NO_NODE;
+            } else {
+                strands[max_u32(a, b)] = min_u32(a, b);
+                lengths[min_u32(a, b)] += lengths[max_u32(a, b)];
+            }
+        }
+    }
+    for (uint32_t node = 0; node < graph->count; node++)
+        if (strands[node] != NO_NODE)
+            strands[node] = strand_of(strands, node);
+    for (uint32_t node = 0; node < graph->count; node++)
+        if (strands[node] != NO_NODE && lengths[strands[node]] < ORDER_LONG_STRAND)
+            strands[node] = NO_NODE;
+    return strands;
+}
+
+/* Takes the roots of the source order, strand by strand. Returns the number of strands. */
+static uint32_t root_by_strands(struct order_graph *graph)
+{
+    const uint32_t *strands = find_strands(graph);
+    uint32_t count = 0;
+    graph->roots.count = 0;
+    for (uint32_t first = 0; first < graph->count && count < ORDER_MAX_STRANDS; first++) {
+        count += strands[first] == first;
+        for (uint32_t node = first; strands[first] == first && node < graph->count; node++)
+            if (strands[node] == first && graph->nodes[node].root)
+                LIST_PUSH(graph->arena, &graph->roots, node);
+    }
+    return count;
 }
 
 /* Grows with the spills that the order would need; if there would be none, with its peak. */
@@ -336,8 +394,15 @@ void plan_order_block(const struct plan_orderer *orderer, struct plan_block bloc
     if (!(options->allowed & PLAN_EARLY_LOADS) ||
         cost_of(other, options->registers) <= cost_of(best, options->registers))
         take_other(best, other);
+    if (best->peak > options->registers && root_by_strands(&graph) > 1) {
+        walk(&graph, other);
+        if (cost_of(other, options->registers) < cost_of(best, options->registers))
+            take_other(best, other);
+    }
+    graph.roots.count = 0;
     for (uint32_t node = 0; node < graph.count; node++)
-        graph.nodes[node].root = is_final(&graph, plan->program, node);
+        if (is_final(&graph, plan->program, node))
+            LIST_PUSH(scratch, &graph.roots, node);
     walk(&graph, other);
     if (!(options->allowed & PLAN_SOURCE_ORDER) ||
         cost_of(other, options->registers) < cost_of(best, options->registers))
