@@ -3,6 +3,7 @@
 #include "base/bitset.h"
 #include "compiler/spirv/flow/flow.h"
 #include "compiler/spirv/memory/declarations.h"
+#include "compiler/spirv/module/capabilities.h"
 #include "compiler/spirv/module/module.h"
 #include "compiler/spirv/stages/interface.h"
 #include "compiler/spirv/values/scopes.h"
@@ -68,10 +69,9 @@ static void check_gpu_limits(struct spirv_reader *reader)
         spirv_fail(reader, ERROR_GPU_LIMIT, "the kernel needs %s", text_string(&broken));
 }
 
-static void read_once(struct spirv_reader_input *input, struct arena *arena, struct arena *scratch,
-                      struct ir_program *program)
+static void read_once(struct spirv_reader *reader, struct spirv_reader_input *input, struct arena *arena,
+                      struct arena *scratch, struct ir_program *program)
 {
-    struct spirv_reader *reader = ARENA_NEW(scratch, struct spirv_reader);
     reader->input = input;
     reader->arena = arena;
     reader->scratch = scratch;
@@ -100,9 +100,12 @@ static void read_once(struct spirv_reader_input *input, struct arena *arena, str
 static bool read_or_fail(struct spirv_reader_input *input, struct arena *arena, struct arena *scratch,
                          struct ir_program *program)
 {
-    if (setjmp(input->failure))
+    struct spirv_reader *const reader = ARENA_NEW(scratch, struct spirv_reader);
+    if (setjmp(input->failure)) {
+        spirv_explain_refusal(reader);
         return false;
-    read_once(input, arena, scratch, program);
+    }
+    read_once(reader, input, arena, scratch, program);
     return true;
 }
 
@@ -119,6 +122,7 @@ bool spirv_read_stage(const uint32_t *words, size_t word_count, struct spirv_tar
         .target = target,
         .error = error,
         .escaping = bitset_new(arena, words[HEADER_BOUND]),
+        .cleared = bitset_new(arena, words[HEADER_BOUND]),
     };
     for (uint32_t reading = 0; reading < MAX_READINGS; reading++) {
         struct arena *scratch = arena_child(arena);

@@ -8,6 +8,7 @@
 #include "compiler/graphics.h"
 #include "compiler/ir/builder.h"
 #include "compiler/spirv/core/limits.h"
+#include "compiler/spirv/core/newer.h"
 #include "compiler/spirv/core/target.h"
 
 #include <setjmp.h>
@@ -27,6 +28,8 @@ enum spirv_definition_kind {
     DEFINED_LABEL,
     DEFINED_GLSL_SET,
     DEFINED_IGNORED_SET, /* of non-semantic instructions */
+    DEFINED_DEBUG_SET,   /* the same, but it gives lines */
+    DEFINED_REFUSED,     /* beyond us, which matters only if the entry point reaches it */
     DEFINED_VALUE,       /* these two are defined anew each time that their function is inlined */
     DEFINED_POINTER,
 };
@@ -39,7 +42,7 @@ struct spirv_scope {
 /* All that is known of one id. */
 struct spirv_definition {
     uint8_t kind;   /* enum spirv_definition_kind */
-    bool exact;     /* decorated with NoContraction */
+    bool exact;     /* decorated with NoContraction or FPFastMathMode */
     uint8_t writes; /* of a variable: 0, 1, or 2 for any more */
     uint32_t name;  /* the word offset of its OpName */
     uint32_t decorations;
@@ -52,6 +55,7 @@ struct spirv_definition {
     union {
         const uint32_t *bits; /* of a constant; NULL if all are zero */
         const struct spirv_pointer *pointer;
+        const struct error *refusal;
         struct {
             struct spirv_function *function; /* also of a label */
             uint32_t node;
@@ -79,7 +83,8 @@ struct spirv_reader_input {
     struct error *error;
     jmp_buf failure;
     uint64_t *escaping; /* the ids that are used outside the scope that defines them */
-    bool read_again;    /* `escaping` has grown */
+    uint64_t *cleared;  /* the shared variables with an initialiser that the entry point uses */
+    bool read_again;    /* one of these sets has grown */
 };
 
 struct spirv_reader {
@@ -98,7 +103,10 @@ struct spirv_reader {
     struct spirv_definition *ids;
     uint32_t bound;
     LIST_OF(struct spirv_decoration) decorations;
-    index_list globals; /* the ids of the variables outside functions */
+    index_list globals;                  /* the ids of the variables outside functions */
+    index_list capabilities, extensions; /* the numbers of the first, and the offsets of the second */
+    bool declares_unsupported;           /* a capability */
+    bool meets_unknown; /* a number that has no name here, so that only the extensions can say what it is */
     struct spirv_function *entry;
     uint32_t entry_point; /* the offset of its OpEntryPoint */
     index_list outputs;   /* the ids of its output variables */
@@ -118,6 +126,9 @@ struct spirv_reader {
 /* Ends the reading. The message gets the offset and name of the instruction in hand, if there is one. */
 _Noreturn void spirv_fail(struct spirv_reader *reader, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Ends the reading as the declaration of a DEFINED_REFUSED id would have. Returns for any other. */
+void spirv_fail_if_refused(struct spirv_reader *reader, const struct spirv_definition *found);
+
 #define INVALID(reader, ...) spirv_fail((reader), ERROR_INVALID, __VA_ARGS__)
 
 /* Counts work towards SPIRV_MAX_STEPS. Every loop whose length the module can multiply calls this. */
@@ -132,6 +143,11 @@ static inline void spend(struct spirv_reader *reader, uint32_t steps)
 static inline SpvOp opcode(const struct spirv_reader *reader)
 {
     return (SpvOp)(reader->instruction[0] & SpvOpCodeMask);
+}
+
+static inline bool is_extended(SpvOp op)
+{
+    return op == SpvOpExtInst || (uint32_t)op == NEWER_OP_EXT_INST_WITH_FORWARD_REFS;
 }
 
 /* Takes the instruction at `offset` in hand; the scan of the module has checked that it is whole. */
@@ -163,8 +179,10 @@ static inline struct spirv_definition *defined_as(struct spirv_reader *reader, u
                                                   enum spirv_definition_kind kind, const char *noun)
 {
     struct spirv_definition *found = definition(reader, id);
-    if (found->kind != kind)
+    if (found->kind != kind) {
+        spirv_fail_if_refused(reader, found);
         INVALID(reader, "%%%u is not %s", id, noun);
+    }
     return found;
 }
 

@@ -4,7 +4,7 @@ static void add(struct spirv_reader *reader, uint32_t id, struct spirv_decoratio
 {
     struct spirv_definition *target = definition(reader, id);
     spend(reader, 1);
-    if (decoration.kind == SpvDecorationNoContraction) {
+    if (decoration.kind == SpvDecorationNoContraction || decoration.kind == SpvDecorationFPFastMathMode) {
         target->exact = true;
     }
     if (!reader->decorations.count)

@@ -7,14 +7,17 @@ struct spirv_name {
     const char *text;
 };
 
+/* Each list has the names in the installed headers, then common ones that those may be too old for. */
 static const struct spirv_name ops[] = {
 #include <spirv/names/Op.inc>
-    { 0, NULL },
+    { 4417, "TypeUntypedPointerKHR" },     { 4418, "UntypedVariableKHR" },        { 4456, "TypeCooperativeMatrixKHR" },
+    { 5110, "GroupNonUniformQuadAllKHR" }, { 5111, "GroupNonUniformQuadAnyKHR" }, { 0, NULL },
 };
 
 static const struct spirv_name capabilities[] = {
 #include <spirv/names/Capability.inc>
-    { 0, NULL },
+    { 4473, "UntypedPointersKHR" },      { 5087, "QuadControlKHR" }, { 6022, "CooperativeMatrixKHR" },
+    { 6024, "ReplicatedCompositesEXT" }, { 6029, "FloatControls2" }, { 0, NULL },
 };
 
 static const struct spirv_name built_ins[] = {

@@ -7,8 +7,12 @@ enum {
 void spirv_refuse(struct spirv_reader *reader, const char *noun, enum spirv_name_kind kind, uint32_t number)
 {
     const char *name = spirv_name(kind, number);
-    if (!name)
+    if (!name && !reader->extensions.count)
         INVALID(reader, "%u is no known %s", number, noun);
+    if (!name) {
+        reader->meets_unknown = true;
+        spirv_fail(reader, ERROR_UNSUPPORTED, "the %s %u is not supported", noun, number);
+    }
     spirv_fail(reader, ERROR_UNSUPPORTED, "the %s %s%s is not supported", noun, kind == NAME_OP ? "Op" : "", name);
 }
 

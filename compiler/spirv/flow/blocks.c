@@ -107,7 +107,7 @@ void spirv_find_blocks(struct spirv_reader *reader, struct spirv_function *funct
     for (SpvOp op; (op = seek(reader, reader->offset + reader->length)) != SpvOpFunctionEnd;) {
         if (op == SpvOpLabel)
             split_block(reader, function);
-        else if (op != SpvOpLine && op != SpvOpNoLine && op != SpvOpExtInst && op != SpvOpFunctionParameter)
+        else if (op != SpvOpLine && op != SpvOpNoLine && !is_extended(op) && op != SpvOpFunctionParameter)
             INVALID(reader, "it stands outside any block");
     }
     if (function->node_count == NODE_ENTRY)

@@ -99,7 +99,7 @@ static bool next_phi(struct spirv_reader *reader, uint32_t *offset)
 {
     for (;;) {
         const SpvOp op = seek(reader, *offset);
-        if (op != SpvOpPhi && op != SpvOpLine && op != SpvOpNoLine && op != SpvOpExtInst)
+        if (op != SpvOpPhi && op != SpvOpLine && op != SpvOpNoLine && !is_extended(op))
             return false;
         spend(reader, 1);
         *offset += reader->length;

@@ -19,6 +19,18 @@ static void construct(struct spirv_reader *reader)
     set_result(reader, words);
 }
 
+static void replicate(struct spirv_reader *reader)
+{
+    const struct spirv_type *type = result_type(reader);
+    const struct spirv_value part = operand(reader, FIRST_OPERAND);
+    if ((uint64_t)part.type->words * type->count != type->words)
+        INVALID(reader, "its operand does not match the parts of its type");
+    ir_value *words = spirv_new_words(reader, type);
+    for (uint32_t i = 0; i < type->words; i++)
+        words[i] = part.words[i % part.type->words];
+    set_result(reader, words);
+}
+
 /* Follows the indices from word `first` on to a part like `wanted`, and gives its first word. */
 static uint32_t find_part(struct spirv_reader *reader, const struct spirv_type *type, uint32_t first,
                           const struct spirv_type *wanted)
@@ -130,7 +142,10 @@ static void combine_booleans(struct spirv_reader *reader, enum ir_op op)
 
 bool spirv_composite(struct spirv_reader *reader)
 {
-    switch (opcode(reader)) {
+    switch ((uint32_t)opcode(reader)) {
+    case NEWER_OP_CONSTRUCT_REPLICATE:
+        replicate(reader);
+        return true;
     case SpvOpCompositeConstruct:
         construct(reader);
         return true;

@@ -93,18 +93,27 @@ static ir_value times_power_of_two(struct spirv_reader *reader, ir_value value, 
     return float_multiply(reader, value, with_integer(reader, IR_SHIFT_LEFT, biased, FRACTION_BITS));
 }
 
-/* In two steps, since a float cannot hold every power of two that may be asked for. */
+/* The exponent of a normal float that is nearest to `exponent`. */
+static ir_value normal_exponent(struct spirv_reader *reader, ir_value exponent)
+{
+    const ir_value raised = with_integer(reader, IR_MAX_SIGNED, exponent, 0u - (EXPONENT_BIAS - 1));
+    return with_integer(reader, IR_MIN_SIGNED, raised, EXPONENT_BIAS);
+}
+
+/* The least and the greatest float are 277 powers of two apart, and one factor spans 126. So there are three. The
+ * largest comes last, so that a result below the normal range is rounded only once. */
 static ir_value load_exponent(struct spirv_reader *reader, const ir_value *x)
 {
     uint32_t bits;
     if (is_constant(reader, x[1], &bits) && bits + (EXPONENT_BIAS - 1) < 2 * EXPONENT_BIAS)
         return times_power_of_two(reader, x[0], x[1]);
     reader->builder.flags = IR_EXACT;
-    ir_value exponent = with_integer(reader, IR_MAX_SIGNED, x[1], 0u - 2 * (EXPONENT_BIAS - 1));
-    exponent = with_integer(reader, IR_MIN_SIGNED, exponent, 2 * EXPONENT_BIAS);
-    const ir_value half = with_integer(reader, IR_SHIFT_RIGHT_SIGNED, exponent, 1);
-    const ir_value rest = binary(reader, IR_SUBTRACT, exponent, half);
-    return times_power_of_two(reader, times_power_of_two(reader, x[0], half), rest);
+    const ir_value last = normal_exponent(reader, x[1]);
+    const ir_value rest = binary(reader, IR_SUBTRACT, x[1], last);
+    const ir_value middle = normal_exponent(reader, rest);
+    const ir_value first = normal_exponent(reader, binary(reader, IR_SUBTRACT, rest, middle));
+    return times_power_of_two(reader, times_power_of_two(reader, times_power_of_two(reader, x[0], first), middle),
+                              last);
 }
 
 static ir_value highest_signed_bit(struct spirv_reader *reader, const ir_value *x)

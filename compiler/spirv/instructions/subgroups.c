@@ -74,6 +74,12 @@ static ir_value source_lane(struct spirv_reader *reader)
         return binary(reader, IR_SUBTRACT, lane, given);
     case SpvOpGroupNonUniformShuffleDown:
         return binary(reader, IR_ADD, lane, given);
+    case SpvOpGroupNonUniformRotateKHR: {
+        const uint32_t cluster =
+            reader->length > FIRST + 2 ? spirv_constant_integer(reader, word(reader, FIRST + 2)) : SUBGROUP_LANES;
+        const ir_value within = with_integer(reader, IR_AND, binary(reader, IR_ADD, lane, given), cluster - 1);
+        return binary(reader, IR_OR, with_integer(reader, IR_AND, lane, 0 - cluster), within);
+    }
     case SpvOpGroupNonUniformQuadBroadcast:
         return binary(reader, IR_OR, with_integer(reader, IR_AND, lane, SUBGROUP_LANES - QUAD_LANES), given);
     default: /* a quad swap: the directions 0, 1 and 2 flip the low bit, the next, and both */
@@ -182,7 +188,7 @@ static ir_value test(struct spirv_reader *reader)
 bool spirv_subgroup(struct spirv_reader *reader)
 {
     const SpvOp op = opcode(reader);
-    if (op < SpvOpGroupNonUniformElect || op > SpvOpGroupNonUniformQuadSwap)
+    if ((op < SpvOpGroupNonUniformElect || op > SpvOpGroupNonUniformQuadSwap) && op != SpvOpGroupNonUniformRotateKHR)
         return false;
     if (spirv_constant_integer(reader, word(reader, SCOPE)) != SpvScopeSubgroup)
         INVALID(reader, "its scope is not Subgroup");

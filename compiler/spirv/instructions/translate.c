@@ -5,6 +5,7 @@
 #include "compiler/spirv/memory/access.h"
 #include "compiler/spirv/memory/declarations.h"
 #include "compiler/spirv/stages/operations.h"
+#include "compiler/spirv/values/constants.h"
 
 bool spirv_compute(struct spirv_reader *reader)
 {
@@ -39,11 +40,32 @@ static void define_undefined(struct spirv_reader *reader)
     set_result(reader, words);
 }
 
+static void translate_extended(struct spirv_reader *reader)
+{
+    enum {
+        DEBUG_LINE = 103,
+        DEBUG_NO_LINE = 104,
+        DEBUG_LINE_START = 6, /* the word that names the line */
+    };
+    const uint8_t set = definition(reader, word(reader, 3))->kind;
+    if (set == DEFINED_DEBUG_SET) {
+        if (word(reader, 4) == DEBUG_LINE)
+            reader->builder.line = spirv_constant_integer(reader, word(reader, DEBUG_LINE_START));
+        else if (word(reader, 4) == DEBUG_NO_LINE)
+            reader->builder.line = 0;
+    } else if (set != DEFINED_IGNORED_SET) {
+        defined_as(reader, word(reader, 3), DEFINED_GLSL_SET, "an instruction set");
+        set_exactness(reader);
+        spirv_glsl(reader);
+    }
+}
+
 void spirv_translate(struct spirv_reader *reader)
 {
     reader->builder.flags = 0;
-    switch (opcode(reader)) {
+    switch ((uint32_t)opcode(reader)) {
     case SpvOpNop:
+    case SpvOpAssumeTrueKHR:
     case SpvOpSelectionMerge:
     case SpvOpLoopMerge:
         break;
@@ -77,18 +99,15 @@ void spirv_translate(struct spirv_reader *reader)
         break;
     case SpvOpCopyObject:
     case SpvOpCopyLogical:
+    case SpvOpExpectKHR:
         copy_object(reader);
         break;
     case SpvOpUndef:
         define_undefined(reader);
         break;
     case SpvOpExtInst:
-        if (definition(reader, word(reader, 3))->kind != DEFINED_IGNORED_SET) {
-            defined_as(reader, word(reader, 3), DEFINED_GLSL_SET, "an instruction set");
-            set_exactness(reader);
-            if (!spirv_glsl_interpolation(reader))
-                spirv_glsl(reader);
-        }
+    case NEWER_OP_EXT_INST_WITH_FORWARD_REFS:
+        translate_extended(reader);
         break;
     default:
         set_exactness(reader);

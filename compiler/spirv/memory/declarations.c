@@ -163,7 +163,7 @@ void spirv_start_globals(struct spirv_reader *reader)
             continue;
         if (pad && variable->layout == LAYOUT_WORDS)
             variable->layout = LAYOUT_PADDED;
-        if (variable->initialiser) {
+        if (bitset_has(reader->input->cleared, variable->id)) {
             if (defined_as(reader, variable->initialiser, DEFINED_CONSTANT, "a constant")->bits)
                 INVALID(reader, "the initialiser of the shared variable %%%u is not OpConstantNull", variable->id);
             clear_shared(reader, spirv_object_of(reader, variable));

@@ -24,6 +24,10 @@ static uint32_t make_table(struct spirv_reader *reader, const struct spirv_varia
 
 static uint32_t make_shared(struct spirv_reader *reader, const struct spirv_variable *variable)
 {
+    if (variable->initialiser && !bitset_has(reader->input->cleared, variable->id)) {
+        bitset_add(reader->input->cleared, variable->id);
+        reader->input->read_again = true;
+    }
     struct ir_object object = { .space = IR_SPACE_SHARED, .name = spirv_source_name(reader, variable->id) };
     if (variable->layout != LAYOUT_EXPLICIT) {
         const struct spirv_type *type = variable->type;

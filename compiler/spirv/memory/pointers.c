@@ -18,6 +18,7 @@ static bool is_fixed(const struct spirv_reader *reader, const struct spirv_point
 const struct spirv_pointer *spirv_pointer(struct spirv_reader *reader, uint32_t id)
 {
     const struct spirv_definition *found = definition(reader, id);
+    spirv_fail_if_refused(reader, found);
     if (found->kind != DEFINED_GLOBAL && found->kind != DEFINED_POINTER)
         INVALID(reader, "%%%u is not a pointer", id);
     if (is_open(reader, found->scope) || is_fixed(reader, found->pointer))

@@ -99,9 +99,11 @@ static void read_mode(struct spirv_reader *reader)
     case SpvExecutionModeDenormPreserve:
     case SpvExecutionModeSignedZeroInfNanPreserve:
     case SpvExecutionModeRoundingModeRTE:
+    case NEWER_MODE_FAST_MATH_DEFAULT:
         reader->exact = true;
         break;
     case SpvExecutionModeSubgroupUniformControlFlowKHR: /* lanes always meet again where a construct ends */
+    case NEWER_MODE_MAXIMALLY_RECONVERGES:
         break;
     default:
         if (reader->module->stage == STAGE_COMPUTE || !read_graphics_mode(reader, &reader->module->graphics))

@@ -4,6 +4,7 @@
 #include "compiler/spirv/core/strings.h"
 #include "compiler/spirv/flow/graph.h"
 #include "compiler/spirv/memory/declarations.h"
+#include "compiler/spirv/module/capabilities.h"
 #include "compiler/spirv/module/entry.h"
 #include "compiler/spirv/module/read_constants.h"
 #include "compiler/spirv/module/read_types.h"
@@ -13,97 +14,9 @@
 struct spirv_scan {
     struct spirv_entry_notes notes;
     struct spirv_function *function; /* the one that is open */
-    struct text lacking;             /* capabilities */
-    uint32_t lacking_count;
+    uint32_t next;                   /* the offset of the next instruction */
+    uint32_t declaration;            /* of the one in hand, if it is whole and stands outside functions; else 0 */
 };
-
-static const uint16_t supported_capabilities[] = {
-    SpvCapabilityMatrix,
-    SpvCapabilityShader,
-    SpvCapabilityUniformBufferArrayDynamicIndexing,
-    SpvCapabilityStorageBufferArrayDynamicIndexing,
-    SpvCapabilityShaderNonUniform,
-    SpvCapabilityUniformBufferArrayNonUniformIndexing,
-    SpvCapabilityStorageBufferArrayNonUniformIndexing,
-    SpvCapabilityStorageBuffer16BitAccess,
-    SpvCapabilityUniformAndStorageBuffer16BitAccess,
-    SpvCapabilityStoragePushConstant16,
-    SpvCapabilityStorageBuffer8BitAccess,
-    SpvCapabilityUniformAndStorageBuffer8BitAccess,
-    SpvCapabilityStoragePushConstant8,
-    SpvCapabilityWorkgroupMemoryExplicitLayoutKHR,
-    SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR,
-    SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR,
-    SpvCapabilityVulkanMemoryModel,
-    SpvCapabilityVulkanMemoryModelDeviceScope,
-    SpvCapabilityDeviceGroup,
-    SpvCapabilityDenormPreserve,
-    SpvCapabilitySignedZeroInfNanPreserve,
-    SpvCapabilityRoundingModeRTE,
-    SpvCapabilityDotProduct,
-    SpvCapabilityDotProductInputAll,
-    SpvCapabilityDotProductInput4x8Bit,
-    SpvCapabilityDotProductInput4x8BitPacked,
-    SpvCapabilityGroupNonUniform,
-    SpvCapabilityGroupNonUniformVote,
-    SpvCapabilityGroupNonUniformArithmetic,
-    SpvCapabilityGroupNonUniformBallot,
-    SpvCapabilityGroupNonUniformShuffle,
-    SpvCapabilityGroupNonUniformShuffleRelative,
-    SpvCapabilityGroupNonUniformClustered,
-    SpvCapabilityGroupNonUniformQuad,
-    SpvCapabilitySampled1D,
-    SpvCapabilityImage1D,
-    SpvCapabilitySampledBuffer,
-    SpvCapabilityImageBuffer,
-    SpvCapabilitySampledCubeArray,
-    SpvCapabilityImageCubeArray,
-    SpvCapabilityImageQuery,
-    SpvCapabilityImageGatherExtended,
-    SpvCapabilityStorageImageExtendedFormats,
-    SpvCapabilityStorageImageReadWithoutFormat,
-    SpvCapabilitySampledImageArrayDynamicIndexing,
-    SpvCapabilityStorageImageArrayDynamicIndexing,
-    SpvCapabilityUniformTexelBufferArrayDynamicIndexing,
-    SpvCapabilityStorageTexelBufferArrayDynamicIndexing,
-    SpvCapabilitySampledImageArrayNonUniformIndexing,
-    SpvCapabilityStorageImageArrayNonUniformIndexing,
-    SpvCapabilityUniformTexelBufferArrayNonUniformIndexing,
-    SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
-    SpvCapabilityInputAttachment,
-    SpvCapabilityGeometry,
-    SpvCapabilityGeometryPointSize,
-    SpvCapabilityShaderLayer,
-    SpvCapabilityClipDistance,
-    SpvCapabilitySampleRateShading,
-    SpvCapabilityInterpolationFunction,
-    SpvCapabilityDerivativeControl,
-    SpvCapabilityDrawParameters,
-    SpvCapabilityDemoteToHelperInvocation,
-};
-
-static void read_capability(struct spirv_reader *reader, struct spirv_scan *scan)
-{
-    const uint32_t capability = word(reader, 1);
-    for (size_t i = 0; i < COUNT_OF(supported_capabilities); i++)
-        if (supported_capabilities[i] == capability)
-            return;
-    if (scan->lacking.bytes.count >= ERROR_MESSAGE_BYTES)
-        return;
-    const char *name = spirv_name(NAME_CAPABILITY, capability);
-    const char *separator = scan->lacking_count++ ? ", " : "";
-    if (name)
-        text_printf(&scan->lacking, "%s%s", separator, name);
-    else
-        text_printf(&scan->lacking, "%snumber %u", separator, capability);
-}
-
-static _Noreturn void refuse_capabilities(struct spirv_reader *reader, const struct spirv_scan *scan)
-{
-    reader->offset = 0;
-    spirv_fail(reader, ERROR_UNSUPPORTED, "the kernel needs the unsupported %s %s",
-               scan->lacking_count == 1 ? "capability" : "capabilities", text_string(&scan->lacking));
-}
 
 static void read_import(struct spirv_reader *reader)
 {
@@ -111,7 +24,10 @@ static void read_import(struct spirv_reader *reader)
     const char *name = spirv_string(reader, 2);
     if (strcmp(name, "GLSL.std.450") == 0)
         define(reader, word(reader, 1), DEFINED_GLSL_SET);
-    else if (strncmp(name, non_semantic, sizeof non_semantic - 1) == 0)
+    else if (strcmp(name, "NonSemantic.Shader.DebugInfo.100") == 0)
+        define(reader, word(reader, 1), DEFINED_DEBUG_SET);
+    else if (strncmp(name, non_semantic, sizeof non_semantic - 1) == 0 || strcmp(name, "OpenCL.DebugInfo.100") == 0 ||
+             strcmp(name, "DebugInfo") == 0)
         define(reader, word(reader, 1), DEFINED_IGNORED_SET);
     else
         spirv_fail(reader, ERROR_UNSUPPORTED, "the instruction set \"%.60s\" is not supported", name);
@@ -186,7 +102,7 @@ static void open_function(struct spirv_reader *reader, struct spirv_scan *scan)
 
 static void scan_global(struct spirv_reader *reader, struct spirv_scan *scan)
 {
-    switch (opcode(reader)) {
+    switch ((uint32_t)opcode(reader)) {
     case SpvOpNop:
     case SpvOpSource:
     case SpvOpSourceContinued:
@@ -196,20 +112,26 @@ static void scan_global(struct spirv_reader *reader, struct spirv_scan *scan)
     case SpvOpModuleProcessed:
     case SpvOpLine:
     case SpvOpNoLine:
-    case SpvOpExtension: /* whatever an extension adds is judged where it is used */
+
     case SpvOpDecorationGroup:
     case SpvOpDecorateId:
     case SpvOpDecorateString:
     case SpvOpMemberDecorateString:
         break;
+    case SpvOpExtension: /* whatever an extension adds is judged where it is used */
+        spirv_string(reader, 1);
+        LIST_PUSH(reader->scratch, &reader->extensions, reader->offset);
+        break;
     case SpvOpCapability:
-        read_capability(reader, scan);
+        spirv_read_capability(reader);
         break;
     case SpvOpExtInstImport:
         read_import(reader);
         break;
     case SpvOpExtInst:
-        defined_as(reader, word(reader, 3), DEFINED_IGNORED_SET, "a non-semantic instruction set");
+    case NEWER_OP_EXT_INST_WITH_FORWARD_REFS:
+        if (definition(reader, word(reader, 3))->kind == DEFINED_GLSL_SET)
+            INVALID(reader, "only non-semantic instructions can stand outside a function");
         break;
     case SpvOpMemoryModel:
         if (word(reader, 1) != SpvAddressingModelLogical)
@@ -258,6 +180,8 @@ static void scan_global(struct spirv_reader *reader, struct spirv_scan *scan)
     case SpvOpSpecConstantFalse:
     case SpvOpSpecConstant:
     case SpvOpSpecConstantComposite:
+    case NEWER_OP_CONSTANT_REPLICATE:
+    case NEWER_OP_SPEC_CONSTANT_REPLICATE:
     case SpvOpSpecConstantOp: {
         uint32_t built_in;
         spirv_read_constant(reader);
@@ -274,30 +198,71 @@ static void scan_global(struct spirv_reader *reader, struct spirv_scan *scan)
         open_function(reader, scan);
         break;
     default:
-        INVALID(reader, "opcode %u cannot stand outside a function", (uint32_t)opcode(reader));
+        if (opcode(reader) <= SpvOpPtrDiff && !reader->declares_unsupported)
+            INVALID(reader, "opcode %u cannot stand outside a function", (uint32_t)opcode(reader));
+        spirv_refuse(reader, "instruction", NAME_OP, opcode(reader));
     }
+}
+
+/* Keeps the error of the declaration in hand for whatever uses its result. That is word 1 of a type and word 2 of the
+ * rest, whose word 1 is a type: so it is the first of the two that is not yet defined, also for an unknown opcode. */
+static bool put_off_refusal(struct spirv_reader *reader, uint32_t offset)
+{
+    const struct error *error = reader->input->error;
+    const SpvOp op = seek(reader, offset);
+    if ((error->kind != ERROR_UNSUPPORTED && error->kind != ERROR_TOO_LARGE) || op == SpvOpMemoryModel)
+        return false;
+    for (uint32_t i = 1; i < min_u32(reader->length, 3) && reader->instruction[i] < reader->bound; i++) {
+        struct spirv_definition *result = &reader->ids[reader->instruction[i]];
+        if (result->kind == DEFINED_NOT) {
+            result->kind = DEFINED_REFUSED;
+            result->refusal = arena_copy(reader->scratch, error, 1, sizeof *error);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void scan_from(struct spirv_reader *reader, struct spirv_scan *scan)
+{
+    const uint32_t end = reader->input->word_count;
+    while (scan->next < end) {
+        scan->declaration = 0;
+        seek(reader, scan->next);
+        if (reader->length == 0)
+            INVALID(reader, "its length is 0");
+        if (reader->length > end - scan->next)
+            INVALID(reader, "it has %u words, but the module ends after %u", reader->length, end - scan->next);
+        scan->next += reader->length;
+        if (scan->function) {
+            scan_in_function(reader, scan);
+        } else {
+            scan->declaration = reader->offset;
+            scan_global(reader, scan);
+        }
+    }
+}
+
+static bool scan_until_failure(struct spirv_reader *reader, struct spirv_scan *scan)
+{
+    if (setjmp(reader->input->failure))
+        return false;
+    scan_from(reader, scan);
+    return true;
 }
 
 void spirv_scan_module(struct spirv_reader *reader)
 {
-    const uint32_t end = reader->input->word_count;
-    struct spirv_scan scan = { .lacking = { .arena = reader->scratch } };
-    for (uint32_t offset = HEADER_WORDS; offset < end;) {
-        const SpvOp op = seek(reader, offset);
-        if (reader->length == 0)
-            INVALID(reader, "its length is 0");
-        if (reader->length > end - offset)
-            INVALID(reader, "it has %u words, but the module ends after %u", reader->length, end - offset);
-        offset += reader->length;
-        if (scan.lacking_count && op != SpvOpCapability)
-            break;
-        if (scan.function)
-            scan_in_function(reader, &scan);
-        else
-            scan_global(reader, &scan);
-    }
-    if (scan.lacking_count)
-        refuse_capabilities(reader, &scan);
+    struct spirv_scan scan = { .next = HEADER_WORDS };
+    jmp_buf outer;
+    memcpy(outer, reader->input->failure, sizeof outer);
+    bool whole = false;
+    do
+        whole = scan_until_failure(reader, &scan);
+    while (!whole && scan.declaration && put_off_refusal(reader, scan.declaration));
+    memcpy(reader->input->failure, outer, sizeof outer);
+    if (!whole)
+        longjmp(reader->input->failure, 1);
     if (scan.function)
         INVALID(reader, "the module ends inside a function");
     spirv_choose_entry(reader, &scan.notes);

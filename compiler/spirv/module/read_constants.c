@@ -32,12 +32,14 @@ static const uint32_t *read_scalar(struct spirv_reader *reader, const struct spi
 static const uint32_t *read_composite(struct spirv_reader *reader, const struct spirv_type *type)
 {
     uint32_t *bits = spirv_new_words(reader, type);
-    if (is_scalar(type) || reader->length != 3 + type->count)
+    const bool replicates = (uint32_t)opcode(reader) >= NEWER_OP_CONSTANT_REPLICATE;
+    if (is_scalar(type) || reader->length != 3 + (replicates ? 1 : type->count))
         INVALID(reader, "its constituents do not match the %u parts of its type", type->count);
     for (uint32_t i = 0; i < type->count; i++) {
         uint32_t first = 0;
         const struct spirv_type *wanted = spirv_part_type(reader, type, i, &first);
-        const struct spirv_definition *part = defined_as(reader, word(reader, 3 + i), DEFINED_CONSTANT, "a constant");
+        const struct spirv_definition *part =
+            defined_as(reader, word(reader, replicates ? 3 : 3 + i), DEFINED_CONSTANT, "a constant");
         spirv_require_alike(reader, part->type, wanted);
         for (uint32_t k = 0; k < wanted->words; k++)
             bits[first + k] = constant_word(part, k);
@@ -75,12 +77,14 @@ void spirv_read_constant(struct spirv_reader *reader)
     const uint32_t *bits = NULL;
     if (type->kind >= TYPE_POINTER)
         INVALID(reader, "there are no constants of its type");
-    switch (opcode(reader)) {
+    switch ((uint32_t)opcode(reader)) {
     case SpvOpConstantNull:
     case SpvOpUndef:
         break;
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
+    case NEWER_OP_CONSTANT_REPLICATE:
+    case NEWER_OP_SPEC_CONSTANT_REPLICATE:
         bits = read_composite(reader, type);
         break;
     case SpvOpSpecConstantOp:

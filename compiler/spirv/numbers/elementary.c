@@ -130,11 +130,17 @@ ir_value spirv_atan(struct spirv_reader *reader, const ir_value *x)
     return spirv_with_sign(reader, quadrant_angle(reader, magnitude_of(reader, x[0]), one), x[0]);
 }
 
-/* The angle of the origin is undefined; the floor under the width makes it 0 rather than a NaN. */
+/* Both sides are scaled, so that the reciprocal of the longer is a normal float. The angle of the origin is undefined;
+ * the floor under the width makes it 0 rather than a NaN. */
 ir_value spirv_atan2(struct spirv_reader *reader, const ir_value *x)
 {
-    const ir_value height = magnitude_of(reader, x[0]);
-    const ir_value width = with_real(reader, IR_FLOAT_MAX, magnitude_of(reader, x[1]), 0x1p-126f);
+    ir_value height = magnitude_of(reader, x[0]);
+    ir_value width = magnitude_of(reader, x[1]);
+    const ir_value small = with_real(reader, IR_FLOAT_LESS, binary(reader, IR_FLOAT_MAX, height, width), 1.0f);
+    const ir_value up = real(reader, 0x1p48f);
+    const ir_value scale = choose(reader, small, up, real(reader, 0.25f));
+    height = float_multiply(reader, height, scale);
+    width = with_real(reader, IR_FLOAT_MAX, float_multiply(reader, width, scale), 0x1p-126f);
     return spirv_with_sign(reader, mirrored_if_negative(reader, quadrant_angle(reader, height, width), x[1]), x[0]);
 }
 
@@ -156,10 +162,12 @@ ir_value spirv_acos(struct spirv_reader *reader, const ir_value *x)
     return mirrored_if_negative(reader, angle, x[0]);
 }
 
+/* The halving is in the exponents, since exp(x) overflows before the mean does. */
 static ir_value mean_of_exponentials(struct spirv_reader *reader, ir_value x, enum ir_op combine)
 {
-    const ir_value rising = spirv_exp(reader, &x);
-    return times(reader, binary(reader, combine, rising, unary(reader, IR_RECIPROCAL, rising)), 0.5f);
+    const ir_value power = times(reader, x, LOG2_E);
+    const ir_value rising = unary(reader, IR_EXP2, plus(reader, power, -1.0f));
+    return binary(reader, combine, rising, unary(reader, IR_EXP2, taken_from(reader, -1.0f, power)));
 }
 
 ir_value spirv_sinh(struct spirv_reader *reader, const ir_value *x)
@@ -180,10 +188,13 @@ ir_value spirv_tanh(struct spirv_reader *reader, const ir_value *x)
     return taken_from(reader, 1.0f, float_add(reader, part, part));
 }
 
+/* log(x + sqrt(x x + term)). Long before the square overflows, that is log(x) + log(2). */
 static ir_value area(struct spirv_reader *reader, ir_value x, float term)
 {
     const ir_value sum = float_add(reader, x, root_of(reader, plus(reader, float_multiply(reader, x, x), term)));
-    return spirv_log(reader, &sum);
+    const ir_value modest = with_real(reader, IR_FLOAT_LESS, x, 0x1p32f);
+    const ir_value power = unary(reader, IR_LOG2, choose(reader, modest, sum, x));
+    return times(reader, choose(reader, modest, power, plus(reader, power, 1.0f)), LN_2);
 }
 
 ir_value spirv_asinh(struct spirv_reader *reader, const ir_value *x)

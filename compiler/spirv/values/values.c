@@ -64,6 +64,7 @@ struct spirv_value spirv_value(struct spirv_reader *reader, uint32_t id)
         if (!is_open(reader, found->scope) && !is_floating(reader, found))
             return (struct spirv_value){ found->type, spirv_recall_words(reader, id, found->type->words) };
     } else if (found->kind != DEFINED_CONSTANT) {
+        spirv_fail_if_refused(reader, found);
         INVALID(reader, "%%%u is %s", id, found->kind == DEFINED_NOT ? "used before it is defined" : "not a value");
     } else if (!found->words) {
         ir_value *words = spirv_new_words(reader, found->type);
