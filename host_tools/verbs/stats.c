@@ -1,3 +1,4 @@
+#include "compiler/spirv/entry_points.h"
 #include "host_tools/formats/load.h"
 #include "host_tools/formats/tables.h"
 #include "host_tools/support/host.h"
@@ -80,6 +81,39 @@ static enum exit_status print_refusal(const char *name, enum error_kind kind, co
     return STATUS_FAILED;
 }
 
+static enum exit_status print_row(const char *name, struct measurement *measurement, struct arena *arena)
+{
+    struct error error;
+    enum exit_status status = STATUS_PASSED;
+    if (measure(measurement, &error))
+        print_figures(name, measurement, arena);
+    else
+        status = print_refusal(name, error.kind, error.message, arena);
+    fflush(stdout);
+    return status;
+}
+
+/* A module that no pipeline and no option chooses from gets a row for each of its entry points. */
+static enum exit_status print_kernel(struct measurement *measurement, struct arena *arena)
+{
+    const struct test *test = measurement->test;
+    const struct test_kernel *kernel = &test->kernels.items[measurement->index];
+    const struct test_blob spirv = test->modules.items[kernel->module].spirv;
+    spirv_name_list entries = { 0 };
+    if (!measurement->options.entry && !test->pipelines.count)
+        spirv_list_entry_points((const void *)spirv.bytes, spirv.size / sizeof(uint32_t), arena, &entries);
+    if (entries.count <= 1)
+        return print_row(kernel->name, measurement, arena);
+    enum exit_status status = STATUS_PASSED;
+    for (uint32_t i = 0; i < entries.count; i++) {
+        struct text name = { .arena = arena };
+        text_printf(&name, "%s:%s", kernel->name, entries.items[i]);
+        measurement->options.entry = entries.items[i];
+        status = worse_status(status, print_row(text_string(&name), measurement, arena));
+    }
+    return status;
+}
+
 static enum exit_status print_test(const struct invocation *invocation, const struct test *test, struct arena *heap)
 {
     struct arena *arena = invocation->arena;
@@ -95,11 +129,7 @@ static enum exit_status print_test(const struct invocation *invocation, const st
     enum exit_status status = STATUS_PASSED;
     for (uint32_t i = 0; i < test->kernels.count; i++) {
         struct measurement measurement = { .test = test, .index = i, .options = options.compile, .heap = heap };
-        if (measure(&measurement, &error))
-            print_figures(test->kernels.items[i].name, &measurement, arena);
-        else
-            status = print_refusal(test->kernels.items[i].name, error.kind, error.message, arena);
-        fflush(stdout);
+        status = worse_status(status, print_kernel(&measurement, arena));
     }
     return status;
 }

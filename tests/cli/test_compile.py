@@ -20,6 +20,17 @@ class Compile(Case):
         self.assertEqual(len({row["inst"] for row in table}), 1)
         self.assertTrue(all(int(row["compile_us"]) > 0 for row in table))
 
+    def test_stats_has_a_row_for_each_entry_point(self):
+        for name in ("first", "second"):
+            subprocess.run(["glslangValidator", "-V", self.write("a.comp", SOURCE), "--source-entrypoint", "main",
+                            "-e", name, "-o", f"{name}.spv"], check=True, capture_output=True)
+        subprocess.run(["spirv-link", "first.spv", "second.spv", "-o", "both.spv"], check=True)
+        table = rows(self.qpurig("stats", "both.spv").stdout)
+        self.assertEqual([(row["kernel"], row["status"]) for row in table],
+                         [("both:first", "ok"), ("both:second", "ok")])
+        self.assertEqual([row["kernel"] for row in rows(self.qpurig("stats", "--entry", "second", "both.spv").stdout)],
+                         ["both"])
+
     def test_kernels_are_named_as_in_mesas_figures(self):
         table = rows(self.qpurig("stats", KERNELS / "features/dispatch_ping_pong.amber",
                                  KERNELS / "features/spec_workgroup_size.amber").stdout)

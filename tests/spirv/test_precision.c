@@ -3,6 +3,7 @@
 #include "tests/optimise/interpreter.h"
 #include "tests/spirv/modules.h"
 
+#include <float.h>
 #include <math.h>
 
 #define ULP 0x1p-23 /* the most that one can be, as a relative error */
@@ -19,6 +20,26 @@ static double angle_from_below(double y)
 static double angle_from_above(double x)
 {
     return atan2(-3.0, x);
+}
+
+static double angle_from_afar(double y)
+{
+    return atan2(y, 3.0e38);
+}
+
+static double angle_on_the_axis(double y)
+{
+    return atan2(y, 0);
+}
+
+static double greatest_scaled(double exponent)
+{
+    return ldexpf(3.0e38f, (int)exponent);
+}
+
+static double least_scaled(double exponent)
+{
+    return ldexpf(FLT_TRUE_MIN, (int)exponent);
 }
 
 static const struct function {
@@ -46,6 +67,21 @@ static const struct function {
     { "asinh(x)", asinh, -99, 99, 4 * ULP, 4 * ULP },
     { "acosh(x)", acosh, 1.5, 99, 4 * ULP, 4 * ULP },
     { "atanh(x)", atanh, -0.99, 0.99, 4 * ULP, 4 * ULP },
+    /* The ends of the ranges */
+    { "sinh(x)", sinh, -89.4, 89.4, 4 * ULP, 182 * ULP },
+    { "cosh(x)", cosh, -89.4, 89.4, 0, 182 * ULP },
+    { "tanh(x)", tanh, -FLT_MAX, FLT_MAX, 4 * ULP, 0 },
+    { "asinh(x)", asinh, -FLT_MAX, FLT_MAX, 4 * ULP, 4 * ULP },
+    { "acosh(x)", acosh, 99, FLT_MAX, 0, 4 * ULP },
+    { "atan(x)", atan, -FLT_MAX, FLT_MAX, 0, 2048 * ULP },
+    { "atan(x, 3.0e38)", angle_from_afar, -FLT_MAX, FLT_MAX, 0, 2048 * ULP },
+    { "atan(x, 0.0)", angle_on_the_axis, FLT_MIN, 9 * FLT_MIN, 0, 2048 * ULP },
+    { "exp(x)", exp, -87.3, 88.7, 0, 181 * ULP },
+    { "log(x)", log, FLT_MIN, FLT_MAX, 0, 3 * ULP },
+    { "sqrt(x)", sqrt, FLT_MIN, FLT_MAX, 0, 4 * ULP },
+    { "ldexp(3.0e38, int(x))", greatest_scaled, -1e9, 0, 0, 0 },
+    { "ldexp(3.0e38, int(x))", greatest_scaled, -300, 0, 0, 0 },
+    { "ldexp(uintBitsToFloat(1u), int(x))", least_scaled, -300, 276, 0, 0 },
 };
 
 static void check(struct module *module, const struct function *function, float x)

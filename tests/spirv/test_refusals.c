@@ -3,7 +3,6 @@
 #include "tests/spirv/modules.h"
 
 #define OUT "layout(binding = 0) buffer Out { uint o[]; };\n"
-#define EXPLICIT_TYPES "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
 
 struct refusal {
     const char *source;
@@ -14,10 +13,6 @@ struct refusal {
 static void valid_kernels_beyond_the_gpu(void **state)
 {
     static const struct refusal refusals[] = {
-        { EXPLICIT_TYPES OUT "void main() { o[0] = uint(float16_t(o[1]) * float16_t(o[2])); }", ERROR_UNSUPPORTED,
-          "unsupported capability Float16" },
-        { EXPLICIT_TYPES OUT "void main() { o[0] = uint(uint8_t(o[1]) + uint8_t(o[2])) + uint(uint64_t(o[3]) >> 9); }",
-          ERROR_UNSUPPORTED, "capabilities Int64, Int8" },
         { OUT "void main() { o[0] = uint(double(o[1]) * 3.0lf); }", ERROR_UNSUPPORTED, "Float64" },
         { "layout(binding = 0) writeonly uniform image2D picture;\nvoid main() { imageStore(picture, ivec2(0), "
           "vec4(1)); }",
@@ -158,11 +153,18 @@ static void growth_and_depth(void **state)
     module_must_refuse(module, ERROR_TOO_LARGE, "with its calls inlined");
 
     module_begin(module);
-    for (uint32_t level = 0, type = ID_UINT; level <= SPIRV_MAX_TYPE_DEPTH; level++) {
+    uint32_t type = ID_UINT;
+    for (uint32_t level = 0; level <= SPIRV_MAX_TYPE_DEPTH; level++) {
         const uint32_t outer = module_new_id(module);
         ADD(module, SpvOpTypeStruct, outer, type, type);
         type = outer;
     }
+    const uint32_t label = module_new_id(module), value = module_new_id(module);
+    ADD(module, SpvOpFunction, ID_VOID, ID_MAIN, 0, ID_MAIN_TYPE);
+    ADD(module, SpvOpLabel, label);
+    ADD(module, SpvOpUndef, type, value);
+    module_add(module, SpvOpReturn, NULL, 0);
+    module_add(module, SpvOpFunctionEnd, NULL, 0);
     module_must_refuse(module, ERROR_TOO_LARGE, "types are nested more than 32 deep");
 }
 

@@ -1,0 +1,13 @@
+/* The entry points of a module, without reading it. */
+#ifndef COMPILER_SPIRV_ENTRY_POINTS_H
+#define COMPILER_SPIRV_ENTRY_POINTS_H
+
+#include "base/text.h"
+
+typedef LIST_OF(const char *) spirv_name_list;
+
+/* Adds the names of the compute entry points to `names`. They point into `words`. Stops where the module is malformed,
+ * and leaves it to the reader to say how. */
+void spirv_list_entry_points(const uint32_t *words, size_t word_count, struct arena *arena, spirv_name_list *names);
+
+#endif
