@@ -39,6 +39,7 @@ MUST_USE bool arena_guard(struct arena *arena, bool (*body)(void *context, struc
     ((condition) ? (void)0 : arena_invariant_broken((arena), INVARIANT_PLACE(__LINE__) "expected " #condition))
 
 /* The same for a place that control cannot reach. `what` is a string literal. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is joined to another */
 #define UNREACHABLE(arena, what) arena_invariant_broken((arena), INVARIANT_PLACE(__LINE__) what)
 
 #define INVARIANT_PLACE(line) __FILE_NAME__ ":" INVARIANT_QUOTE(line) ": "

@@ -42,10 +42,10 @@ void layout_attributes(const struct vir_program *bin, const struct vir_program *
     bool reads_any[GRAPHICS_JOBS];
     for (uint32_t job = 0; job < GRAPHICS_JOBS; job++)
         reads_any[job] = count_values(programs[job], values[job], &pipeline->vpm[job]);
-    for (uint8_t location = 0; location < GRAPHICS_MAX_ATTRIBUTES; location++)
+    for (uint32_t location = 0; location < GRAPHICS_MAX_ATTRIBUTES; location++)
         if (values[GRAPHICS_BIN][location] || values[GRAPHICS_RENDER][location])
             pipeline->attributes[pipeline->attribute_count++] =
-                (struct graphics_attribute){ location,
+                (struct graphics_attribute){ (uint8_t)location,
                                              { values[GRAPHICS_BIN][location], values[GRAPHICS_RENDER][location] } };
     if (!pipeline->attribute_count)
         pipeline->attributes[pipeline->attribute_count++].location = GRAPHICS_NO_LOCATION;

@@ -1,6 +1,22 @@
 /* SPIR-V, through the whole compiler with its checkers on. */
-#include "compiler/compile.h"
+#include "compiler/graphics.h"
 #include "tests/fuzz/fuzz.h"
+
+/* As each graphics stage in turn, until one gets further than a refusal. */
+static bool compile_as_graphics(struct graphics_shader shader, bool multisampled, const struct compile_options *options,
+                                struct arena *arena, struct error *error)
+{
+    const struct graphics_source sources[] = { { .vertex = shader }, { .geometry = shader }, { .fragment = shader } };
+    for (size_t i = 0; i < COUNT_OF(sources) && error->kind == ERROR_UNSUPPORTED; i++) {
+        struct graphics_source source = sources[i];
+        struct graphics_pipeline pipeline;
+        source.unlinked = true;
+        source.multisampled = multisampled;
+        if (graphics_compile(&source, options, arena, &pipeline, error))
+            return true;
+    }
+    return false;
+}
 
 bool fuzz_one(struct file_contents *input, struct arena *arena, struct error *error)
 {
@@ -15,7 +31,9 @@ bool fuzz_one(struct file_contents *input, struct arena *arena, struct error *er
         .check = true,
     };
     struct kernel kernel;
-    const bool compiled = compile(words, count, &options, arena, &kernel, error);
+    const bool compiled = compile(words, count, &options, arena, &kernel, error) ||
+                          compile_as_graphics((struct graphics_shader){ .words = words, .word_count = count },
+                                              choice & 8, &options, arena, error);
     fuzz_require(compiled || error->kind != ERROR_RULE, "our code obeys the rules", error);
     return compiled;
 }

@@ -90,6 +90,8 @@ static ir_value access_scalar(struct spirv_reader *reader, const struct spirv_po
 static void access_parts(struct spirv_reader *reader, const struct spirv_pointer *pointer, struct spirv_access *access)
 {
     spend(reader, 1);
+    if (is_handle(pointer->type))
+        spirv_fail(reader, ERROR_UNSUPPORTED, "an image or a sampler cannot be kept in memory");
     if (is_scalar(pointer->type)) {
         const ir_value value = access_scalar(reader, pointer, access);
         if (access->read)
