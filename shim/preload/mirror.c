@@ -30,7 +30,7 @@ __attribute__((constructor)) static void find_folder(void)
 {
     const char *folder = server_folder[0] ? NULL : getenv(WIRE_FOLDER_VARIABLE);
     if (folder && strlen(folder) < sizeof server_folder)
-        memcpy(server_folder, folder, strlen(folder));
+        memcpy(server_folder, folder, strlen(folder) + 1);
 }
 
 static bool is_within(const char *path, const char *folder)
