@@ -122,7 +122,7 @@ static struct vir_operand emit_conditional(struct selection *selection, struct v
     return select_emit(selection, write);
 }
 
-static const struct vir_instruction *foldable_maker(const struct selection *selection, ir_value value,
+const struct vir_instruction *select_foldable_maker(const struct selection *selection, ir_value value,
                                                     struct vir_operand word)
 {
     const struct vir_instruction *maker = select_maker_of(selection, word);
@@ -144,10 +144,10 @@ static int merit_as_old(const struct selection *selection, ir_value value, struc
         return 0;
     if (selected->last_use > selection->position || (invariant && op != IR_EXIT))
         return op == IR_LOOP_PHI ? 1 : -1;
-    return op == IR_LOOP_PHI                        ? 5
-           : foldable_maker(selection, value, word) ? 2
-           : op == IR_SELECT || ir_is_phi(op)       ? 4
-                                                    : 3;
+    return op == IR_LOOP_PHI                               ? 5
+           : select_foldable_maker(selection, value, word) ? 2
+           : op == IR_SELECT || ir_is_phi(op)              ? 4
+                                                           : 3;
 }
 
 static struct vir_operand select_choice(struct selection *selection, const struct ir_instruction *instruction)
@@ -157,7 +157,7 @@ static struct vir_operand select_choice(struct selection *selection, const struc
     for (uint32_t i = 0; i < 2; i++)
         words[i] = select_word_of(selection, sides[i]);
     const bool old = merit_as_old(selection, sides[1], words[1]) >= merit_as_old(selection, sides[0], words[0]);
-    const struct vir_instruction *maker = foldable_maker(selection, sides[!old], words[!old]);
+    const struct vir_instruction *maker = select_foldable_maker(selection, sides[!old], words[!old]);
     return emit_conditional(selection, maker ? *maker : select_make_alu(selection, QPU_OP_MOV, words[!old], no_operand),
                             instruction->operands[0], old, words[old]);
 }
@@ -266,7 +266,7 @@ static struct vir_operand select_bound(struct selection *selection, const struct
     const struct vir_operand word = select_word_of(selection, instruction->operands[0]);
     if (instruction->op == IR_FLOAT_MAX && ir_is_constant(program, instruction->operands[1], 0))
         return emit_modified(selection, QPU_OP_FMOV, word, QPU_UNPACK_MAX0);
-    const struct vir_instruction *maker = foldable_maker(selection, instruction->operands[0], word);
+    const struct vir_instruction *maker = select_foldable_maker(selection, instruction->operands[0], word);
     if (instruction->op == IR_FLOAT_MIN && ir_is_constant(program, instruction->operands[1], float_to_bits(1.0f)) &&
         maker && maker->operands[0].unpack == QPU_UNPACK_MAX0)
         return emit_modified(selection, QPU_OP_FMOV, maker->operands[0], QPU_UNPACK_SAT);

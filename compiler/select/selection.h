@@ -87,6 +87,9 @@ void select_put_in_flag_a(struct selection *selection, ir_value value);
 
 /* arithmetic.c */
 struct vir_operand select_float_operand(struct selection *selection, ir_value value);
+/* The nearby instruction that makes `word`, which is `value`, if its one user may do that work itself; or NULL. */
+const struct vir_instruction *select_foldable_maker(const struct selection *selection, ir_value value,
+                                                    struct vir_operand word);
 void select_computation(struct selection *selection, ir_value value);
 
 /* memory.c */

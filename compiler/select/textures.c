@@ -63,6 +63,29 @@ static void set_config_words(struct selection *selection, const struct ir_instru
         texture->config[i] = vir_uniform(selection->vir, words[i]).index;
 }
 
+/* Whether one of the value's operands is absent, a uniform or shared, so that keeping both costs about one register. */
+static bool has_a_free_operand(const struct selection *selection, ir_value value)
+{
+    const ir_value *operands = ir_at(selection->program, value)->operands;
+    for (uint32_t i = 0; i < 2; i++) {
+        const struct select_value *operand = &selection->values[operands[i]];
+        if (!operands[i] || ir_op_is(ir_at(selection->program, operands[i])->op, IR_IS_FLOATING) ||
+            operand->use_count > 1)
+            return true;
+    }
+    return false;
+}
+
+/* What gives the TMU the value: the operation that makes it, if only this lookup uses it, or else a move. */
+static struct vir_instruction write_for(struct selection *selection, ir_value value, bool has_spare_operand)
+{
+    const struct vir_operand word = select_word_of(selection, value);
+    const struct vir_instruction *maker = select_foldable_maker(selection, value, word);
+    if (maker && has_spare_operand && has_a_free_operand(selection, value))
+        return *maker;
+    return (struct vir_instruction){ .op = QPU_OP_MOV, .operands = { word } };
+}
+
 void select_image_access(struct selection *selection, ir_value value)
 {
     const struct ir_program *program = selection->program;
@@ -84,10 +107,14 @@ void select_image_access(struct selection *selection, ir_value value)
                                            .result_count = (uint8_t)count_bits(result_mask),
                                            .batch_role = selection->roles[value],
                                            .memory = VIR_MEMORY_ANY };
-    struct vir_texture texture = { .operand_count = (uint8_t)count };
-    for (uint32_t i = 0; i < count; i++) {
-        instruction.operands[i] = select_word_of(selection, operands[i]);
-        texture.ports[i] = i == 0 ? (uint8_t)launching_port(lookup) : ports[lookup->roles[i]];
+    struct vir_texture texture = { .write_count = (uint8_t)count };
+    for (uint32_t i = 0, used = 0; i < count; i++) {
+        const struct vir_instruction write = write_for(selection, operands[i], VIR_MAX_OPERANDS - used > count - i);
+        texture.writes[i] =
+            (struct vir_texture_write){ i == 0 ? (uint8_t)launching_port(lookup) : ports[lookup->roles[i]], write.op,
+                                        (uint8_t)used };
+        for (uint32_t k = 0; k < qpu_ops[write.op].inputs; k++)
+            instruction.operands[used++] = write.operands[k];
     }
     set_config_words(selection, access, result_mask, op, &texture);
     LIST_PUSH(selection->vir->arena, &selection->vir->textures, texture);

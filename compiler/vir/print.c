@@ -46,10 +46,10 @@ static void print_operands(const struct vir_program *program, const struct vir_o
 
 static void print_texture(const struct vir_program *program, const struct vir_texture *texture, struct text *text)
 {
-    for (uint32_t i = 0; i < texture->operand_count; i++)
-        text_printf(text, ".%s", qpu_magics[texture->ports[i]].names[0]);
+    for (uint32_t i = 0; i < texture->write_count; i++)
+        text_printf(text, " %s=%s", qpu_magics[texture->writes[i].port].names[0], qpu_ops[texture->writes[i].op].name);
     for (uint32_t i = 0; i < texture->config_count; i++) {
-        text_printf(text, "%s", i ? ", " : "(");
+        text_printf(text, "%s", i ? ", " : " (");
         vir_print_uniform(program->uniforms.items[texture->config[i]], text);
     }
     text_printf(text, ")");

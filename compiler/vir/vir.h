@@ -108,10 +108,17 @@ struct vir_instruction {
     struct vir_operand operands[VIR_MAX_OPERANDS];
 };
 
-/* How a lookup in an image is made. Operand 0 launches it. */
+/* One write to a register of the TMU: `op` of the lookup's operands from number `operand` on. */
+struct vir_texture_write {
+    uint8_t port; /* enum qpu_magic */
+    uint8_t op;   /* enum qpu_op */
+    uint8_t operand;
+};
+
+/* How a lookup in an image is made. Write 0 launches it. */
 struct vir_texture {
-    uint8_t operand_count, config_count;
-    uint8_t ports[VIR_MAX_OPERANDS];       /* by operand: the enum qpu_magic that takes it */
+    uint8_t write_count, config_count;
+    struct vir_texture_write writes[VIR_MAX_OPERANDS];
     uint32_t config[VIR_MAX_CONFIG_WORDS]; /* uniforms */
 };
 
