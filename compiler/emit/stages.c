@@ -8,6 +8,22 @@ enum {
     LOCKED_SLOTS = 2
 };
 
+/* Where a varying waits for its constant part. The steps of two varyings read three registers, one more than V3D 4.2
+ * has ports for, so this takes the spare accumulator that has been free longest. */
+static uint32_t waiting_register(const struct packer *packer, const struct vir_instruction *varying)
+{
+    uint32_t best = varying->registers[0];
+    for (uint32_t i = 0; i < packer->target->accumulators; i++) {
+        const uint32_t number = QPU_REGISTER_R0 + i;
+        const bool holds_w = varying->operands[0].kind == VIR_REGISTER && varying->operands[0].index == number;
+        const bool spare =
+            !(varying->accumulators_live >> i & 1) && !holds_w && packer->writable[number] <= packer->end;
+        if (spare && (best < QPU_REGISTER_R0 || packer->writable[number] < packer->writable[best]))
+            best = number;
+    }
+    return best;
+}
+
 /* The constant part of a varying arrives in the uniform register two slots after the ldvary, and stays there until two
  * slots after the next one. So the steps of neighbouring varyings overlap:
  *
@@ -19,10 +35,12 @@ void expand_varying(struct expander *expander, const struct vir_instruction *var
 {
     struct packer *packer = &expander->packer;
     const struct qpu_destination destination = packer_register_destination(varying->registers[0]);
-    const struct vir_operand so_far = register_operand(varying->registers[0]);
+    const uint32_t waiting = waiting_register(packer, varying);
+    const struct vir_operand so_far = register_operand(waiting);
     const struct vir_operand constant = register_operand(packer->target->uniform_register);
-    packer_add_varying(packer, varying->registers[0]);
-    struct packer_operation step = packer_alu_operation(QPU_OP_FMUL, destination, so_far, varying->operands[0]);
+    packer_add_varying(packer, waiting);
+    struct packer_operation step =
+        packer_alu_operation(QPU_OP_FMUL, packer_register_destination(waiting), so_far, varying->operands[0]);
     if (varying->operands[0].kind != VIR_ABSENT)
         packer_add(packer, &step);
     step = varying->op == QPU_OP_MOV ? packer_alu_operation(QPU_OP_MOV, destination, constant, no_input)
