@@ -40,6 +40,8 @@ struct compile_options {
     bool fast;              /* keep the first attempt that succeeds */
     bool robust;            /* keep every buffer access inside its bound range */
     bool check;             /* run the IR verifier, the allocation checker and the rules validator */
+    bool prints;            /* keep debugPrintfEXT, for a caller that binds its buffer (compiler/debug.h) */
+    bool probes;            /* likewise, tell a checker of every access and index */
     const char *entry;      /* NULL: "main", or else the only compute entry point */
     const struct specialization *specializations; /* of two with one id, the later counts */
     uint32_t specialization_count;

@@ -2,7 +2,7 @@
 #ifndef COMPILER_KERNEL_H
 #define COMPILER_KERNEL_H
 
-#include "base/common.h"
+#include "compiler/debug.h"
 #include "qpu/version.h"
 
 /* The limits of the GPU, as Mesa states them. */
@@ -164,6 +164,7 @@ struct kernel {
     uint32_t scratch_bytes; /* per thread of 16 lanes */
     uint32_t push_bytes;
 
+    struct kernel_debug debug;
     struct kernel_statistics statistics;
     const struct kernel_attempt *attempts;
     uint32_t attempt_count;

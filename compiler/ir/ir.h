@@ -231,6 +231,7 @@ struct ir_module {
     struct ir_graphics graphics;
     uint32_t workgroup_size[3];
     uint32_t push_bytes;
+    struct kernel_debug debug;
     bool uses_subgroups; /* any subgroup operation or built-in */
 };
 

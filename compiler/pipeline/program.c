@@ -32,6 +32,7 @@ static void describe(const struct ladder_result *ladder, struct arena *arena, st
     kernel->table = arena_copy(arena, kernel->table, kernel->table_count, sizeof *kernel->table);
     kernel->descriptors =
         arena_copy(arena, module->descriptors.items, module->descriptors.count, sizeof *kernel->descriptors);
+    kernel->debug = kernel_debug_copy(&module->debug, arena);
     kernel->descriptor_count = module->descriptors.count;
     memcpy(kernel->workgroup_size, module->workgroup_size, sizeof kernel->workgroup_size);
     kernel->stage = module->stage;

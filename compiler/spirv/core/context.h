@@ -28,9 +28,11 @@ enum spirv_definition_kind {
     DEFINED_LABEL,
     DEFINED_GLSL_SET,
     DEFINED_IGNORED_SET, /* of non-semantic instructions */
-    DEFINED_DEBUG_SET,   /* the same, but it gives lines */
-    DEFINED_REFUSED,     /* beyond us, which matters only if the entry point reaches it */
-    DEFINED_VALUE,       /* these two are defined anew each time that their function is inlined */
+    DEFINED_PRINT_SET,
+    DEFINED_STRING,    /* `node` is the word offset of its OpString */
+    DEFINED_DEBUG_SET, /* the same, but it gives lines */
+    DEFINED_REFUSED,   /* beyond us, which matters only if the entry point reaches it */
+    DEFINED_VALUE,     /* these two are defined anew each time that their function is inlined */
     DEFINED_POINTER,
 };
 
@@ -117,6 +119,7 @@ struct spirv_reader {
     uint32_t shared_block;                    /* the object of all explicitly laid out shared variables */
     uint64_t shared_bytes;                    /* without padding */
     uint64_t push_bytes, storage_buffers;
+    uint32_t debug_objects[DEBUG_BINDING_COUNT]; /* 0 until it is used */
 
     struct spirv_scope scope; /* the innermost */
     uint32_t scope_count, loop_depth, recursion;

@@ -2,6 +2,7 @@
 #include "compiler/spirv/images/images.h"
 #include "compiler/spirv/instructions/families.h"
 #include "compiler/spirv/memory/access.h"
+#include "compiler/spirv/memory/probes.h"
 #include "compiler/spirv/values/constants.h"
 
 enum {
@@ -33,8 +34,10 @@ static uint32_t constant_operand(struct spirv_reader *reader, uint32_t index)
 /* Adds a fence if the memory semantics in word `index` have any of the bits `wanted`. */
 static void fence_if(struct spirv_reader *reader, uint32_t index, uint32_t wanted)
 {
-    if (constant_operand(reader, index) & wanted)
+    if (constant_operand(reader, index) & wanted) {
+        spirv_probe_event(reader, PROBE_FENCE);
         nullary(reader, IR_FENCE);
+    }
 }
 
 /* The words from `index` on are the pointer, the scope and the semantics. */
@@ -81,10 +84,14 @@ bool spirv_synchronise(struct spirv_reader *reader)
     case SpvOpControlBarrier:
         if (constant_operand(reader, 1) == SpvScopeSubgroup) { /* its lanes are always in step */
             reader->module->uses_subgroups = true;
+            spirv_probe_event(reader, PROBE_SUBGROUP_BARRIER);
             fence_if(reader, 3, ORDERED_MEMORY);
         } else if (reader->module->stage != STAGE_COMPUTE) {
             INVALID(reader, "only a compute kernel has a workgroup to wait for");
         } else {
+            if (reader->input->options->probes && constant_operand(reader, 3) & SpvMemorySemanticsUniformMemoryMask)
+                spirv_probe_event(reader, PROBE_FENCE);
+            spirv_probe_event(reader, PROBE_BARRIER);
             nullary(reader, IR_BARRIER);
         }
         return true;

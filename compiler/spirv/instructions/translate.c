@@ -2,8 +2,10 @@
 
 #include "compiler/spirv/core/strings.h"
 #include "compiler/spirv/images/images.h"
+#include "compiler/spirv/instructions/prints.h"
 #include "compiler/spirv/memory/access.h"
 #include "compiler/spirv/memory/declarations.h"
+#include "compiler/spirv/memory/probes.h"
 #include "compiler/spirv/stages/operations.h"
 #include "compiler/spirv/values/constants.h"
 
@@ -53,6 +55,8 @@ static void translate_extended(struct spirv_reader *reader)
             reader->builder.line = spirv_constant_integer(reader, word(reader, DEBUG_LINE_START));
         else if (word(reader, 4) == DEBUG_NO_LINE)
             reader->builder.line = 0;
+    } else if (set == DEFINED_PRINT_SET) {
+        spirv_print(reader);
     } else if (set != DEFINED_IGNORED_SET) {
         defined_as(reader, word(reader, 3), DEFINED_GLSL_SET, "an instruction set");
         set_exactness(reader);
@@ -80,7 +84,7 @@ void spirv_translate(struct spirv_reader *reader)
         break;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
-        spirv_access_chain(reader);
+        spirv_access_chain(reader, reader->input->options->probes ? spirv_probe_index : NULL);
         break;
     case SpvOpSampledImage:
     case SpvOpImage:

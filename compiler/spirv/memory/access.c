@@ -9,6 +9,7 @@
 
 #include "compiler/spirv/memory/built_ins.h"
 #include "compiler/spirv/memory/objects.h"
+#include "compiler/spirv/memory/probes.h"
 #include "compiler/spirv/values/constants.h"
 #include "compiler/spirv/values/scopes.h"
 
@@ -68,6 +69,7 @@ static ir_value access_object(struct spirv_reader *reader, const struct spirv_po
         .immediate = pointer->offset,
         .object = access->object,
     };
+    spirv_probe_access(reader, variable, &instruction, bytes, access->count > 0);
     if (variable->kind == VARIABLE_BUFFER && reader->input->options->robust)
         return add_guarded(reader, &instruction, bytes);
     return ir_add(&reader->builder, &instruction);

@@ -168,13 +168,18 @@ static void step_by_value(struct spirv_reader *reader, struct spirv_pointer *poi
     *offset = *offset == reader->zero ? scaled : binary(reader, IR_ADD, *offset, scaled);
 }
 
-void spirv_access_chain(struct spirv_reader *reader)
+void spirv_access_chain(struct spirv_reader *reader, spirv_index_watcher *watcher)
 {
     struct spirv_pointer *pointer = ARENA_UNINITIALISED(reader->scratch, struct spirv_pointer, 1);
     *pointer = *spirv_pointer(reader, word(reader, 3));
     for (uint32_t i = 4; i < reader->length; i++) {
         const struct spirv_definition *named = definition(reader, word(reader, i));
         uint32_t fixed;
+        if (watcher && pointer->type->kind != TYPE_STRUCT)
+            watcher(reader, pointer,
+                    named->kind == DEFINED_CONSTANT ? integer(reader, spirv_constant_integer(reader, word(reader, i)))
+                                                    : scalar_operand(reader, i, TYPE_INTEGER),
+                    pointer->at_descriptors ? 0 : stride_of(reader, pointer));
         if (pointer->at_descriptors) {
             pointer->varying[POINTER_DESCRIPTOR] = scalar_operand(reader, i, TYPE_INTEGER);
             pointer->type = pointer->type->element;

@@ -41,7 +41,11 @@ uint32_t spirv_extent(struct spirv_reader *reader, const struct spirv_pointer *p
 /* a + b, or all ones if that would wrap. */
 ir_value spirv_add_saturating(struct spirv_reader *reader, ir_value a, ir_value b);
 
-/* Translates the OpAccessChain in hand. */
-void spirv_access_chain(struct spirv_reader *reader);
+/* Is called before `pointer` steps to the element `index`, whose stride that is. */
+typedef void spirv_index_watcher(struct spirv_reader *reader, const struct spirv_pointer *pointer, ir_value index,
+                                 uint32_t stride);
+
+/* Translates the OpAccessChain in hand. `watcher` may be NULL. */
+void spirv_access_chain(struct spirv_reader *reader, spirv_index_watcher *watcher);
 
 #endif

@@ -26,6 +26,8 @@ static void read_import(struct spirv_reader *reader)
         define(reader, word(reader, 1), DEFINED_GLSL_SET);
     else if (strcmp(name, "NonSemantic.Shader.DebugInfo.100") == 0)
         define(reader, word(reader, 1), DEFINED_DEBUG_SET);
+    else if (strcmp(name, "NonSemantic.DebugPrintf") == 0)
+        define(reader, word(reader, 1), DEFINED_PRINT_SET);
     else if (strncmp(name, non_semantic, sizeof non_semantic - 1) == 0 || strcmp(name, "OpenCL.DebugInfo.100") == 0 ||
              strcmp(name, "DebugInfo") == 0)
         define(reader, word(reader, 1), DEFINED_IGNORED_SET);
@@ -107,7 +109,6 @@ static void scan_global(struct spirv_reader *reader, struct spirv_scan *scan)
     case SpvOpSource:
     case SpvOpSourceContinued:
     case SpvOpSourceExtension:
-    case SpvOpString:
     case SpvOpMemberName:
     case SpvOpModuleProcessed:
     case SpvOpLine:
@@ -124,6 +125,9 @@ static void scan_global(struct spirv_reader *reader, struct spirv_scan *scan)
         break;
     case SpvOpCapability:
         spirv_read_capability(reader);
+        break;
+    case SpvOpString:
+        define(reader, word(reader, 1), DEFINED_STRING)->node = reader->offset;
         break;
     case SpvOpExtInstImport:
         read_import(reader);

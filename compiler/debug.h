@@ -1,0 +1,81 @@
+/* What a kernel does only for its author's sake: it prints, and tells a checker of its accesses.
+ *
+ * Both are plain stores to storage buffers in a descriptor set that no shader can name, which whoever asked for them
+ * must bind. So they need nothing of the GPU or of the later stages, and no pass can drop or move them. */
+#ifndef COMPILER_DEBUG_H
+#define COMPILER_DEBUG_H
+
+#include "base/list.h"
+
+#define KERNEL_DEBUG_SET UINT32_MAX
+
+enum kernel_debug_binding {
+    DEBUG_BINDING_PRINTS,
+    DEBUG_BINDING_PROBES,
+    DEBUG_BINDING_COUNT,
+};
+
+/* The first word of the print buffer counts the words that were asked for, and records follow it for as long as they
+ * fit. A record has 1 + the number of its print, two words that name the invocation, the arguments, and a last word
+ * that is not 0. */
+enum {
+    PRINT_BUFFER_WORDS = 1 << 16,
+    PRINT_NUMBER_WORD = 0,
+    PRINT_GROUP_WORD, /* the workgroup's x and y, 16 bits each */
+    PRINT_INDEX_WORD, /* its z, and the local index */
+    PRINT_FIRST_ARGUMENT_WORD,
+};
+
+struct kernel_print_argument {
+    uint8_t components;
+    uint8_t bytes; /* of each: it takes one word, or two if they are 8 */
+    bool is_float;
+};
+
+/* One debugPrintfEXT. */
+struct kernel_print {
+    const char *format;
+    uint32_t line;
+    uint32_t record_words;
+    LIST_OF(struct kernel_print_argument) arguments;
+};
+
+/* Probe n is a store to word 1 + n of the probe buffer, by the invocations that it concerns. */
+enum kernel_probe_kind {
+    PROBE_INDEX, /* runs only if the index, which it stores, is outside its array */
+    PROBE_READ,  /* these four store the varying part of the offset */
+    PROBE_WRITE, /* and this one follows a store of the written word to word 0 */
+    PROBE_ATOMIC_READ,
+    PROBE_ATOMIC_WRITE,
+    PROBE_BARRIER,
+    PROBE_SUBGROUP_BARRIER,
+    PROBE_FENCE,
+};
+
+enum kernel_probe_place {
+    PLACE_LOCAL, /* also constants */
+    PLACE_SHARED,
+    PLACE_BUFFER,
+};
+
+struct kernel_probe {
+    enum kernel_probe_kind kind;
+    uint32_t line;
+    enum kernel_probe_place place;
+    const char *name;   /* of the variable, or NULL */
+    uint32_t object;    /* of a buffer, the index of its descriptor; shared variables are numbered apart */
+    uint32_t offset;    /* the constant part; of a runtime array, where it starts */
+    uint32_t bytes;     /* of the access; of an array, its stride */
+    uint32_t alignment; /* of the access */
+    uint32_t length; /* of an array, unless that is a runtime array; of a shared variable that is accessed, its bytes */
+};
+
+struct kernel_debug {
+    LIST_OF(struct kernel_print) prints;
+    LIST_OF(struct kernel_probe) probes;
+};
+
+/* With all that it points to. */
+struct kernel_debug kernel_debug_copy(const struct kernel_debug *debug, struct arena *arena);
+
+#endif
