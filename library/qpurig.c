@@ -150,10 +150,10 @@ uint64_t qpurig_scratch_bytes(const struct qpurig_kernel *kernel, const struct q
     return runtime_scratch_bytes(&whole(kernel)->kernel, launch->qpus);
 }
 
-static bool descriptor_of(const void *context, uint32_t index, struct runtime_descriptor *descriptor,
-                          struct error *error)
+static bool descriptor_of(const void *context, const struct kernel_descriptor *wanted, uint32_t index,
+                          struct runtime_descriptor *descriptor, struct error *error)
 {
-    (void)error;
+    (void)wanted, (void)error;
     const struct qpurig_launch *launch = context;
     *descriptor =
         (struct runtime_descriptor){ .address = launch->buffers[index].address, .bytes = launch->buffers[index].bytes };

@@ -49,22 +49,65 @@ static uint32_t push_word(const struct runtime_bindings *bindings, uint32_t inde
     return word;
 }
 
-static bool descriptor_value(const struct kernel_uniform *uniform, const struct runtime_bindings *bindings,
-                             uint32_t *value, struct error *error)
+/* No record says what shape an image has, so the GPU would misread one of another shape without a word. */
+static bool check_texture(const struct kernel_descriptor *wanted, const struct runtime_texture_facts *facts,
+                          struct error *error)
 {
-    struct runtime_descriptor descriptor = { 0 };
-    if (!bindings->descriptor(bindings->context, uniform->index, &descriptor, error))
-        return false;
-    if (uniform->kind == UNIFORM_BUFFER_BYTES) {
-        *value = descriptor.bytes;
-        return true;
-    }
-    return take_address("its address", descriptor.address, value, error) ||
-           error_prefix(error, "buffer %u", uniform->index);
+    static const char *const shapes[] = { "no", "a 1D", "a 2D", "a 3D", "a cube", "a buffer" };
+    if (facts->dimension != wanted->dimension || facts->arrayed != wanted->arrayed ||
+        (facts->samples > 1) != wanted->multisampled)
+        return error_set(error, ERROR_INVALID, "the shader takes %s%s image%s, and %s%s image%s is bound",
+                         shapes[wanted->dimension], wanted->multisampled ? " multisampled" : "",
+                         wanted->arrayed ? " array" : "", shapes[facts->dimension],
+                         facts->samples > 1 ? " multisampled" : "", facts->arrayed ? " array" : "");
+    return !wanted->stored_bytes || wanted->stored_bytes == facts->texel_bytes ||
+           error_set(error, ERROR_INVALID, "the shader stores texels of %u bytes, and the image's have %u",
+                     wanted->stored_bytes, facts->texel_bytes);
 }
 
-static bool uniform_value(const struct kernel_uniform *uniform, const struct runtime_bindings *bindings,
-                          const struct runtime_placement *placement, uint32_t *value, struct error *error)
+static bool value_of_descriptor(enum kernel_uniform_kind kind, const struct kernel_descriptor *wanted,
+                                const struct runtime_descriptor *bound, uint32_t *value, struct error *error)
+{
+    enum {
+        UNNORMALISED_BIT = 2
+    }; /* of a lookup's second config word */
+    if (kind == UNIFORM_SAMPLER_RECORD) {
+        *value = bound->sampler_record | (bound->unnormalised ? UNNORMALISED_BIT : 0);
+        return runtime_check_address("the sampler record's address", bound->sampler_record, error);
+    }
+    const struct runtime_texture_facts *facts = &bound->facts;
+    const uint32_t values[UNIFORM_KIND_COUNT] = {
+        [UNIFORM_TEXTURE_RECORD] = bound->texture_record, [UNIFORM_IMAGE_WIDTH] = facts->width,
+        [UNIFORM_IMAGE_HEIGHT] = facts->height,           [UNIFORM_IMAGE_DEPTH] = facts->depth,
+        [UNIFORM_IMAGE_LAYERS] = facts->layers,           [UNIFORM_IMAGE_LEVELS] = facts->levels,
+        [UNIFORM_IMAGE_SAMPLES] = facts->samples,
+    };
+    *value = values[kind];
+    return runtime_check_address("the texture record's address", bound->texture_record, error) &&
+           check_texture(wanted, facts, error);
+}
+
+static bool descriptor_value(const struct kernel *kernel, const struct kernel_uniform *uniform,
+                             const struct runtime_bindings *bindings, uint32_t *value, struct error *error)
+{
+    const struct kernel_descriptor *wanted = &kernel->descriptors[uniform->index];
+    struct runtime_descriptor bound = { 0 };
+    if (!bindings->descriptor(bindings->context, wanted, uniform->index, &bound, error))
+        return false;
+    if (uniform->kind == UNIFORM_BUFFER_BYTES) {
+        *value = bound.bytes;
+        return true;
+    }
+    if (uniform->kind == UNIFORM_BUFFER_ADDRESS)
+        return take_address("its address", bound.address, value, error) ||
+               error_prefix(error, "buffer %u", uniform->index);
+    return value_of_descriptor(uniform->kind, wanted, &bound, value, error) ||
+           error_prefix(error, "descriptor set %u binding %u", wanted->set, wanted->binding);
+}
+
+static bool uniform_value(const struct kernel *kernel, const struct kernel_uniform *uniform,
+                          const struct runtime_bindings *bindings, const struct runtime_placement *placement,
+                          uint32_t *value, struct error *error)
 {
     switch (uniform->kind) {
     case UNIFORM_CONSTANT:
@@ -72,7 +115,30 @@ static bool uniform_value(const struct kernel_uniform *uniform, const struct run
         return true;
     case UNIFORM_BUFFER_ADDRESS:
     case UNIFORM_BUFFER_BYTES:
-        return descriptor_value(uniform, bindings, value, error);
+    case UNIFORM_TEXTURE_RECORD:
+    case UNIFORM_SAMPLER_RECORD:
+    case UNIFORM_IMAGE_WIDTH:
+    case UNIFORM_IMAGE_HEIGHT:
+    case UNIFORM_IMAGE_DEPTH:
+    case UNIFORM_IMAGE_LAYERS:
+    case UNIFORM_IMAGE_LEVELS:
+    case UNIFORM_IMAGE_SAMPLES:
+        return descriptor_value(kernel, uniform, bindings, value, error);
+    case UNIFORM_VIEWPORT_SCALE:
+        *value = float_to_bits(bindings->draw.scale[uniform->index]);
+        return true;
+    case UNIFORM_DEPTH_SCALE:
+        *value = float_to_bits(bindings->draw.depth_scale);
+        return true;
+    case UNIFORM_DEPTH_OFFSET:
+        *value = float_to_bits(bindings->draw.depth_offset);
+        return true;
+    case UNIFORM_FRAME_LAYERS:
+        *value = bindings->draw.layers;
+        return true;
+    case UNIFORM_BASE_VERTEX:
+        *value = bindings->draw.base_vertex;
+        return true;
     case UNIFORM_PUSH_WORD:
         *value = push_word(bindings, uniform->index);
         return true;
@@ -99,7 +165,7 @@ bool runtime_write_uniforms(const struct kernel *kernel, const struct runtime_bi
     uint32_t *words = stream;
     for (uint32_t i = 0; i < kernel->uniform_count; i++) {
         uint32_t value = 0;
-        if (!uniform_value(&kernel->uniforms[i], bindings, placement, &value, error))
+        if (!uniform_value(kernel, &kernel->uniforms[i], bindings, placement, &value, error))
             return false;
         words[i] = value + kernel->uniforms[i].addend;
     }

@@ -7,20 +7,33 @@
 
 #include "compiler/kernel.h"
 #include "runtime/pool.h"
+#include "runtime/texture.h"
 
 /* What is bound to one descriptor. */
 struct runtime_descriptor {
-    uint32_t address, bytes;
+    uint32_t address, bytes;                 /* of a uniform or storage buffer */
+    uint32_t texture_record, sampler_record; /* their addresses (texture.h) */
+    struct runtime_texture_facts facts;
+    bool unnormalised; /* as in the sampler */
+};
+
+/* The uniforms that come from a draw's state; see kernel.h. */
+struct runtime_draw_uniforms {
+    float scale[2], depth_scale, depth_offset;
+    uint32_t layers, base_vertex;
 };
 
 struct runtime_bindings {
-    /* Gives what is bound to the program's descriptor of that index. It is asked only for those that the code uses. */
-    bool (*descriptor)(const void *context, uint32_t index, struct runtime_descriptor *descriptor, struct error *error);
+    /* Gives what is bound to `wanted`, the program's descriptor of that index.
+     * It is asked only for those that the code uses. */
+    bool (*descriptor)(const void *context, const struct kernel_descriptor *wanted, uint32_t index,
+                       struct runtime_descriptor *descriptor, struct error *error);
     const void *context;
 
     const void *push_constants;
     uint32_t push_bytes; /* at most KERNEL_MAX_PUSH_BYTES; zeros follow them */
     uint32_t workgroups[3];
+    struct runtime_draw_uniforms draw;
 };
 
 /* GPU addresses, or 0 for none. kernel.h gives the size of each region. */

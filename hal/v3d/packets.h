@@ -180,7 +180,7 @@ struct v3d_supertiles {
     uint32_t across, down, tiles_across, tiles_down;
 };
 
-struct v3d_transfer {
+struct v3d_tile_transfer {
     uint32_t buffer, memory_format, image_format, decimation, reverse, swap_red_blue, stride, address;
     uint32_t flip_y, height;
     uint32_t force_alpha;   /* load */
@@ -283,7 +283,7 @@ struct v3d_packet {
         struct {
             uint32_t column, row;
         } place;
-        struct v3d_transfer transfer;
+        struct v3d_tile_transfer transfer;
         struct {
             uint32_t type, strip;
         } list_format;

@@ -6,12 +6,15 @@
 
 void report_format_statistics(const char *name, const struct kernel *kernel, char line[STATISTICS_LINE_BYTES])
 {
+    static const char *const stages[STAGE_COUNT] = { "COMPUTE",      "VERTEX_BIN", "VERTEX",
+                                                     "GEOMETRY_BIN", "GEOMETRY",   "FRAGMENT" };
     const struct kernel_statistics *counts = &kernel->statistics;
     snprintf(line, STATISTICS_LINE_BYTES,
-             "%.500s - MESA_SHADER_COMPUTE shader: %u inst, %u threads, %u loops, %u uniforms, %u max-temps, "
+             "%.500s - MESA_SHADER_%s shader: %u inst, %u threads, %u loops, %u uniforms, %u max-temps, "
              "%u:%u spills:fills, %u sfu-stalls, %u inst-and-stalls, %u nops",
-             name, kernel->code_count, kernel->threads, counts->loops, kernel->uniform_count, counts->max_temps,
-             counts->spills, counts->fills, counts->sfu_stalls, kernel->code_count + counts->sfu_stalls, counts->nops);
+             name, stages[kernel->stage], kernel->code_count, kernel->threads, counts->loops, kernel->uniform_count,
+             counts->max_temps, counts->spills, counts->fills, counts->sfu_stalls,
+             kernel->code_count + counts->sfu_stalls, counts->nops);
 }
 
 void report_statistics(struct tap *tap, const struct outcome_kernel *kernel)
@@ -64,6 +67,8 @@ static void report_kernel(struct tap *tap, const struct outcome *outcome, const 
     const struct outcome_spills counts = outcome_kernel_spill_counts(compiled);
     yaml_item(tap);
     yaml_text(tap, "kernel", compiled->name);
+    if (kernel->stage != STAGE_COMPUTE)
+        yaml_plain(tap, "stage", "%s", kernel_stage_names[kernel->stage]);
     yaml_plain(tap, "allocator", "%s", ra_allocator_name(outcome->allocator));
     yaml_number(tap, "instructions", kernel->code_count);
     yaml_number(tap, "threads", kernel->threads);
@@ -96,6 +101,13 @@ static void report_cause(struct tap *tap, const struct outcome *outcome)
     if (!mismatch->buffer)
         return;
     report_place(tap, mismatch->buffer, mismatch->index, mismatch->offset);
+    if (mismatch->channel) {
+        yaml_number(tap, "x", mismatch->x);
+        yaml_number(tap, "y", mismatch->y);
+        if (mismatch->buffer->image.dimension == DIMENSION_3D)
+            yaml_number(tap, "z", mismatch->z);
+        yaml_plain(tap, "channel", "%s", mismatch->channel);
+    }
     yaml_plain(tap, "wanted", "%s", mismatch->wanted);
     yaml_plain(tap, "found", "%s", mismatch->found);
     yaml_number(tap, "mismatches", mismatch->count);

@@ -1,6 +1,5 @@
 #include "harness/run/execute.h"
 
-#include "harness/run/binding.h"
 #include "harness/run/bulk.h"
 #include "harness/run/movable.h"
 
@@ -10,20 +9,54 @@ enum {
     SCALARS_IN_A_LINE = 8,
 };
 
+/* The index in the outcome of the first program of the pipeline's kernel. */
+static uint32_t first_program(const struct outcome *outcome, const struct test_pipeline *pipeline)
+{
+    uint32_t index = pipeline->kernel;
+    while (outcome->kernels.items[index].source != pipeline->kernel)
+        index++;
+    return index;
+}
+
+/* Beside the test's buffers and what its pipeline binds. */
+static uint64_t command_bytes(const struct test *test, const struct outcome *compiled,
+                              const struct test_command *command)
+{
+    if (command->kind == COMMAND_RUN) {
+        const uint32_t program = first_program(compiled, &test->pipelines.items[command->run.pipeline]);
+        return runtime_program_bytes(&compiled->kernels.items[program].kernel, command->run.workgroups);
+    }
+    return command->kind == COMMAND_DRAW ? draw_bytes(&command->draw) : 0;
+}
+
+static uint64_t pipeline_bytes(const struct test *test, const struct outcome *compiled,
+                               const struct test_pipeline *pipeline)
+{
+    const struct test_drawing *drawing = pipeline->drawing;
+    const struct graphics_pipeline *programs = compiled->kernels.items[first_program(compiled, pipeline)].programs;
+    return binding_bytes(test, pipeline) +
+           (drawing ? runtime_frame_bytes(drawing->width, drawing->height, 1, programs) : 0);
+}
+
 uint64_t execution_bytes(const struct test *test, const struct outcome *compiled)
 {
-    uint64_t buffers = 0, launch = 0;
+    uint64_t buffers = 0, pipeline = 0, command = 0;
     for (uint32_t i = 0; i < test->buffers.count; i++)
         buffers += (uint64_t)test->buffers.items[i].bytes + 3 * V3D_PAGE_BYTES;
-    for (uint32_t i = 0; i < test->commands.count; i++) {
-        const struct test_command *command = &test->commands.items[i];
-        if (command->kind != COMMAND_RUN)
-            continue;
-        const uint32_t kernel = test->pipelines.items[command->run.pipeline].kernel;
-        const uint64_t bytes = runtime_program_bytes(&compiled->kernels.items[kernel].kernel, command->run.workgroups);
-        launch = bytes > launch ? bytes : launch;
+    for (uint32_t i = 0; i < test->pipelines.count; i++) {
+        const uint64_t bytes = pipeline_bytes(test, compiled, &test->pipelines.items[i]);
+        pipeline = bytes > pipeline ? bytes : pipeline;
     }
-    return buffers + launch;
+    for (uint32_t i = 0; i < test->commands.count; i++) {
+        const uint64_t bytes = command_bytes(test, compiled, &test->commands.items[i]);
+        command = bytes > command ? bytes : command;
+    }
+    return buffers + pipeline + command;
+}
+
+static void note_threads(struct outcome_figures *figures, uint32_t threads)
+{
+    figures->threads = figures->threads ? min_u32(figures->threads, threads) : threads;
 }
 
 static void add_model_counts(struct execution *execution, struct outcome_kernel *kernel)
@@ -58,10 +91,9 @@ static bool submit(struct execution *execution, const struct runtime_job *job, s
     if (!done)
         execution->outcome->stopped = harness_device_stopped(device);
 
-    if (job->kind == RUNTIME_JOB_COMPUTE) {
-        const uint32_t threads = v3d_dispatch_threads(&job->compute);
-        figures->threads = figures->dispatches++ ? min_u32(figures->threads, threads) : threads;
-    }
+    if (job->kind == RUNTIME_JOB_COMPUTE)
+        note_threads(figures, v3d_dispatch_threads(&job->compute));
+    figures->dispatches++;
     figures->waited_us += measurement.run_us;
     figures->clean_us += measurement.clean_us;
     for (uint32_t i = 0; i < V3D_COUNTER_COUNT; i++)
@@ -75,28 +107,64 @@ static bool submit(struct execution *execution, const struct runtime_job *job, s
     return done;
 }
 
+/* Submits a job of the pipeline that is bound, and copies back the images that it wrote. */
+static bool submit_bound(struct execution *execution, const struct runtime_job *job, struct outcome_kernel *kernel,
+                         bool timed, struct error *error)
+{
+    const struct harness_device *device = execution->device;
+    const struct outcome_figures *figures = &execution->outcome->figures;
+    const uint64_t earlier_us = figures->run_us, earlier_cycles = figures->cycles;
+    if (!submit(execution, job, kernel, error))
+        return false;
+    binding_finish(&execution->bound);
+    if (timed && !execution->quiet)
+        tap_comment(device->tap, "timed execution of %s: %llu us, %llu cycles%s", execution->bound.pipeline->name,
+                    (unsigned long long)(figures->run_us - earlier_us),
+                    (unsigned long long)(figures->cycles - earlier_cycles), device->gpu.is_model ? " (estimated)" : "");
+    return true;
+}
+
+/* Gives the pipeline's first program. */
+static struct outcome_kernel *start_pipeline(struct execution *execution, uint32_t index)
+{
+    const struct test_pipeline *pipeline = &execution->test->pipelines.items[index];
+    binding_start(&execution->bound, pipeline);
+    return &execution->outcome->kernels.items[first_program(execution->outcome, pipeline)];
+}
+
 static bool run_pipeline(struct execution *execution, const struct test_run *run, struct error *error)
 {
     if (test_run_is_empty(run))
         return true;
-    struct harness_device *device = execution->device;
-    const struct test_pipeline *pipeline = &execution->test->pipelines.items[run->pipeline];
-    struct outcome_kernel *kernel = &execution->outcome->kernels.items[pipeline->kernel];
-    const struct binding_source source = {
-        .test = execution->test, .pipeline = pipeline, .kernel = &kernel->kernel, .buffers = execution->buffers
-    };
-    const struct outcome_figures *figures = &execution->outcome->figures;
-    const uint64_t earlier_us = figures->run_us, earlier_cycles = figures->cycles;
+    struct outcome_kernel *kernel = start_pipeline(execution, run->pipeline);
     struct runtime_placement placement = { 0 };
     struct runtime_job job;
-    const bool done = binding_compute_job(&source, run, &execution->pool, &placement, &job, error) &&
-                      submit(execution, &job, kernel, error);
-    runtime_pool_empty(&execution->pool);
-    if (done && run->timed && !execution->quiet)
-        tap_comment(device->tap, "timed execution of %s: %llu us, %llu cycles%s", pipeline->name,
-                    (unsigned long long)(figures->run_us - earlier_us),
-                    (unsigned long long)(figures->cycles - earlier_cycles), device->gpu.is_model ? " (estimated)" : "");
-    return done;
+    return binding_compute_job(&execution->bound, &kernel->kernel, run, &placement, &job, error) &&
+           submit_bound(execution, &job, kernel, run->timed, error);
+}
+
+static bool draw(struct execution *execution, const struct test_draw *command, struct error *error)
+{
+    const struct graphics_pipeline *programs = start_pipeline(execution, command->pipeline)->programs;
+    struct runtime_job job;
+    uint32_t code[STAGE_COUNT];
+    for (uint32_t stage = 0; stage < STAGE_COUNT; stage++)
+        if (programs->programs[stage])
+            note_threads(&execution->outcome->figures, programs->programs[stage]->threads);
+    return draw_job(&execution->bound, command, programs, &job, code, error) &&
+           submit_bound(execution, &job, NULL, command->timed, error);
+}
+
+static bool clear(struct execution *execution, const struct test_clear *command, struct error *error)
+{
+    struct draw_clear_values *values = &execution->clear_values[command->pipeline];
+    if (command->action != TEST_CLEAR_NOW) {
+        draw_set_clear_value(values, command);
+        return true;
+    }
+    struct runtime_job job;
+    start_pipeline(execution, command->pipeline);
+    return draw_clear_job(&execution->bound, values, &job, error) && submit_bound(execution, &job, NULL, false, error);
 }
 
 static void print_scalars(const struct execution *execution, const struct test_scalars *print)
@@ -130,6 +198,10 @@ static bool carry_out(struct execution *execution, const struct test_command *co
     switch (command->kind) {
     case COMMAND_RUN:
         return run_pipeline(execution, &command->run, error);
+    case COMMAND_DRAW:
+        return draw(execution, &command->draw, error);
+    case COMMAND_CLEAR:
+        return clear(execution, &command->clear, error);
     case COMMAND_DISPATCH:
         return submit(execution,
                       &(struct runtime_job){ .kind = RUNTIME_JOB_COMPUTE,
@@ -158,10 +230,19 @@ static bool carry_out(struct execution *execution, const struct test_command *co
 static bool carry_out_all(struct execution *execution, struct error *error)
 {
     const struct test *test = execution->test;
+    execution->bound = (struct binding_set){
+        .test = test, .buffers = execution->buffers, .pool = &execution->pool, .tap = execution->device->tap
+    };
+    execution->clear_values = ARENA_ARRAY(execution->arena, struct draw_clear_values, test->pipelines.count);
+    for (uint32_t i = 0; i < test->pipelines.count; i++)
+        execution->clear_values[i] = DRAW_FIRST_CLEAR_VALUES;
+
     struct test_cursor cursor = { 0 };
     while (test_next_command(test, &cursor)) {
         const struct test_command *command = &test->commands.items[cursor.command];
-        if (carry_out(execution, command, error))
+        const bool done = carry_out(execution, command, error);
+        runtime_pool_empty(&execution->pool);
+        if (done)
             continue;
         if (cursor.rounds)
             error_prefix(error, "round %u of %u", cursor.round, cursor.rounds);

@@ -3,8 +3,8 @@
 #define HARNESS_RUN_EXECUTE_H
 
 #include "harness/run/device.h"
+#include "harness/run/draw.h"
 #include "harness/run/outcome.h"
-#include "runtime/pool.h"
 
 struct execution {
     const struct test *test;
@@ -23,6 +23,8 @@ struct execution {
     const struct runtime_memory *buffers;
 
     struct runtime_pool pool; /* what the present command needs beside those */
+    struct binding_set bound;
+    struct draw_clear_values *clear_values; /* by pipeline */
 };
 
 /* Room enough for all that the test maps at one time. */

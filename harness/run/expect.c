@@ -1,6 +1,7 @@
 #include "harness/run/expect.h"
 
 #include "harness/run/bulk.h"
+#include "harness/run/pixels.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -65,6 +66,7 @@ static void note(struct expect_mismatch *mismatch, const struct test_buffer *buf
     mismatch->offset = offset + scalar.offset;
     scalar_format(scalar, scalar_read(scalar, wanted), mismatch->wanted);
     scalar_format(scalar, scalar_read(scalar, found), mismatch->found);
+    pixels_locate(mismatch, scalar.bytes, wanted + scalar.offset, found + scalar.offset);
 }
 
 static bool check_values(const struct expect_context *context, const struct test_expectation *expect,
@@ -88,9 +90,12 @@ static bool check_values(const struct expect_context *context, const struct test
             snprintf(within, sizeof within, " within %g", allowed);
         note(mismatch, buffer, layout, scalars->offset, i, wanted, found);
     }
+    char place[PIXELS_PLACE_BYTES];
+    pixels_describe_place(mismatch, place);
     return mismatch->count == 0 ||
-           error_set(error, ERROR_DEVICE, "buffer %s, index %u: wanted %s%s%s, found %s", buffer->name, mismatch->index,
-                     comparators[expect->comparator].phrase, mismatch->wanted, within, mismatch->found);
+           error_set(error, ERROR_DEVICE, "buffer %s, index %u%s: wanted %s%s%s, found %s", buffer->name,
+                     mismatch->index, place, comparators[expect->comparator].phrase, mismatch->wanted, within,
+                     mismatch->found);
 }
 
 static bool check_equal(const struct expect_context *context, const struct test_pair *pair, struct error *error)
@@ -113,8 +118,10 @@ static bool check_equal(const struct expect_context *context, const struct test_
     if (mismatch->count == 0)
         return error_set(error, ERROR_DEVICE, "buffers %s and %s differ in the padding between their values",
                          buffer->name, other);
-    return error_set(error, ERROR_DEVICE, "buffer %s, index %u: wanted %s as in buffer %s, found %s", buffer->name,
-                     mismatch->index, mismatch->wanted, other, mismatch->found);
+    char place[PIXELS_PLACE_BYTES];
+    pixels_describe_place(mismatch, place);
+    return error_set(error, ERROR_DEVICE, "buffer %s, index %u%s: wanted %s as in buffer %s, found %s", buffer->name,
+                     mismatch->index, place, mismatch->wanted, other, mismatch->found);
 }
 
 static bool check_rmse(const struct expect_context *context, const struct test_pair *pair, struct error *error)
@@ -155,5 +162,9 @@ bool expect_check(const struct expect_context *context, const struct test_comman
         return check_values(context, &command->expect, error);
     if (command->kind == COMMAND_EXPECT_EQUAL)
         return check_equal(context, &command->pair, error);
+    if (command->kind == COMMAND_EXPECT_PIXELS)
+        return pixels_check_rectangle(context, &command->pixels, error);
+    if (command->kind == COMMAND_EXPECT_HISTOGRAM)
+        return pixels_check_histograms(context, &command->pair, error);
     return check_rmse(context, &command->pair, error);
 }

@@ -11,6 +11,8 @@ struct expect_mismatch {
     uint32_t index;                   /* counted in scalars from the buffer's start, without padding */
     uint32_t offset;                  /* in bytes */
     char wanted[SCALAR_TEXT_BYTES], found[SCALAR_TEXT_BYTES];
+    const char *channel; /* NULL unless the buffer is an image, and `x`, `y` and `z` say which texel */
+    uint32_t x, y, z;
     uint32_t count; /* of all that are wrong in the same expectation */
 };
 

@@ -51,22 +51,70 @@ static struct specialization typed(struct test_blob spirv, struct specialization
     return given;
 }
 
+/* The shader's own constants, and then those of the options, which therefore count. */
+static const struct specialization *all_constants(struct test_blob spirv, const test_specialization_list *own,
+                                                  const struct compile_options *options, struct arena *arena,
+                                                  uint32_t *count)
+{
+    *count = own->count + options->specialization_count;
+    struct specialization *all = ARENA_ARRAY(arena, struct specialization, *count);
+    for (uint32_t i = 0; i < *count; i++)
+        all[i] = i < own->count ? own->items[i] : typed(spirv, options->specializations[i - own->count]);
+    return all;
+}
+
 bool test_compile(const struct test *test, uint32_t index, const struct compile_options *options, struct arena *arena,
                   struct kernel *kernel, struct error *error)
 {
     const struct test_kernel *wanted = &test->kernels.items[index];
+    if (wanted->linkage)
+        return error_set(error, ERROR_UNSUPPORTED, "it is a graphics pipeline, and this takes only compute kernels");
     const struct test_blob spirv = test->modules.items[wanted->module].spirv;
     struct compile_options merged = *options;
     if (!merged.entry && wanted->entry[0])
         merged.entry = wanted->entry;
-
-    const uint32_t own = wanted->specializations.count;
-    merged.specialization_count += own;
-    struct specialization *all = ARENA_ARRAY(arena, struct specialization, merged.specialization_count);
-    for (uint32_t i = 0; i < merged.specialization_count; i++)
-        all[i] = i < own ? wanted->specializations.items[i] : typed(spirv, options->specializations[i - own]);
-    merged.specializations = all;
+    merged.specializations =
+        all_constants(spirv, &wanted->specializations, options, arena, &merged.specialization_count);
     merged.aliases = test_find_aliases(test, index, arena, &merged.alias_count);
-
     return compile((const void *)spirv.bytes, spirv.size / 4, &merged, arena, kernel, error);
+}
+
+static struct graphics_shader shader_of(const struct test *test, const struct test_linkage *linkage,
+                                        enum test_stage stage, const struct compile_options *options,
+                                        struct arena *arena)
+{
+    const struct test_shader *shader = &linkage->shaders[stage];
+    if (shader->module == TEST_NO_MODULE)
+        return (struct graphics_shader){ 0 };
+    const struct test_blob spirv = test->modules.items[shader->module].spirv;
+    struct graphics_shader made = { .words = (const void *)spirv.bytes,
+                                    .word_count = spirv.size / 4,
+                                    .entry = shader->entry[0] ? shader->entry : NULL };
+    if (linkage->unlinked && options->entry)
+        made.entry = options->entry;
+    made.specializations = all_constants(spirv, &shader->specializations, options, arena, &made.specialization_count);
+    return made;
+}
+
+bool test_compile_programs(const struct test *test, uint32_t index, const struct compile_options *options,
+                           struct arena *arena, struct graphics_pipeline *programs, struct error *error)
+{
+    const struct test_linkage *linkage = test->kernels.items[index].linkage;
+    if (!linkage) {
+        struct kernel *kernel = ARENA_NEW(arena, struct kernel);
+        *programs = (struct graphics_pipeline){ .programs[STAGE_COMPUTE] = kernel };
+        return test_compile(test, index, options, arena, kernel, error);
+    }
+    struct graphics_source source = { .vertex = shader_of(test, linkage, TEST_VERTEX, options, arena),
+                                      .geometry = shader_of(test, linkage, TEST_GEOMETRY, options, arena),
+                                      .fragment = shader_of(test, linkage, TEST_FRAGMENT, options, arena),
+                                      .primitive = linkage->primitive,
+                                      .bgra_attributes = (uint16_t)linkage->bgra_attributes,
+                                      .multisampled = linkage->multisampled,
+                                      .unlinked = linkage->unlinked };
+    for (uint32_t i = 0; i < GRAPHICS_MAX_TARGETS; i++)
+        source.targets[i] = (uint8_t)linkage->targets[i];
+    struct compile_options merged = *options;
+    merged.aliases = test_find_aliases(test, index, arena, &merged.alias_count);
+    return graphics_compile(&source, &merged, arena, programs, error);
 }

@@ -5,8 +5,11 @@
 #include "harness/report/tap.h"
 #include "harness/run/expect.h"
 
+/* One program. A graphics kernel has several, in the order of their stages; the first has the cost of compiling all. */
 struct outcome_kernel {
     const char *name;
+    uint32_t source;                          /* the index of the test's kernel */
+    const struct graphics_pipeline *programs; /* all of that kernel's */
     struct kernel kernel;
     uint64_t compile_us; /* with the checkers on */
     size_t heap_bytes;   /* the most that the compile took */

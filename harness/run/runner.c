@@ -29,32 +29,46 @@ void outcome_start(struct outcome *outcome, const struct platform *platform, con
                                  .allocator = options->compile.allocator };
 }
 
-static bool compile_kernels(const struct runner *run, struct error *error)
+static bool compile_kernel(const struct runner *run, uint32_t index, struct error *error)
 {
     const struct platform *platform = run->harness->tap.platform;
-    for (uint32_t i = 0; i < run->test->kernels.count; i++) {
-        struct outcome_kernel compiled = { .name = run->test->kernels.items[i].name };
-        tap_keep_alive(&run->harness->tap);
-        const size_t earlier_bytes = arena_bytes(run->arena);
-        arena_reset_peak(run->arena);
-        const uint64_t start_us = platform->now_us(platform->context);
-        if (!test_compile(run->test, i, &run->options.compile, run->arena, &compiled.kernel, error))
-            return error_prefix(error, "%s: kernel %s", run->test->path, compiled.name);
-        compiled.compile_us = platform->now_us(platform->context) - start_us;
-        compiled.heap_bytes = arena_peak_bytes(run->arena) - earlier_bytes;
+    struct graphics_pipeline *programs = ARENA_NEW(run->arena, struct graphics_pipeline);
+    struct outcome_kernel compiled = { .name = run->test->kernels.items[index].name,
+                                       .source = index,
+                                       .programs = programs };
+    tap_keep_alive(&run->harness->tap);
+    const size_t earlier_bytes = arena_bytes(run->arena);
+    arena_reset_peak(run->arena);
+    const uint64_t start_us = platform->now_us(platform->context);
+    if (!test_compile_programs(run->test, index, &run->options.compile, run->arena, programs, error))
+        return error_prefix(error, "%s: kernel %s", run->test->path, compiled.name);
+    compiled.compile_us = platform->now_us(platform->context) - start_us;
+    compiled.heap_bytes = arena_peak_bytes(run->arena) - earlier_bytes;
+    for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {
+        if (!programs->programs[stage])
+            continue;
+        compiled.kernel = *programs->programs[stage];
         compiled.issued = ARENA_ARRAY(run->arena, uint64_t, compiled.kernel.code_count);
         LIST_PUSH(run->arena, &run->outcome->kernels, compiled);
         if (!run->quiet)
             report_statistics(&run->harness->tap, &compiled);
+        compiled.compile_us = compiled.heap_bytes = 0;
     }
     return true;
 }
 
+static bool compile_kernels(const struct runner *run, struct error *error)
+{
+    for (uint32_t i = 0; i < run->test->kernels.count; i++)
+        if (!compile_kernel(run, i, error))
+            return false;
+    return true;
+}
+
 /* Vulkan leaves these undefined, and here they work or read zeros. */
-static void warn_of_pipeline(const struct runner *run, const struct test_pipeline *pipeline)
+static void warn_of_program(const struct runner *run, const struct test_pipeline *pipeline, const struct kernel *kernel)
 {
     const struct test *test = run->test;
-    const struct kernel *kernel = &run->outcome->kernels.items[pipeline->kernel].kernel;
     const uint32_t pushed =
         pipeline->push_buffer == TEST_NO_BUFFER ? 0 : test->buffers.items[pipeline->push_buffer].bytes;
     if (round_up(pushed, 4) < kernel->push_bytes)
@@ -62,10 +76,24 @@ static void warn_of_pipeline(const struct runner *run, const struct test_pipelin
                     test->path, pipeline->name, pushed, kernel->push_bytes);
     for (uint32_t i = 0; i < kernel->descriptor_count; i++) {
         const struct test_binding *binding = binding_find(pipeline, &kernel->descriptors[i]);
-        if (binding && binding->storage != (kernel->descriptors[i].kind == DESCRIPTOR_STORAGE_BUFFER))
+        const enum kernel_descriptor_kind kind = kernel->descriptors[i].kind;
+        const bool storage = kind == DESCRIPTOR_STORAGE_BUFFER;
+        if (binding && test_binds_buffer(binding) && (storage || kind == DESCRIPTOR_UNIFORM_BUFFER) &&
+            binding->kind != kind)
             tap_comment(&run->harness->tap, "warning: %s: pipeline %s binds %s as %s, and its kernel takes it as %s",
                         test->path, pipeline->name, test->buffers.items[binding->buffer].name,
-                        binding->storage ? "storage" : "uniform", binding->storage ? "uniform" : "storage");
+                        storage ? "uniform" : "storage", storage ? "storage" : "uniform");
+    }
+}
+
+static void warn_of_pipeline(const struct runner *run, const struct test_pipeline *pipeline)
+{
+    /* A program for binning uses no more than its copy for rendering. */
+    for (uint32_t i = 0; i < run->outcome->kernels.count; i++) {
+        const struct outcome_kernel *program = &run->outcome->kernels.items[i];
+        if (program->source == pipeline->kernel && program->kernel.stage != STAGE_VERTEX_BIN &&
+            program->kernel.stage != STAGE_GEOMETRY_BIN)
+            warn_of_program(run, pipeline, &program->kernel);
     }
 }
 

@@ -1,134 +1,6 @@
-/* Everything is made of little-endian words. A record starts with its length, and a field that lies beyond that length
- * reads as zero. So a later version may add fields at the end of any record, and still read today's files. */
 #include "harness/suite/codec.h"
 
-struct codec {
-    struct arena *arena;
-    byte_list *output;         /* NULL when reading */
-    const uint8_t *next, *end; /* the rest of the record that is being read */
-    bool damaged;
-};
-
-static void put(struct codec *codec, const void *bytes, uint32_t size)
-{
-    byte_list *output = codec->output;
-    const uint32_t padded = round_up(size, 4);
-    LIST_RESERVE(codec->arena, output, output->count + padded);
-    if (size) {
-        memset(output->items + output->count + padded - 4, 0, 4);
-        memcpy(output->items + output->count, bytes, size);
-    }
-    output->count += padded;
-}
-
-/* NULL, and the codec damaged, if the record is too short. */
-static const uint8_t *take(struct codec *codec, uint32_t size)
-{
-    const uint8_t *bytes = codec->next;
-    if (size > (size_t)(codec->end - bytes)) {
-        codec->damaged = true;
-        codec->next = codec->end;
-        return NULL;
-    }
-    codec->next += round_up(size, 4);
-    return bytes;
-}
-
-static void code_word(struct codec *codec, uint32_t *word)
-{
-    if (codec->output)
-        put(codec, word, 4);
-    else if (codec->next == codec->end)
-        *word = 0;
-    else
-        memcpy(word, take(codec, 4), 4);
-}
-
-static uint32_t code_choice(struct codec *codec, uint32_t choice, uint32_t choice_count)
-{
-    code_word(codec, &choice);
-    codec->damaged |= choice >= choice_count;
-    return choice < choice_count ? choice : 0;
-}
-
-static void code_switch(struct codec *codec, bool *on)
-{
-    *on = code_choice(codec, *on, 2);
-}
-
-static void code_real(struct codec *codec, double *real)
-{
-    uint32_t words[2];
-    memcpy(words, real, sizeof words);
-    code_word(codec, &words[0]);
-    code_word(codec, &words[1]);
-    memcpy(real, words, sizeof words);
-}
-
-static void code_blob(struct codec *codec, struct test_blob *blob)
-{
-    code_word(codec, &blob->size);
-    if (codec->output)
-        put(codec, blob->bytes, blob->size);
-    else if (!(blob->bytes = take(codec, blob->size)))
-        blob->size = 0;
-}
-
-static void code_string(struct codec *codec, void *item)
-{
-    const char **string = item;
-    struct test_blob blob = { 0 };
-    if (codec->output && *string && **string)
-        blob = (struct test_blob){ .bytes = (const uint8_t *)*string, .size = (uint32_t)strlen(*string) + 1 };
-    code_blob(codec, &blob);
-    if (codec->output)
-        return;
-    const bool terminated = blob.size && blob.bytes[blob.size - 1] == 0;
-    codec->damaged |= blob.size && !terminated;
-    *string = terminated ? (const char *)blob.bytes : "";
-}
-
-typedef void item_coder(struct codec *codec, void *item);
-
-static void code_record(struct codec *codec, item_coder *code_item, void *item)
-{
-    uint32_t length = 0;
-    code_word(codec, &length);
-    if (codec->output) {
-        const uint32_t start = codec->output->count;
-        code_item(codec, item);
-        length = codec->output->count - start;
-        memcpy(codec->output->items + start - 4, &length, 4);
-        return;
-    }
-    const uint8_t *bytes = take(codec, length);
-    if (!bytes || length == 0 || length % 4 != 0) {
-        codec->damaged = true;
-        return;
-    }
-    struct codec inner = { .arena = codec->arena, .next = bytes, .end = bytes + length };
-    code_item(&inner, item);
-    codec->damaged |= inner.damaged;
-}
-
-static void *code_records(struct codec *codec, void *items, uint32_t *count, size_t size, item_coder *code_item)
-{
-    code_word(codec, count);
-    if (!codec->output) {
-        if (*count > (size_t)(codec->end - codec->next) / 8) {
-            codec->damaged = true;
-            *count = 0;
-        }
-        items = arena_zeroed(codec->arena, *count, size);
-    }
-    for (uint32_t i = 0; i < *count && !codec->damaged; i++)
-        code_record(codec, code_item, (char *)items + i * size);
-    return items;
-}
-
-#define CODE_LIST(codec, list, code_item)                                                                              \
-    ((list)->items = code_records((codec), (void *)(list)->items, &(list)->count, sizeof *(list)->items, (code_item)), \
-     (list)->capacity = (list)->count)
+#include "harness/suite/codec_images.h"
 
 static void code_setting(struct codec *codec, void *item)
 {
@@ -163,18 +35,12 @@ static void code_buffer(struct codec *codec, void *item)
     code_switch(codec, &buffer->repeats);
     code_word(codec, &buffer->layout);
     code_switch(codec, &buffer->movable);
+    code_image_shape(codec, &buffer->image);
 }
 
 static void code_module(struct codec *codec, void *item)
 {
     code_blob(codec, &((struct test_module *)item)->spirv);
-}
-
-static void code_specialization(struct codec *codec, void *item)
-{
-    struct specialization *specialization = item;
-    code_word(codec, &specialization->id);
-    code_word(codec, &specialization->bits);
 }
 
 static void code_kernel(struct codec *codec, void *item)
@@ -184,6 +50,7 @@ static void code_kernel(struct codec *codec, void *item)
     code_word(codec, &kernel->module);
     code_string(codec, &kernel->entry);
     CODE_LIST(codec, &kernel->specializations, code_specialization);
+    kernel->linkage = code_optional(codec, (void *)kernel->linkage, sizeof *kernel->linkage, code_linkage);
 }
 
 static void code_binding(struct codec *codec, void *item)
@@ -192,10 +59,12 @@ static void code_binding(struct codec *codec, void *item)
     code_word(codec, &binding->set);
     code_word(codec, &binding->binding);
     code_word(codec, &binding->element);
-    code_switch(codec, &binding->storage);
+    CODE_CHOICE(codec, binding->kind, DESCRIPTOR_KIND_COUNT);
     code_word(codec, &binding->buffer);
     code_word(codec, &binding->offset);
     code_word(codec, &binding->bytes);
+    code_word(codec, &binding->sampler);
+    code_word(codec, &binding->level);
 }
 
 static void code_pipeline(struct codec *codec, void *item)
@@ -205,6 +74,7 @@ static void code_pipeline(struct codec *codec, void *item)
     code_word(codec, &pipeline->kernel);
     code_word(codec, &pipeline->push_buffer);
     CODE_LIST(codec, &pipeline->bindings, code_binding);
+    pipeline->drawing = code_optional(codec, (void *)pipeline->drawing, sizeof *pipeline->drawing, code_drawing);
 }
 
 static void code_run(struct codec *codec, struct test_run *run)
@@ -244,13 +114,6 @@ static void code_print(struct codec *codec, struct test_scalars *print)
     *print = form.scalars;
 }
 
-/* A struct that is nothing but words, such as the registers of a job. */
-static void code_words_of(struct codec *codec, void *words, size_t bytes)
-{
-    for (size_t i = 0; i < bytes / sizeof(uint32_t); i++)
-        code_word(codec, (uint32_t *)words + i);
-}
-
 static void code_command(struct codec *codec, void *item)
 {
     struct test_command *command = item;
@@ -274,6 +137,7 @@ static void code_command(struct codec *codec, void *item)
         break;
     case COMMAND_EXPECT_EQUAL:
     case COMMAND_EXPECT_RMSE:
+    case COMMAND_EXPECT_HISTOGRAM:
     case COMMAND_COPY:
         code_pair(codec, &command->pair);
         break;
@@ -283,6 +147,15 @@ static void code_command(struct codec *codec, void *item)
     case COMMAND_REPEAT:
         code_word(codec, &command->repeat.count);
         code_word(codec, &command->repeat.length);
+        break;
+    case COMMAND_DRAW:
+        code_draw(codec, &command->draw);
+        break;
+    case COMMAND_CLEAR:
+        code_clear(codec, &command->clear);
+        break;
+    case COMMAND_EXPECT_PIXELS:
+        code_pixels(codec, &command->pixels);
         break;
     case COMMAND_KIND_COUNT:
         break;
@@ -306,6 +179,22 @@ static void code_test(struct codec *codec, struct test *test)
     CODE_LIST(codec, &test->kernels, code_kernel);
     CODE_LIST(codec, &test->pipelines, code_pipeline);
     CODE_LIST(codec, &test->commands, code_command);
+    CODE_LIST(codec, &test->samplers, code_sampler);
+}
+
+uint32_t codec_version_needed(const struct test *test)
+{
+    bool newer = false;
+    for (uint32_t i = 0; i < test->buffers.count; i++)
+        newer |= test->buffers.items[i].use > RUNTIME_USE_SHARED;
+    for (uint32_t i = 0; i < test->kernels.count; i++)
+        newer |= test->kernels.items[i].linkage != NULL;
+    for (uint32_t i = 0; i < test->pipelines.count; i++)
+        for (uint32_t binding = 0; binding < test->pipelines.items[i].bindings.count; binding++)
+            newer |= !test_binds_buffer(&test->pipelines.items[i].bindings.items[binding]);
+    for (uint32_t i = 0; i < test->commands.count; i++)
+        newer |= test->commands.items[i].kind > COMMAND_REPEAT;
+    return newer ? 2 : 1;
 }
 
 void codec_encode_settings(const setting_list *settings, struct arena *arena, byte_list *output)

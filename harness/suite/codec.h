@@ -6,6 +6,10 @@
 
 typedef LIST_OF(uint8_t) byte_list;
 
+/* The oldest version of the suite whose reader runs the test rightly. Version 1 passes over the fields that it does not
+ * know, so a suite that needs none of them still runs on a card with an older image. */
+uint32_t codec_version_needed(const struct test *test);
+
 /* Each appends a multiple of 4 bytes. The caller guards the arena in all four calls. */
 void codec_encode_settings(const setting_list *settings, struct arena *arena, byte_list *output);
 void codec_encode_test(const struct test *test, struct arena *arena, byte_list *output);

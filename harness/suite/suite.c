@@ -188,7 +188,7 @@ static bool pack(void *context, struct error *error)
 {
     struct packing *packing = context;
     byte_list *output = &packing->output;
-    struct header header = { .version = SUITE_VERSION, .test_count = packing->count };
+    struct header header = { .version = 1, .test_count = packing->count };
     memcpy(header.magic, magic, sizeof magic);
     add_zeros(packing, sizeof header);
     codec_encode_settings(packing->settings, packing->arena, output);
@@ -205,6 +205,7 @@ static bool pack(void *context, struct error *error)
     }
     for (uint32_t i = 0; i < packing->count; i++) {
         const uint32_t offset = output->count;
+        header.version = max_u32(header.version, codec_version_needed(&packing->tests[i]));
         codec_encode_test(&packing->tests[i], packing->arena, output);
         if (output->count > SUITE_MAX_BYTES)
             return error_set(error, ERROR_TOO_LARGE, "with %s, the suite is larger than the limit of %u MiB",

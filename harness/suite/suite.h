@@ -5,7 +5,7 @@
 #include "harness/suite/test.h"
 
 enum {
-    SUITE_VERSION = 1,
+    SUITE_VERSION = 2,           /* the newest; a suite gets the oldest that its tests allow */
     SUITE_MAX_BYTES = 112 << 20, /* the room for the initramfs */
     SUITE_MAX_TESTS = 100000,
 };

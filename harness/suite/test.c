@@ -1,5 +1,7 @@
 #include "harness/suite/test.h"
 
+#include "harness/suite/soundness.h"
+
 static bool layout_is_sound(const struct scalar_layout *layout)
 {
     uint64_t end = 0;
@@ -15,7 +17,8 @@ static bool layout_is_sound(const struct scalar_layout *layout)
 
 static bool buffer_is_sound(const struct test *test, const struct test_buffer *buffer)
 {
-    return buffer->layout < test->layouts.count && buffer->initial.size <= buffer->bytes &&
+    return soundness_of_image(buffer) && buffer->layout < test->layouts.count &&
+           buffer->initial.size <= buffer->bytes &&
            (!buffer->repeats || (buffer->initial.size && buffer->bytes % buffer->initial.size == 0));
 }
 
@@ -28,10 +31,13 @@ static bool pipeline_is_sound(const struct test *test, const struct test_pipelin
 {
     for (uint32_t i = 0; i < pipeline->bindings.count; i++) {
         const struct test_binding *binding = &pipeline->bindings.items[i];
-        if (!range_is_sound(test, binding->buffer, binding->offset, binding->bytes))
+        if ((binding->kind == DESCRIPTOR_SAMPLER
+                 ? binding->offset != 0
+                 : !range_is_sound(test, binding->buffer, binding->offset, binding->bytes)) ||
+            !soundness_of_image_binding(test, binding))
             return false;
     }
-    return pipeline->kernel < test->kernels.count &&
+    return pipeline->kernel < test->kernels.count && soundness_of_drawing(test, pipeline) &&
            (pipeline->push_buffer == TEST_NO_BUFFER || pipeline->push_buffer < test->buffers.count);
 }
 
@@ -66,7 +72,13 @@ static bool command_is_sound(const struct test *test, uint32_t index)
     const struct test_command *command = &test->commands.items[index];
     switch (command->kind) {
     case COMMAND_RUN:
-        return command->run.pipeline < test->pipelines.count;
+        return command->run.pipeline < test->pipelines.count && !test->pipelines.items[command->run.pipeline].drawing;
+    case COMMAND_DRAW:
+        return soundness_of_draw(test, &command->draw);
+    case COMMAND_CLEAR:
+        return soundness_of_clear(test, &command->clear);
+    case COMMAND_EXPECT_PIXELS:
+        return soundness_of_pixels(test, &command->pixels);
     case COMMAND_DISPATCH:
     case COMMAND_FRAME:
     case COMMAND_TRANSFER:
@@ -77,6 +89,7 @@ static bool command_is_sound(const struct test *test, uint32_t index)
         return scalars_are_sound(test, &command->print, UINT32_MAX);
     case COMMAND_EXPECT_EQUAL:
     case COMMAND_EXPECT_RMSE:
+    case COMMAND_EXPECT_HISTOGRAM:
     case COMMAND_COPY:
         return pair_is_sound(test, &command->pair);
     case COMMAND_REPEAT:
@@ -105,7 +118,8 @@ static bool check_parts(const struct test *test, struct error *error)
         if (test->modules.items[i].spirv.size % 4 != 0 || test->modules.items[i].spirv.size > TEST_MAX_MODULE_BYTES)
             return unsound("module", i, error);
     for (uint32_t i = 0; i < test->kernels.count; i++)
-        if (test->kernels.items[i].module >= test->modules.count)
+        if (test->kernels.items[i].module >= test->modules.count ||
+            (test->kernels.items[i].linkage && !soundness_of_linkage(test, test->kernels.items[i].linkage)))
             return unsound("kernel", i, error);
     for (uint32_t i = 0; i < test->pipelines.count; i++)
         if (!pipeline_is_sound(test, &test->pipelines.items[i]))
@@ -165,4 +179,20 @@ bool test_next_command(const struct test *test, struct test_cursor *cursor)
         if (!cursor->rounds)
             cursor->next = cursor->end;
     }
+}
+
+struct test_kernel test_kernel_alone(uint32_t module, enum kernel_stage stage, struct arena *arena)
+{
+    static const enum kernel_stage stages[TEST_STAGES] = { STAGE_VERTEX, STAGE_GEOMETRY, STAGE_FRAGMENT };
+    struct test_kernel kernel = { .module = module, .entry = "" };
+    struct test_linkage linkage = { .primitive = GRAPHICS_TRIANGLES, .unlinked = true };
+    bool graphics = false;
+    for (uint32_t i = 0; i < TEST_STAGES; i++) {
+        linkage.shaders[i] =
+            (struct test_shader){ .module = stages[i] == stage ? module : TEST_NO_MODULE, .entry = "" };
+        graphics |= stages[i] == stage;
+    }
+    if (graphics)
+        kernel.linkage = arena_copy(arena, &linkage, 1, sizeof linkage);
+    return kernel;
 }

@@ -3,9 +3,9 @@
 #ifndef HARNESS_SUITE_TEST_H
 #define HARNESS_SUITE_TEST_H
 
+#include "harness/suite/drawing.h"
 #include "harness/suite/options.h"
 #include "harness/suite/scalar.h"
-#include "runtime/device.h"
 
 enum {
     TEST_MAX_NAME_BYTES = 255,
@@ -14,9 +14,8 @@ enum {
     TEST_MAX_MEMORY_BYTES = 128 << 20, /* of all its buffers */
     TEST_MAX_MODULE_BYTES = 16 << 20,
     TEST_MAX_STEPS = 1000000, /* commands carried out, repeats included */
+    TEST_MAX_GRID_SIDE = 4096,
 };
-
-#define TEST_NO_BUFFER UINT32_MAX
 
 struct test_blob {
     const uint8_t *bytes;
@@ -33,6 +32,9 @@ struct test_buffer {
     struct test_blob initial; /* zeros follow it, unless it `repeats` */
     bool repeats;
     uint32_t layout;
+
+    /* An image is rows of texels with no gaps. Any other buffer has DIMENSION_NONE, and may still have a format. */
+    struct runtime_image_shape image;
 };
 
 struct test_module {
@@ -40,39 +42,71 @@ struct test_module {
     const char *source_path; /* the file that the module's line numbers refer to; a suite does not keep it */
 };
 
-/* One compilation: a module with its entry point and constants. */
+/* One compilation: a compute module with its entry point and constants, or the shaders of a graphics pipeline. */
 struct test_kernel {
     const char *name; /* as `stats` gives it */
     uint32_t module;
     const char *entry; /* empty for the default */
-    LIST_OF(struct specialization) specializations;
+    test_specialization_list specializations;
+    const struct test_linkage *linkage; /* NULL for compute; else it replaces the three fields above */
 };
+
+/* The kernel of a module that no pipeline uses. `stage` is STAGE_VERTEX, STAGE_GEOMETRY, STAGE_FRAGMENT, or any other
+ * for compute. It has no name yet. The caller guards `arena`. */
+struct test_kernel test_kernel_alone(uint32_t module, enum kernel_stage stage, struct arena *arena);
 
 struct test_binding {
     uint32_t set, binding, element;
-    bool storage; /* else a uniform buffer */
-    uint32_t buffer, offset, bytes;
+    enum kernel_descriptor_kind kind; /* suites store its number */
+    uint32_t buffer, offset, bytes;   /* TEST_NO_BUFFER for a sampler alone */
+    uint32_t sampler, level;          /* the first of an image's view */
 };
+
+static inline bool test_binds_buffer(const struct test_binding *binding)
+{
+    return binding->kind == DESCRIPTOR_UNIFORM_BUFFER || binding->kind == DESCRIPTOR_STORAGE_BUFFER;
+}
+
+static inline bool test_binds_texel_buffer(const struct test_binding *binding)
+{
+    return binding->kind == DESCRIPTOR_UNIFORM_TEXEL_BUFFER || binding->kind == DESCRIPTOR_STORAGE_TEXEL_BUFFER;
+}
+
+static inline bool test_binds_sampler(const struct test_binding *binding)
+{
+    return binding->kind == DESCRIPTOR_SAMPLER || binding->kind == DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
+}
+
+static inline bool test_binds_image(const struct test_binding *binding)
+{
+    return binding->kind == DESCRIPTOR_SAMPLED_IMAGE || binding->kind == DESCRIPTOR_COMBINED_IMAGE_SAMPLER ||
+           binding->kind == DESCRIPTOR_STORAGE_IMAGE;
+}
 
 struct test_pipeline {
     const char *name;
     uint32_t kernel;
     uint32_t push_buffer; /* or TEST_NO_BUFFER */
     LIST_OF(struct test_binding) bindings;
+    const struct test_drawing *drawing; /* NULL for compute */
 };
 
 /* Suites store the numbers of these two enumerations. */
 enum test_command_kind {
-    COMMAND_RUN,          /* `run` */
-    COMMAND_DISPATCH,     /* `dispatch`, as it is */
-    COMMAND_EXPECT,       /* `expect` */
-    COMMAND_EXPECT_EQUAL, /* the buffers of `pair` have the same bytes */
-    COMMAND_EXPECT_RMSE,  /* their root mean square difference is at most its tolerance */
-    COMMAND_COPY,         /* the first buffer of `pair` to the other */
-    COMMAND_PRINT,        /* `print` */
-    COMMAND_REPEAT,       /* `repeat` */
-    COMMAND_FRAME,        /* `frame`, as it is */
-    COMMAND_TRANSFER,     /* `transfer`, as it is */
+    COMMAND_RUN,              /* `run` */
+    COMMAND_DISPATCH,         /* `dispatch`, as it is */
+    COMMAND_EXPECT,           /* `expect` */
+    COMMAND_EXPECT_EQUAL,     /* the buffers of `pair` have the same bytes */
+    COMMAND_EXPECT_RMSE,      /* their root mean square difference is at most its tolerance */
+    COMMAND_COPY,             /* the first buffer of `pair` to the other */
+    COMMAND_PRINT,            /* `print` */
+    COMMAND_REPEAT,           /* `repeat` */
+    COMMAND_FRAME,            /* `frame`, as it is */
+    COMMAND_TRANSFER,         /* `transfer`, as it is */
+    COMMAND_DRAW,             /* `draw` */
+    COMMAND_CLEAR,            /* `clear` */
+    COMMAND_EXPECT_PIXELS,    /* `pixels` */
+    COMMAND_EXPECT_HISTOGRAM, /* the histograms of the images of `pair` are at most its tolerance apart */
     COMMAND_KIND_COUNT,
 };
 
@@ -127,6 +161,9 @@ struct test_command {
         struct test_pair pair;
         struct test_scalars print;
         struct test_repeat repeat;
+        struct test_draw draw;
+        struct test_clear clear;
+        struct test_pixels pixels;
     };
 };
 
@@ -149,6 +186,7 @@ struct test {
     uint32_t job_version;  /* the V3D that a job is for; 0 for a script */
     LIST_OF(struct scalar_layout) layouts;
     LIST_OF(struct test_buffer) buffers;
+    LIST_OF(struct runtime_sampler) samplers;
     LIST_OF(struct test_module) modules;
     LIST_OF(struct test_kernel) kernels;
     LIST_OF(struct test_pipeline) pipelines;
@@ -169,10 +207,16 @@ struct test_cursor {
 /* Returns false after the last command. */
 bool test_next_command(const struct test *test, struct test_cursor *cursor);
 
-/* Compiles one kernel of the test. `options` add to, and override, its own entry point and constants. The caller
- * guards `arena`. */
+/* Compiles one compute kernel of the test. `options` add to, and override, its own entry point and constants. The
+ * caller guards `arena`. */
 MUST_USE bool test_compile(const struct test *test, uint32_t index, const struct compile_options *options,
                            struct arena *arena, struct kernel *kernel, struct error *error);
+
+/* The same for a kernel of any kind: a compute kernel is the one program, at STAGE_COMPUTE. Any `report` of the options
+ * is an array of STAGE_COUNT. Their constants apply to every stage, and their entry point to compute or a lone shader.
+ */
+MUST_USE bool test_compile_programs(const struct test *test, uint32_t index, const struct compile_options *options,
+                                    struct arena *arena, struct graphics_pipeline *programs, struct error *error);
 
 /* Whether an error of this kind means "not for this GPU" rather than "wrong". */
 static inline bool error_skips_test(enum error_kind kind)

@@ -186,7 +186,7 @@ static bool checks_anything(const struct test *test)
     for (uint32_t i = 0; i < test->commands.count; i++) {
         const enum test_command_kind kind = test->commands.items[i].kind;
         if (kind == COMMAND_EXPECT || kind == COMMAND_EXPECT_EQUAL || kind == COMMAND_EXPECT_RMSE ||
-            kind == COMMAND_PRINT)
+            kind == COMMAND_EXPECT_PIXELS || kind == COMMAND_EXPECT_HISTOGRAM || kind == COMMAND_PRINT)
             return true;
     }
     return false;

@@ -188,7 +188,7 @@ static void derived_pipelines_leave_their_parent_alone(void **state)
     assert_int_equal(pipelines[1].push_buffer, 0);
     assert_int_equal(pipelines[1].bindings.count, 2);
     const struct test_binding first = pipelines[1].bindings.items[0], second = pipelines[1].bindings.items[1];
-    assert_true(first.buffer == 1 && first.offset == 16 && first.bytes == 8 && !first.storage);
+    assert_true(first.buffer == 1 && first.offset == 16 && first.bytes == 8 && first.kind == DESCRIPTOR_UNIFORM_BUFFER);
     assert_true(second.element == 1 && second.offset == 288 && second.bytes == 224);
 
     assert_int_equal(test.kernels.count, 2);

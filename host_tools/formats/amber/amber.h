@@ -1,4 +1,4 @@
-/* Reads the compute subset of AmberScript (docs/writing-a-test.md). */
+/* Reads AmberScript (docs/writing-a-test.md). */
 #ifndef HOST_TOOLS_FORMATS_AMBER_AMBER_H
 #define HOST_TOOLS_FORMATS_AMBER_AMBER_H
 

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <strings.h>
 
-bool parse_number(struct parser *parser, struct word word, struct number *number)
+bool amber_parse_number(struct amber_parser *parser, struct word word, struct amber_number *number)
 {
-    *number = (struct number){ .word = word, .is_float = true };
+    *number = (struct amber_number){ .word = word, .is_float = true };
     if (word.length == 3 && strncasecmp(word.text, "nan", 3) == 0) {
         number->real = NAN;
         return true;
@@ -34,16 +34,18 @@ bool parse_number(struct parser *parser, struct word word, struct number *number
     return scan_fail_wanting(&parser->scanner, "a number", word);
 }
 
-bool number_bits(struct parser *parser, const struct number *number, struct scalar scalar, uint64_t *bits)
+bool amber_number_bits(struct amber_parser *parser, const struct amber_number *number, struct scalar scalar,
+                       uint64_t *bits)
 {
     if (scalar.kind == SCALAR_FLOAT) {
         *bits = scalar_float_bits(scalar.bytes, number->real);
         if (number->hexadecimal && number->integer)
-            warn(parser, WORD_FORMAT " is the value %.1f here, not a bit pattern; put bit patterns in a uint32 buffer",
-                 WORD_ARGUMENTS(number->word), number->real);
+            amber_warn(parser,
+                       WORD_FORMAT " is the value %.1f here, not a bit pattern; put bit patterns in a uint32 buffer",
+                       WORD_ARGUMENTS(number->word), number->real);
         if (isinf(scalar_value(scalar, *bits)))
-            warn(parser, WORD_FORMAT " overflows to infinity, which in Google's Amber matches any expected value",
-                 WORD_ARGUMENTS(number->word));
+            amber_warn(parser, WORD_FORMAT " overflows to infinity, which in Google's Amber matches any expected value",
+                       WORD_ARGUMENTS(number->word));
         return true;
     }
     if (number->is_float)
@@ -55,13 +57,13 @@ bool number_bits(struct parser *parser, const struct number *number, struct scal
     if (!fits) {
         char text[SCALAR_TEXT_BYTES];
         scalar_format(scalar, *bits, text);
-        warn(parser, WORD_FORMAT " does not fit in its %u bits, and wraps to %s", WORD_ARGUMENTS(number->word),
-             8 * scalar.bytes, text);
+        amber_warn(parser, WORD_FORMAT " does not fit in its %u bits, and wraps to %s", WORD_ARGUMENTS(number->word),
+                   8 * scalar.bytes, text);
     }
     return true;
 }
 
-bool add_value(struct parser *parser, struct values *values, struct word word)
+bool amber_add_value(struct amber_parser *parser, struct amber_values *values, struct word word)
 {
     const struct scalar_layout *layout = values->layout;
     if (values->count % layout->scalars.count == 0) {
@@ -73,9 +75,9 @@ bool add_value(struct parser *parser, struct values *values, struct word word)
         values->bytes.count += layout->stride;
     }
     const struct scalar scalar = scalar_in_layout(layout, values->count++);
-    struct number number;
+    struct amber_number number;
     uint64_t bits = 0;
-    if (!parse_number(parser, word, &number) || !number_bits(parser, &number, scalar, &bits))
+    if (!amber_parse_number(parser, word, &number) || !amber_number_bits(parser, &number, scalar, &bits))
         return false;
     scalar_write(scalar, values->bytes.items, bits);
     return true;

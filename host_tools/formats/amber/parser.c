@@ -1,9 +1,10 @@
 #include "host_tools/formats/amber/parser.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-void warn(struct parser *parser, const char *format, ...)
+void amber_warn(struct amber_parser *parser, const char *format, ...)
 {
     string_list *warnings = &parser->test->warnings;
     if (warnings->count > AMBER_MAX_WARNINGS || parser->warned_line == parser->scanner.line)
@@ -20,13 +21,13 @@ void warn(struct parser *parser, const char *format, ...)
     LIST_PUSH(parser->arena, warnings, text_string(&text));
 }
 
-bool lacking(struct parser *parser, struct word what, const char *need)
+bool amber_lacking(struct amber_parser *parser, struct word what, const char *need)
 {
     return scan_fail(&parser->scanner, ERROR_UNSUPPORTED, WORD_FORMAT " needs %s, which qpurig does not support",
                      WORD_ARGUMENTS(what), need);
 }
 
-uint32_t find_name(const struct names *names, struct word name)
+uint32_t amber_find_name(const struct amber_names *names, struct word name)
 {
     uint32_t index = 0;
     while (index < names->list.count && !word_is(name, names->list.items[index]))
@@ -34,7 +35,7 @@ uint32_t find_name(const struct names *names, struct word name)
     return index;
 }
 
-bool read_new_name(struct parser *parser, struct names *names, const char **name)
+bool amber_read_new_name(struct amber_parser *parser, struct amber_names *names, const char **name)
 {
     struct scanner *scanner = &parser->scanner;
     struct word word;
@@ -43,7 +44,7 @@ bool read_new_name(struct parser *parser, struct names *names, const char **name
     if (word.length > TEST_MAX_NAME_BYTES)
         return scan_fail(scanner, ERROR_TOO_LARGE, "the name has %u bytes; the limit is %u", word.length,
                          TEST_MAX_NAME_BYTES);
-    if (find_name(names, word) < names->list.count)
+    if (amber_find_name(names, word) < names->list.count)
         return scan_fail(scanner, ERROR_INVALID, "there is already a %s '" WORD_FORMAT "'", names->kind,
                          WORD_ARGUMENTS(word));
     if (names->list.count == AMBER_MAX_NAMES)
@@ -53,10 +54,10 @@ bool read_new_name(struct parser *parser, struct names *names, const char **name
     return true;
 }
 
-bool read_known_name(struct parser *parser, const struct names *names, uint32_t *index)
+bool amber_read_known_name(struct amber_parser *parser, const struct amber_names *names, uint32_t *index)
 {
     const struct word word = scan_word(&parser->scanner);
-    *index = find_name(names, word);
+    *index = amber_find_name(names, word);
     if (*index < names->list.count)
         return true;
     if (word.length == 0)
@@ -66,7 +67,7 @@ bool read_known_name(struct parser *parser, const struct names *names, uint32_t 
                      WORD_ARGUMENTS(word));
 }
 
-bool block_goes_on(struct parser *parser, const struct scanner *opening, const char *block, bool *failed)
+bool amber_block_goes_on(struct amber_parser *parser, const struct scanner *opening, const char *block, bool *failed)
 {
     *failed = !scan_to_word(&parser->scanner);
     if (*failed)
@@ -74,7 +75,46 @@ bool block_goes_on(struct parser *parser, const struct scanner *opening, const c
     return !scan_keyword(&parser->scanner, "END");
 }
 
-bool read_named_file(struct parser *parser, const char **path, struct file_contents *contents)
+bool amber_read_choice(struct amber_parser *parser, const char *const *choices, uint32_t *index)
+{
+    const struct word word = scan_word(&parser->scanner);
+    for (*index = 0; choices[*index]; ++*index)
+        if (word_is(word, choices[*index]))
+            return true;
+    struct text all = { .arena = parser->arena };
+    for (uint32_t i = 0; choices[i]; i++)
+        text_printf(&all, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+    *index = 0;
+    return scan_fail_wanting(&parser->scanner, text_string(&all), word);
+}
+
+bool amber_read_switch(struct amber_parser *parser, bool *on)
+{
+    static const char *const states[] = { "on", "off", NULL };
+    uint32_t state = 0;
+    const bool done = amber_read_choice(parser, states, &state);
+    *on = state == 0;
+    return done;
+}
+
+bool amber_read_count(struct amber_parser *parser, uint32_t *count)
+{
+    static const char what[] = "a whole number of at least 1";
+    const struct word word = peek_word(&parser->scanner);
+    return scan_number(&parser->scanner, what, count) &&
+           (*count > 0 || scan_fail_wanting(&parser->scanner, what, word));
+}
+
+bool amber_read_real(struct amber_parser *parser, float *real)
+{
+    struct amber_number number;
+    if (!amber_parse_number(parser, scan_word(&parser->scanner), &number))
+        return false;
+    *real = (float)number.real;
+    return isfinite(*real) || scan_fail_wanting(&parser->scanner, "a finite number", number.word);
+}
+
+bool amber_read_named_file(struct amber_parser *parser, const char **path, struct file_contents *contents)
 {
     struct scanner *scanner = &parser->scanner;
     struct word name;

@@ -3,7 +3,14 @@
 
 static const char features[] =
     "shaderStorageBufferArrayDynamicIndexing shaderUniformBufferArrayDynamicIndexing "
-    "vertexPipelineStoresAndAtomics fragmentStoresAndAtomics "
+    "vertexPipelineStoresAndAtomics fragmentStoresAndAtomics geometryShader sampleRateShading fillModeNonSolid "
+    "largePoints wideLines independentBlend depthClamp depthBiasClamp depthBounds imageCubeArray samplerAnisotropy "
+    "fullDrawIndexUint32 shaderClipDistance shaderTessellationAndGeometryPointSize shaderImageGatherExtended "
+    "shaderStorageImageExtendedFormats shaderStorageImageReadWithoutFormat IndexTypeUint8Features.indexTypeUint8 "
+    "shaderFloat64 shaderInt64 shaderInt16 Float16Int8Features.shaderFloat16 Float16Int8Features.shaderInt8 "
+    "VariablePointerFeatures.variablePointers VariablePointerFeatures.variablePointersStorageBuffer "
+    "BufferDeviceAddressFeatures.bufferDeviceAddress DescriptorIndexingFeatures.runtimeDescriptorArray "
+    "SubgroupSupportedStages.vertex SubgroupSupportedStages.geometry SubgroupSupportedStages.fragment "
     "Storage8BitFeatures.storageBuffer8BitAccess Storage8BitFeatures.uniformAndStorageBuffer8BitAccess "
     "Storage8BitFeatures.storagePushConstant8 Storage16BitFeatures.storageBuffer16BitAccess "
     "Storage16BitFeatures.uniformAndStorageBuffer16BitAccess Storage16BitFeatures.storagePushConstant16 "
@@ -27,9 +34,13 @@ static const char extensions[] =
     "VK_KHR_shader_expect_assume VK_KHR_shader_relaxed_extended_instruction VK_KHR_spirv_1_4 VK_KHR_variable_pointers "
     "VK_KHR_relaxed_block_layout VK_KHR_uniform_buffer_standard_layout VK_EXT_scalar_block_layout "
     "VK_EXT_subgroup_size_control VK_KHR_get_physical_device_properties2 VK_KHR_maintenance1 VK_KHR_maintenance2 "
-    "VK_KHR_maintenance3 VK_KHR_maintenance4 VK_KHR_maintenance5";
+    "VK_KHR_maintenance3 VK_KHR_maintenance4 VK_KHR_maintenance5 "
+    "VK_EXT_index_type_uint8 VK_KHR_index_type_uint8 VK_EXT_primitive_topology_list_restart "
+    "VK_EXT_shader_demote_to_helper_invocation VK_KHR_sampler_mirror_clamp_to_edge VK_EXT_4444_formats "
+    "VK_KHR_shader_float16_int8 VK_KHR_buffer_device_address VK_EXT_descriptor_indexing VK_EXT_shader_atomic_float "
+    "VK_EXT_shader_atomic_float2";
 
-static bool read_requirement(struct parser *parser, const char *kind, const char *offered)
+static bool read_requirement(struct amber_parser *parser, const char *kind, const char *offered)
 {
     struct word name;
     return scan_needed_word(&parser->scanner, "a name", &name) &&
@@ -38,7 +49,7 @@ static bool read_requirement(struct parser *parser, const char *kind, const char
                       "the script needs the %s " WORD_FORMAT ", which is not supported", kind, WORD_ARGUMENTS(name)));
 }
 
-bool read_device_feature(struct parser *parser)
+bool amber_read_device_feature(struct amber_parser *parser)
 {
     if (!scan_keyword(&parser->scanner, "robustBufferAccess"))
         return read_requirement(parser, "feature", features);
@@ -46,24 +57,24 @@ bool read_device_feature(struct parser *parser)
     return true;
 }
 
-bool read_device_property(struct parser *parser)
+bool amber_read_device_property(struct amber_parser *parser)
 {
     return read_requirement(parser, "property", properties);
 }
 
-bool read_device_extension(struct parser *parser)
+bool amber_read_device_extension(struct amber_parser *parser)
 {
     return read_requirement(parser, "extension", extensions);
 }
 
-bool read_instance_extension(struct parser *parser)
+bool amber_read_instance_extension(struct amber_parser *parser)
 {
     struct word name;
     return scan_needed_word(&parser->scanner, "a name", &name);
 }
 
 /* The fence timeout is meant for a real GPU, so it may lengthen the deadline, but not shorten it. */
-bool read_set(struct parser *parser)
+bool amber_read_set(struct amber_parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
     uint32_t milliseconds = 0;

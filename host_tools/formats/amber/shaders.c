@@ -3,8 +3,24 @@
 
 #include <ctype.h>
 
-static const char graphics_stages[] = "vertex fragment geometry tessellation_evaluation tessellation_control task mesh";
-static const char ray_stages[] = "ray_generation any_hit closest_hit miss intersection callable";
+static const struct shader_type {
+    const char *names;
+    enum kernel_stage stage;
+    const char *glslang_name; /* as `struct shader_source` wants it */
+    const char *need;         /* unless NULL, the GPU lacks this */
+} shader_types[] = {
+    { "compute", .stage = STAGE_COMPUTE },
+    { "vertex", .stage = STAGE_VERTEX, .glslang_name = "vert" },
+    { "geometry", .stage = STAGE_GEOMETRY, .glslang_name = "geom" },
+    { "fragment", .stage = STAGE_FRAGMENT, .glslang_name = "frag" },
+    { "multi", .stage = STAGE_COUNT },
+    { "tessellation_evaluation tessellation_control", .need = "tessellation" },
+    { "task mesh", .need = "mesh shading" },
+    { "ray_generation any_hit closest_hit miss intersection callable", .need = "ray tracing" },
+};
+
+static const char passthrough[] =
+    "#version 430\nlayout(location = 0) in vec4 position; void main() { gl_Position = position; }\n";
 
 /* Where the END that closes a source stands in the line, or NULL. It is the line's last word, before any `#` comment,
  * and not part of a comment or a preprocessor line of the source. */
@@ -23,7 +39,7 @@ static const char *closing_end(const char *line, const char *line_end, const cha
 }
 
 /* The lines from the next one up to END. `comment` starts a comment in their language. */
-static bool read_source(struct parser *parser, const char *comment, struct virtual_file *source)
+static bool read_source(struct amber_parser *parser, const char *comment, struct amber_virtual_file *source)
 {
     struct scanner *scanner = &parser->scanner;
     if (!scan_end_of_line(scanner))
@@ -41,37 +57,37 @@ static bool read_source(struct parser *parser, const char *comment, struct virtu
             return true;
         }
         if (!warned && memmem(scanner->next, (size_t)(line_end - scanner->next), "END", strlen("END"))) {
-            warn(parser, "Google's Amber would end the source at the letters END in this line");
+            amber_warn(parser, "Google's Amber would end the source at the letters END in this line");
             warned = true;
         }
     }
     return scan_fail(&opening, ERROR_INVALID, "this source has no END");
 }
 
-bool read_virtual_file(struct parser *parser)
+bool amber_read_virtual_file(struct amber_parser *parser)
 {
     const char *name;
-    struct virtual_file file;
-    if (!read_new_name(parser, &parser->file_names, &name) || !read_source(parser, "//", &file))
+    struct amber_virtual_file file;
+    if (!amber_read_new_name(parser, &parser->file_names, &name) || !read_source(parser, "//", &file))
         return false;
     LIST_PUSH(parser->arena, &parser->files, file);
     return true;
 }
 
-static bool read_text(struct parser *parser, struct shader_source *source)
+static bool read_text(struct amber_parser *parser, struct shader_source *source)
 {
     struct scanner *scanner = &parser->scanner;
-    struct virtual_file file = { .first_line = 1 };
+    struct amber_virtual_file file = { .first_line = 1 };
     source->path = scanner->path;
     if (scan_keyword(scanner, "FILE")) {
         struct file_contents contents;
-        if (!read_named_file(parser, &source->path, &contents) ||
+        if (!amber_read_named_file(parser, &source->path, &contents) ||
             !file_make_text(source->path, &contents, scanner->error))
             return false;
         file.text = contents.bytes;
     } else if (scan_keyword(scanner, "VIRTUAL_FILE")) {
         uint32_t index;
-        if (!read_known_name(parser, &parser->file_names, &index))
+        if (!amber_read_known_name(parser, &parser->file_names, &index))
             return false;
         file = parser->files.items[index];
     } else if (!read_source(parser, source->language == SHADER_ASSEMBLY ? ";" : "//", &file)) {
@@ -83,7 +99,7 @@ static bool read_text(struct parser *parser, struct shader_source *source)
 }
 
 /* Bytes in the order of a file, each with or without 0x. */
-static bool decode_hexadecimal(struct parser *parser, const struct shader_source *source, struct test_blob *spirv)
+static bool decode_hexadecimal(struct amber_parser *parser, const struct shader_source *source, struct test_blob *spirv)
 {
     struct scanner scanner = {
         .path = source->path, .next = source->text, .line = source->first_line, .error = parser->scanner.error
@@ -102,27 +118,55 @@ static bool decode_hexadecimal(struct parser *parser, const struct shader_source
            error_prefix(scanner.error, "%s:%u", scanner.path, scanner.line);
 }
 
-static bool read_binary(struct parser *parser, struct test_blob *spirv)
+static bool read_binary(struct amber_parser *parser, struct test_blob *spirv)
 {
     const char *path;
     struct file_contents contents;
-    return scan_needed_keyword(&parser->scanner, "FILE") && read_named_file(parser, &path, &contents) &&
+    return scan_needed_keyword(&parser->scanner, "FILE") && amber_read_named_file(parser, &path, &contents) &&
            (shader_take_binary(contents.bytes, contents.size, spirv, parser->scanner.error) ||
             error_prefix(parser->scanner.error, "%s", path));
 }
 
-static bool read_stage(struct parser *parser)
+static const struct shader_type *read_shader_type(struct amber_parser *parser)
 {
-    const struct word stage = scan_word(&parser->scanner);
-    if (word_is_among(stage, graphics_stages) || word_is_among(stage, ray_stages))
-        return scan_fail(&parser->scanner, ERROR_UNSUPPORTED,
-                         "a " WORD_FORMAT " shader needs %s, which qpurig does not support", WORD_ARGUMENTS(stage),
-                         word_is_among(stage, ray_stages) ? "ray tracing" : "graphics");
-    return word_is_among(stage, "compute multi") ||
-           scan_fail_wanting(&parser->scanner, "a type of shader, such as compute", stage);
+    const struct word word = scan_word(&parser->scanner);
+    for (const struct shader_type *type = shader_types; type < shader_types + COUNT_OF(shader_types); type++) {
+        if (!word_is_among(word, type->names))
+            continue;
+        if (!type->need)
+            return type;
+        scan_fail(&parser->scanner, ERROR_UNSUPPORTED, "a " WORD_FORMAT " shader needs %s, which the GPU does not have",
+                  WORD_ARGUMENTS(word), type->need);
+        return NULL;
+    }
+    scan_fail_wanting(&parser->scanner, "a type of shader, such as compute", word);
+    return NULL;
 }
 
-static bool read_target(struct parser *parser, const char **target)
+bool amber_read_stage(struct amber_parser *parser, enum kernel_stage *stage)
+{
+    const struct shader_type *type = read_shader_type(parser);
+    *stage = type ? type->stage : STAGE_COUNT;
+    return type;
+}
+
+static bool add_passthrough(struct amber_parser *parser, const struct shader_type *type)
+{
+    if (type->stage != STAGE_VERTEX)
+        return scan_fail(&parser->scanner, ERROR_INVALID, "only a vertex shader can be PASSTHROUGH");
+    /* Its statements are on its second line, which is to count as the line of the SHADER. */
+    LIST_PUSH(parser->arena, parser->sources,
+              (struct shader_source){ .language = SHADER_GLSL,
+                                      .stage = type->glslang_name,
+                                      .target = "spv1.0",
+                                      .text = passthrough,
+                                      .path = parser->scanner.path,
+                                      .first_line = parser->scanner.line - 1 });
+    LIST_PUSH(parser->arena, &parser->test->modules, (struct test_module){ .source_path = parser->scanner.path });
+    return true;
+}
+
+static bool read_target(struct amber_parser *parser, const char **target)
 {
     *target = "spv1.0";
     if (!scan_keyword(&parser->scanner, "TARGET_ENV"))
@@ -133,18 +177,23 @@ static bool read_target(struct parser *parser, const char **target)
            scan_fail_wanting(&parser->scanner, "a target from spv1.0 to spv1.6 or vulkan1.0 to vulkan1.3", word);
 }
 
-bool read_shader(struct parser *parser)
+bool amber_read_shader(struct amber_parser *parser)
 {
     const char *name;
-    if (!read_stage(parser) || !read_new_name(parser, &parser->shader_names, &name))
+    const struct shader_type *type = read_shader_type(parser);
+    if (!type || !amber_read_new_name(parser, &parser->shader_names, &name))
         return false;
+    LIST_PUSH(parser->arena, &parser->shader_stages, type->stage);
     const struct word format = scan_word(&parser->scanner);
+    if (word_is(format, "PASSTHROUGH"))
+        return add_passthrough(parser, type);
     if (word_is_among(format, "HLSL OPENCL-C"))
-        return lacking(parser, format, "another compiler than glslang's for GLSL");
+        return amber_lacking(parser, format, "another compiler than glslang's for GLSL");
     if (!word_is_among(format, "GLSL SPIRV-ASM SPIRV-HEX SPIRV-BIN"))
         return scan_fail_wanting(&parser->scanner, "GLSL, SPIRV-ASM, SPIRV-HEX or SPIRV-BIN", format);
 
-    struct shader_source source = { .language = word_is(format, "GLSL") ? SHADER_GLSL : SHADER_ASSEMBLY };
+    struct shader_source source = { .language = word_is(format, "GLSL") ? SHADER_GLSL : SHADER_ASSEMBLY,
+                                    .stage = type->glslang_name };
     struct test_module module = { 0 };
     if (!read_target(parser, &source.target) ||
         !(word_is(format, "SPIRV-BIN") ? read_binary(parser, &module.spirv) : read_text(parser, &source)))

@@ -1,13 +1,15 @@
 /* Data types and STRUCT, laid out by the std430 and std140 rules of GLSL. */
 #include "host_tools/formats/amber/parser.h"
 
+#include <ctype.h>
+
 enum {
     STD140_ALIGNMENT = 16,
     MOST_ELEMENT_BYTES = 16 << 20,
 };
 
 /* A type as it is spelled. */
-struct type {
+struct amber_type {
     const struct amber_struct *structure; /* if NULL, `columns` columns of `rows` scalars */
     struct scalar scalar;
     uint32_t columns, rows;
@@ -45,7 +47,7 @@ static bool take_dimension(struct word *word, uint32_t *dimension)
     return *dimension != 0;
 }
 
-static bool parse_numeric_type(struct word word, struct type *type)
+static bool parse_numeric_type(struct word word, struct amber_type *type)
 {
     if (word_take_prefix(&word, "mat")) {
         if (!take_dimension(&word, &type->columns) || !word_take_prefix(&word, "x") ||
@@ -76,8 +78,14 @@ static uint32_t take_width(struct word *word)
 }
 
 /* An image format such as R32G32_SFLOAT is a vector, and a packed one a single integer. */
-static bool parse_format(struct word word, struct type *type)
+static bool parse_format(struct word word, struct amber_type *type)
 {
+    const struct runtime_format *format = runtime_format_named(word.text, word.length);
+    if (format && format->channels->depth) {
+        type->scalar = (struct scalar){ .kind = format->encoding == RUNTIME_SFLOAT ? SCALAR_FLOAT : SCALAR_UNSIGNED,
+                                        .bytes = format->channels->bytes };
+        return true;
+    }
     const char *pack = memmem(word.text, word.length, "_PACK", strlen("_PACK"));
     if (pack) {
         struct word width = { pack + strlen("_PACK"), (uint32_t)(word.text + word.length - pack) - 5 };
@@ -102,13 +110,13 @@ static bool parse_format(struct word word, struct type *type)
     return type->rows > 0;
 }
 
-static bool read_type(struct parser *parser, struct type *type)
+static bool read_type(struct amber_parser *parser, struct amber_type *type)
 {
     const struct word spelling = scan_word(&parser->scanner);
     struct word word = spelling;
-    const struct type plain = { .columns = 1, .rows = 1, .is_array = take_suffix(&word, "[]") };
+    const struct amber_type plain = { .columns = 1, .rows = 1, .is_array = take_suffix(&word, "[]") };
     *type = plain;
-    const uint32_t index = find_name(&parser->struct_names, word);
+    const uint32_t index = amber_find_name(&parser->struct_names, word);
     if (index < parser->structs.count) {
         type->structure = &parser->structs.items[index];
         return true;
@@ -123,10 +131,11 @@ static bool read_type(struct parser *parser, struct type *type)
                              spelling);
 }
 
-static struct shape shape_of_numbers(const struct type *type, enum standard standard, struct arena *arena)
+static struct amber_shape shape_of_numbers(const struct amber_type *type, enum amber_standard standard,
+                                           struct arena *arena)
 {
-    struct shape shape = { .size = type->rows * type->scalar.bytes,
-                           .alignment = (type->rows == 3 ? 4 : type->rows) * type->scalar.bytes };
+    struct amber_shape shape = { .size = type->rows * type->scalar.bytes,
+                                 .alignment = (type->rows == 3 ? 4 : type->rows) * type->scalar.bytes };
     if (type->columns > 1 && standard == STD140)
         shape.alignment = max_u32(shape.alignment, STD140_ALIGNMENT);
     const uint32_t column_stride = type->matrix_stride ? type->matrix_stride : shape.alignment;
@@ -141,9 +150,10 @@ static struct shape shape_of_numbers(const struct type *type, enum standard stan
     return shape;
 }
 
-static struct shape shape_of(const struct type *type, enum standard standard, struct arena *arena)
+static struct amber_shape shape_of(const struct amber_type *type, enum amber_standard standard, struct arena *arena)
 {
-    struct shape shape = type->structure ? type->structure->shapes[standard] : shape_of_numbers(type, standard, arena);
+    struct amber_shape shape =
+        type->structure ? type->structure->shapes[standard] : shape_of_numbers(type, standard, arena);
     if (type->is_array && shape.alignment) {
         if (standard == STD140)
             shape.alignment = max_u32(shape.alignment, STD140_ALIGNMENT);
@@ -170,15 +180,29 @@ static bool same_layout(const struct scalar_layout *a, const struct scalar_layou
     return true;
 }
 
-bool read_buffer_type(struct parser *parser, uint32_t *layout)
+static const struct runtime_format *format_of_type(struct word spelling, const struct amber_type *type)
 {
-    struct type type;
+    static const enum runtime_encoding encodings[] = {
+        [SCALAR_UNSIGNED] = RUNTIME_UINT, [SCALAR_SIGNED] = RUNTIME_SINT, [SCALAR_FLOAT] = RUNTIME_SFLOAT
+    };
+    if (type->structure || type->columns > 1)
+        return NULL;
+    if (isupper((unsigned char)spelling.text[0]))
+        return runtime_format_named(spelling.text, spelling.length);
+    return runtime_format_of_vector(type->rows, type->scalar.bytes, encodings[type->scalar.kind]);
+}
+
+bool amber_read_buffer_type(struct amber_parser *parser, uint32_t *layout, const struct runtime_format **format)
+{
+    const struct word spelling = peek_word(&parser->scanner);
+    struct amber_type type;
     if (!read_type(parser, &type))
         return false;
-    const enum standard standard = scan_keyword(&parser->scanner, "STD140") ? STD140 : STD430;
+    *format = format_of_type(spelling, &type);
+    const enum amber_standard standard = scan_keyword(&parser->scanner, "STD140") ? STD140 : STD430;
     if (standard == STD430)
         scan_keyword(&parser->scanner, "STD430");
-    const struct shape shape = shape_of(&type, standard, parser->arena);
+    const struct amber_shape shape = shape_of(&type, standard, parser->arena);
     if (shape.alignment == 0)
         return scan_fail(&parser->scanner, ERROR_INVALID,
                          "the struct's OFFSET or STRIDE values are too small for its members under STD140");
@@ -190,13 +214,13 @@ bool read_buffer_type(struct parser *parser, uint32_t *layout)
     return true;
 }
 
-struct member {
-    struct type type;
+struct amber_member {
+    struct amber_type type;
     bool has_offset;
     uint32_t offset;
 };
 
-static bool read_size(struct parser *parser, uint32_t least, uint32_t *bytes)
+static bool read_size(struct amber_parser *parser, uint32_t least, uint32_t *bytes)
 {
     return scan_number(&parser->scanner, "a number of bytes", bytes) &&
            ((*bytes >= least && *bytes <= MOST_ELEMENT_BYTES) ||
@@ -204,12 +228,12 @@ static bool read_size(struct parser *parser, uint32_t least, uint32_t *bytes)
                       MOST_ELEMENT_BYTES, *bytes));
 }
 
-static bool read_member(struct parser *parser, struct names *names, struct member *member)
+static bool read_member(struct amber_parser *parser, struct amber_names *names, struct amber_member *member)
 {
     struct scanner *scanner = &parser->scanner;
-    struct type *type = &member->type;
+    struct amber_type *type = &member->type;
     const char *name;
-    if (!read_type(parser, type) || !read_new_name(parser, names, &name))
+    if (!read_type(parser, type) || !amber_read_new_name(parser, names, &name))
         return false;
     for (struct word word; (word = scan_word(scanner)).length;) {
         bool done;
@@ -229,12 +253,13 @@ static bool read_member(struct parser *parser, struct names *names, struct membe
 }
 
 /* Returns false, and leaves `whole` with no alignment for good, if the member overlaps the one before it. */
-static bool add_member(struct shape *whole, const struct member *member, enum standard standard, struct arena *arena)
+static bool add_member(struct amber_shape *whole, const struct amber_member *member, enum amber_standard standard,
+                       struct arena *arena)
 {
-    const struct shape shape = shape_of(&member->type, standard, arena);
+    const struct amber_shape shape = shape_of(&member->type, standard, arena);
     if (whole->alignment == 0 || shape.alignment == 0 ||
         (member->has_offset && member->offset < used_bytes(&whole->layout)) || used_bytes(&shape.layout) > shape.size) {
-        *whole = (struct shape){ 0 };
+        *whole = (struct amber_shape){ 0 };
         return false;
     }
     const uint32_t offset = member->has_offset ? member->offset : round_up(whole->size, shape.alignment);
@@ -248,10 +273,10 @@ static bool add_member(struct shape *whole, const struct member *member, enum st
     return true;
 }
 
-static bool close_struct(struct shape *shape, uint32_t stride)
+static bool close_struct(struct amber_shape *shape, uint32_t stride)
 {
     if (shape->alignment == 0 || (stride && stride < used_bytes(&shape->layout))) {
-        *shape = (struct shape){ 0 };
+        *shape = (struct amber_shape){ 0 };
         return false;
     }
     shape->layout.stride = shape->size = stride ? stride : round_up(shape->size, shape->alignment);
@@ -259,21 +284,21 @@ static bool close_struct(struct shape *shape, uint32_t stride)
 }
 
 /* The struct is laid out both ways. That std140 does not fit its offsets is an error only once a buffer asks for it. */
-bool read_struct(struct parser *parser)
+bool amber_read_struct(struct amber_parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
     const struct scanner opening = *scanner;
     const char *name;
     uint32_t stride = 0;
-    if (!read_new_name(parser, &parser->struct_names, &name) ||
+    if (!amber_read_new_name(parser, &parser->struct_names, &name) ||
         (scan_keyword(scanner, "STRIDE") && !read_size(parser, 1, &stride)) || !scan_end_of_line(scanner))
         return false;
     struct amber_struct whole = { .shapes = { [STD430].alignment = 1, [STD140].alignment = STD140_ALIGNMENT } };
-    const struct shape *tight = &whole.shapes[STD430];
-    struct names members = { .kind = "member" };
+    const struct amber_shape *tight = &whole.shapes[STD430];
+    struct amber_names members = { .kind = "member" };
     bool failed;
-    while (block_goes_on(parser, &opening, "STRUCT", &failed)) {
-        struct member member = { 0 };
+    while (amber_block_goes_on(parser, &opening, "STRUCT", &failed)) {
+        struct amber_member member = { 0 };
         if (!read_member(parser, &members, &member))
             return false;
         add_member(&whole.shapes[STD140], &member, STD140, parser->arena);

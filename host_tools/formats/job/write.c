@@ -238,16 +238,17 @@ static bool write_run(struct job_writer *writer, uint32_t index)
         return true;
     if (pipeline->push_buffer != TEST_NO_BUFFER && writer->buffers[pipeline->push_buffer].written)
         return refuse(writer, line, "a RUN whose push constants a kernel may have written");
+    for (uint32_t i = 0; i < pipeline->bindings.count; i++)
+        if (!test_binds_buffer(&pipeline->bindings.items[i]))
+            return refuse(writer, line, "a RUN with images, samplers or texel buffers");
     if (!flush_expectations(writer))
         return false;
     if (!writer->dispatches[index]) {
-        const struct binding_source source = { .test = writer->test,
-                                               .pipeline = pipeline,
-                                               .kernel = &writer->kernels[pipeline->kernel],
-                                               .buffers = writer->mapped };
+        struct binding_set set = { .test = writer->test, .buffers = writer->mapped, .pool = &writer->pool };
+        binding_start(&set, pipeline);
         struct runtime_placement placement = { .code = writer->code_addresses[pipeline->kernel] };
         struct runtime_job *job = ARENA_NEW(writer->arena, struct runtime_job);
-        if (!binding_compute_job(&source, run, &writer->pool, &placement, job, writer->error))
+        if (!binding_compute_job(&set, &writer->kernels[pipeline->kernel], run, &placement, job, writer->error))
             return error_prefix(writer->error, "%s:%u", writer->test->path, line);
         writer->code_addresses[pipeline->kernel] = placement.code;
         writer->dispatches[index] = &job->compute;
@@ -257,7 +258,8 @@ static bool write_run(struct job_writer *writer, uint32_t index)
     else
         write_dispatch(writer, writer->dispatches[index]);
     for (uint32_t i = 0; i < pipeline->bindings.count; i++)
-        writer->buffers[pipeline->bindings.items[i].buffer].written |= pipeline->bindings.items[i].storage;
+        writer->buffers[pipeline->bindings.items[i].buffer].written |=
+            pipeline->bindings.items[i].kind == DESCRIPTOR_STORAGE_BUFFER;
     return true;
 }
 
@@ -276,8 +278,10 @@ static bool write_command(struct job_writer *writer, uint32_t index)
         return write_expect_equal(writer, command);
     case COMMAND_EXPECT_RMSE:
         return refuse(writer, command->line, "an EXPECT with RMSE_BUFFER");
-    default:
+    case COMMAND_COPY:
         return refuse(writer, command->line, "a COPY");
+    default:
+        return refuse(writer, command->line, "a command about pixels");
     }
 }
 
