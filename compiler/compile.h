@@ -11,6 +11,11 @@ struct specialization {
     uint32_t id, bits; /* a Boolean is 0 or 1 */
 };
 
+/* How many descriptors are bound to an array that the shader declares without a length. */
+struct compile_array_length {
+    uint32_t set, binding, length;
+};
+
 enum compile_dump {
     DUMP_NOTHING,
     DUMP_IR,
@@ -47,6 +52,8 @@ struct compile_options {
     uint32_t specialization_count;
     const struct kernel_alias *aliases; /* the descriptors whose bound range overlaps another's */
     uint32_t alias_count;
+    const struct compile_array_length *array_lengths; /* an array that is not among them has 8 */
+    uint32_t array_length_count;
     uint32_t disabled_passes;    /* a PASS_BIT for each */
     enum pass_id dump_after;     /* in every attempt, also one that fails */
     enum compile_dump dump;      /* of the attempt that is kept */

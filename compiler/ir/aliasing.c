@@ -24,11 +24,32 @@ void ir_note_aliases(struct ir_module *module, const struct kernel_alias *aliase
             objects[i].read_only = objects[i].restricted = false;
 }
 
+uint32_t ir_note_stores_by_address(const struct ir_program *program)
+{
+    struct ir_module *module = program->module;
+    bool any = false;
+    for (ir_value value = 1; value < program->instructions.count; value++) {
+        const struct ir_instruction *access = ir_at(program, value);
+        any |= ir_writes_memory(access) && module->objects.items[access->object].space == IR_SPACE_ADDRESSED;
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < module->objects.count && any; i++) {
+        struct ir_object *object = &module->objects.items[i];
+        if (object->space == IR_SPACE_BUFFER && object->read_only && ir_alias_class(module, i) == IR_ALIAS_BUFFERS) {
+            object->read_only = false;
+            count++;
+        }
+    }
+    return count;
+}
+
 uint32_t ir_alias_class(const struct ir_module *module, uint32_t object)
 {
     const struct ir_object *described = &module->objects.items[object];
     if (described->space == IR_SPACE_PUSH || described->space == IR_SPACE_TABLE)
         return IR_ALIAS_CONSTANT;
+    if (described->space == IR_SPACE_ADDRESSED)
+        return IR_ALIAS_BUFFERS;
     if (described->space == IR_SPACE_IMAGE)
         return described->read_only ? IR_ALIAS_CONSTANT : IR_ALIAS_BUFFERS;
     if (described->space != IR_SPACE_BUFFER || described->restricted)

@@ -5,6 +5,7 @@
  *     push constants, tables, uniform buffers    IR_ALIAS_CONSTANT
  *     images that the shader cannot write        IR_ALIAS_CONSTANT
  *     storage buffers, and the other images      IR_ALIAS_BUFFERS
+ *     what buffer addresses point to             IR_ALIAS_BUFFERS
  *     a `restrict` buffer, a shared or a local   a class of its own
  *
  * A `readonly` buffer is in its class like any other, but lowering may read it through the second uniform stream,
@@ -23,6 +24,10 @@ enum {
 /* Takes back what the shader declares of these descriptors, `readonly` and `restrict`, because each shares memory with
  * another of them. Does nothing if the kernel can write to none of them. Those that it does not use are ignored. */
 void ir_note_aliases(struct ir_module *module, const struct kernel_alias *aliases, uint32_t count);
+
+/* A buffer address may point into any storage buffer that is not `restrict`. So if the program stores through one, this
+ * takes back the `readonly` of those buffers. Returns how many there were. */
+uint32_t ir_note_stores_by_address(const struct ir_program *program);
 
 /* Every class is below this. */
 static inline uint32_t ir_alias_class_count(const struct ir_module *module)

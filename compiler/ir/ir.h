@@ -205,9 +205,10 @@ enum ir_space {
     IR_SPACE_LOCAL, /* one invocation's variable; accessed in whole words only */
     IR_SPACE_SHARED,
     IR_SPACE_BUFFER,
-    IR_SPACE_PUSH,  /* read at an offset that may vary; the optimiser makes the others IR_UNIFORM */
-    IR_SPACE_TABLE, /* constant `words` */
-    IR_SPACE_IMAGE, /* or a sampler or a texel buffer; only lookups name it */
+    IR_SPACE_PUSH,      /* read at an offset that may vary; the optimiser makes the others IR_UNIFORM */
+    IR_SPACE_TABLE,     /* constant `words` */
+    IR_SPACE_IMAGE,     /* or a sampler or a texel buffer; only lookups name it */
+    IR_SPACE_ADDRESSED, /* all memory, for buffer addresses: the offset is the address */
 };
 
 /* A piece of memory that starts on a multiple of 16. aliasing.h says which may overlap. */

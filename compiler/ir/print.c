@@ -2,8 +2,8 @@
 #include "compiler/ir/ir.h"
 
 static const char *const space_names[] = {
-    [IR_SPACE_LOCAL] = "local", [IR_SPACE_SHARED] = "shared", [IR_SPACE_BUFFER] = "buffer",
-    [IR_SPACE_PUSH] = "push",   [IR_SPACE_TABLE] = "table",   [IR_SPACE_IMAGE] = "image",
+    [IR_SPACE_LOCAL] = "local", [IR_SPACE_SHARED] = "shared", [IR_SPACE_BUFFER] = "buffer",    [IR_SPACE_PUSH] = "push",
+    [IR_SPACE_TABLE] = "table", [IR_SPACE_IMAGE] = "image",   [IR_SPACE_ADDRESSED] = "memory",
 };
 
 static const char *const atomic_names[] = {

@@ -66,7 +66,7 @@ void lower_place_objects(struct lowering *lowering, struct kernel *kernel)
         if (!ir_op_is(access->op, IR_IS_MEMORY))
             continue;
         const struct ir_object *object = object_of(program, access);
-        if (object->space == IR_SPACE_BUFFER || object->space == IR_SPACE_PUSH)
+        if (object->space == IR_SPACE_BUFFER || object->space == IR_SPACE_PUSH || object->space == IR_SPACE_ADDRESSED)
             continue;
         if (object->space != IR_SPACE_TABLE && !ir_op_is(ir_at(program, access->operands[0])->op, IR_IS_FLOATING))
             lowering->offset_spaces[access->operands[0]] |= (uint8_t)(1 << object->space);

@@ -123,6 +123,7 @@ bool spirv_read_stage(const uint32_t *words, size_t word_count, struct spirv_tar
         .error = error,
         .escaping = bitset_new(arena, words[HEADER_BOUND]),
         .cleared = bitset_new(arena, words[HEADER_BOUND]),
+        .pointed_to = bitset_new(arena, words[HEADER_BOUND]),
     };
     for (uint32_t reading = 0; reading < MAX_READINGS; reading++) {
         struct arena *scratch = arena_child(arena);

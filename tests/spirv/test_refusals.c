@@ -13,13 +13,14 @@ struct refusal {
 static void valid_kernels_beyond_the_gpu(void **state)
 {
     static const struct refusal refusals[] = {
-        { OUT "void main() { o[0] = uint(double(o[1]) * 3.0lf); }", ERROR_UNSUPPORTED, "Float64" },
+
         { "layout(binding = 0) writeonly uniform image2D picture;\nvoid main() { imageStore(picture, ivec2(0), "
           "vec4(1)); }",
           ERROR_UNSUPPORTED, "StorageImageWriteWithoutFormat" },
-        { "#extension GL_EXT_buffer_reference : require\nlayout(buffer_reference) buffer R { uint r; };\n"
-          "layout(push_constant) uniform P { R p; };\nvoid main() { p.r = 1u; }",
-          ERROR_UNSUPPORTED, "PhysicalStorageBufferAddresses" },
+        { "#extension GL_EXT_shader_explicit_arithmetic_types : require\n#extension GL_EXT_shader_atomic_int64 : "
+          "require\n"
+          "layout(binding = 0) buffer B { uint64_t w; };\nvoid main() { atomicAdd(w, 1ul); }",
+          ERROR_UNSUPPORTED, "no atomics on 64 bits; the module declares the unsupported capability Int64Atomics" },
         { "layout(local_size_x = 16, local_size_y = 17) in;\nvoid main() {}", ERROR_GPU_LIMIT,
           "272 invocations in a workgroup (the GPU's limit is 256)" },
         { OUT "shared uint s[4097];\nvoid main() { o[0] = s[o[1]]; }", ERROR_GPU_LIMIT,
@@ -62,7 +63,7 @@ static void malformed_functions(void **state)
         { "%y = OpIAdd %uint %x %ones\nOpReturn", ERROR_INVALID,
           "OpIAdd: an operand or the result has the wrong type" },
         { "%y = OpIAdd %uint %x %uint\nOpReturn", ERROR_INVALID, "is not a value" },
-        { "%y = OpFAdd %half %h %h\nOpReturn", ERROR_UNSUPPORTED, "16-bit arithmetic" },
+
         { "%y = OpCompositeExtract %uint %ones 2\nOpReturn", ERROR_INVALID, "index 2 is outside a type of 2 parts" },
         { "%y = OpAccessChain %local %v %one\nOpReturn", ERROR_INVALID, "more indices than its type has levels" },
         { "OpStore %v %ones\nOpStore %v %x\nOpReturn", ERROR_INVALID, "OpStore: two types that must be the same" },

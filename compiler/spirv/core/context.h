@@ -45,6 +45,7 @@ struct spirv_scope {
 struct spirv_definition {
     uint8_t kind;   /* enum spirv_definition_kind */
     bool exact;     /* decorated with NoContraction or FPFastMathMode */
+    bool is_wide;   /* the result of an instruction in a function, and an integer of two words */
     uint8_t writes; /* of a variable: 0, 1, or 2 for any more */
     uint32_t name;  /* the word offset of its OpName */
     uint32_t decorations;
@@ -58,6 +59,7 @@ struct spirv_definition {
         const uint32_t *bits; /* of a constant; NULL if all are zero */
         const struct spirv_pointer *pointer;
         const struct error *refusal;
+        struct spirv_type *unfinished; /* a pointer type that is only declared forward */
         struct {
             struct spirv_function *function; /* also of a label */
             uint32_t node;
@@ -84,9 +86,11 @@ struct spirv_reader_input {
     struct spirv_target target;
     struct error *error;
     jmp_buf failure;
-    uint64_t *escaping; /* the ids that are used outside the scope that defines them */
-    uint64_t *cleared;  /* the shared variables with an initialiser that the entry point uses */
-    bool read_again;    /* one of these sets has grown */
+    uint64_t *escaping;      /* the ids that are used outside the scope that defines them */
+    uint64_t *cleared;       /* the shared variables with an initialiser that the entry point uses */
+    uint64_t *pointed_to;    /* the variables that a variable pointer may point into */
+    bool points_to_volatile; /* such a pointer may point to volatile or coherent memory */
+    bool read_again;         /* one of these has grown */
 };
 
 struct spirv_reader {
@@ -117,6 +121,7 @@ struct spirv_reader {
 
     LIST_OF(struct spirv_known_word *) known; /* by object; NULL if nothing is tracked */
     uint32_t shared_block;                    /* the object of all explicitly laid out shared variables */
+    uint32_t address_space;                   /* the object of all that buffer addresses reach */
     uint64_t shared_bytes;                    /* without padding */
     uint64_t push_bytes, storage_buffers;
     uint32_t debug_objects[DEBUG_BINDING_COUNT]; /* 0 until it is used */

@@ -10,6 +10,7 @@ enum {
     SPIRV_MAX_NESTING = 192,         /* open branches, loops and calls, after inlining */
     SPIRV_MAX_BUFFERS = 32,          /* descriptors of both kinds */
     SPIRV_MAX_HANDLES = 256,         /* descriptors of images and samplers */
+    SPIRV_GUESSED_DESCRIPTORS = 8,   /* in an array whose length neither the module nor the options give */
     SPIRV_MAX_STEPS = 1 << 22,       /* instructions read and scalars handled, after inlining */
 };
 

@@ -48,8 +48,11 @@ static void link_switch(struct spirv_reader *reader, const struct spirv_function
                         uint32_t *slots)
 {
     const uint32_t fallback = spirv_node_of(reader, function, word(reader, 2));
-    for (uint32_t i = 3; i < reader->length; i += 2) {
-        const uint32_t target = spirv_node_of(reader, function, word(reader, i + 1));
+    const struct spirv_definition *selector = definition(reader, word(reader, 1));
+    const uint32_t width =
+        selector->kind == DEFINED_CONSTANT ? words_per_scalar(selector->type) : 1u + selector->is_wide;
+    for (uint32_t i = 3; i < reader->length; i += width + 1) {
+        const uint32_t target = spirv_node_of(reader, function, word(reader, i + width));
         if (target == fallback)
             continue;
         if (slots[target] >= node->edge_count || node->edges[slots[target]].target != target) {
@@ -58,7 +61,9 @@ static void link_switch(struct spirv_reader *reader, const struct spirv_function
         }
         struct spirv_edge *edge = &node->edges[slots[target]];
         struct spirv_case_literal *added = ARENA_NEW(reader->scratch, struct spirv_case_literal);
-        *added = (struct spirv_case_literal){ .literal = word(reader, i), .next = edge->cases };
+        *added = (struct spirv_case_literal){ .literal = word(reader, i),
+                                              .high = width == 2 ? reader->instruction[i + 1] : 0,
+                                              .next = edge->cases };
         edge->cases = added;
     }
     node->edges[node->edge_count++].target = fallback;

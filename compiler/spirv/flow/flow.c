@@ -16,10 +16,18 @@
 #include "compiler/spirv/flow/graph.h"
 #include "compiler/spirv/instructions/translate.h"
 #include "compiler/spirv/memory/objects.h"
+#include "compiler/spirv/memory/pointer_values.h"
 #include "compiler/spirv/memory/pointers.h"
+#include "compiler/spirv/values/halves.h"
 #include "compiler/spirv/values/scopes.h"
 
 static void write_subtree(struct spirv_reader *reader, struct spirv_function *function, uint32_t index);
+
+static void load_result(struct spirv_reader *reader, uint32_t object)
+{
+    const struct spirv_type *type = result_type(reader);
+    set_result(reader, spirv_unpack_pairs(reader, type, spirv_load_locals(reader, object, type->words)));
+}
 
 /* Calls */
 
@@ -83,7 +91,7 @@ static void write_call(struct spirv_reader *reader)
     write_function(reader, callee);
     seek(reader, call);
     reader->builder.line = line;
-    set_result(reader, spirv_load_locals(reader, callee->result, callee->return_type->words));
+    load_result(reader, callee->result);
 }
 
 /* Phis: each is a local object, which the edges store to. Only the start of its block reads it, so the phis of a
@@ -138,9 +146,9 @@ static void store_phis(struct spirv_reader *reader, const struct spirv_node *sou
     uint32_t object = state->first_phi;
     for (uint32_t offset = target->start; next_phi(reader, &offset); object++) {
         state->last_pair = find_pair(reader, source->label, state->last_pair);
-        const struct spirv_value value = operand(reader, FIRST_OPERAND + 2 * state->last_pair);
+        const struct spirv_value value = spirv_any_operand(reader, FIRST_OPERAND + 2 * state->last_pair);
         spirv_require_alike(reader, value.type, result_type(reader));
-        spirv_store_locals(reader, object, value.type->words, value.words);
+        spirv_store_locals(reader, object, value.type->words, spirv_pack_pairs(reader, value));
     }
 }
 
@@ -150,7 +158,7 @@ static void load_phis(struct spirv_reader *reader, struct spirv_node *node)
     for (uint32_t offset = node->start; next_phi(reader, &offset); object++) {
         if (!object)
             INVALID(reader, "no edge leads to its block");
-        set_result(reader, spirv_load_locals(reader, object, result_type(reader)->words));
+        load_result(reader, object);
     }
 }
 
@@ -177,9 +185,9 @@ static void write_block(struct spirv_reader *reader, struct spirv_function *func
     if (op == SpvOpKill || op == SpvOpTerminateInvocation)
         spirv_translate(reader); /* the lane then leaves its function, and runs on as a helper */
     if (op == SpvOpReturnValue) {
-        const struct spirv_value value = operand(reader, 1);
+        const struct spirv_value value = spirv_any_operand(reader, 1);
         spirv_require_alike(reader, value.type, function->return_type);
-        spirv_store_locals(reader, function->result, value.type->words, value.words);
+        spirv_store_locals(reader, function->result, value.type->words, spirv_pack_pairs(reader, value));
     }
 }
 
@@ -253,12 +261,16 @@ static void write_selection(struct spirv_reader *reader, struct spirv_function *
         spirv_end_if(reader);
 }
 
-static ir_value case_condition(struct spirv_reader *reader, const struct spirv_edge *edge, ir_value selector)
+static ir_value case_condition(struct spirv_reader *reader, const struct spirv_edge *edge, struct spirv_value selector)
 {
     ir_value condition = reader->zero;
     for (const struct spirv_case_literal *literal = edge->cases; literal; literal = literal->next) {
         spend(reader, 1);
-        condition = binary(reader, IR_OR, condition, with_integer(reader, IR_EQUAL, selector, literal->literal));
+        ir_value equal =
+            with_integer(reader, IR_EQUAL, selector.words[0], literal->literal & scalar_mask(selector.type->bytes));
+        if (selector.type->bytes == WIDE_BYTES)
+            equal = binary(reader, IR_AND, equal, with_integer(reader, IR_EQUAL, selector.words[1], literal->high));
+        condition = binary(reader, IR_OR, condition, equal);
     }
     return condition;
 }
@@ -272,7 +284,7 @@ static void write_case(struct spirv_reader *reader, struct spirv_function *funct
 
 /* A short switch is one chain of IFs; a long one is a row of them. */
 static void write_switch(struct spirv_reader *reader, struct spirv_function *function, const struct spirv_node *node,
-                         ir_value selector)
+                         struct spirv_value selector)
 {
     const uint32_t last = node->edge_count - 1;
     const bool chained = last <= MAX_CHAINED_CASES;
@@ -349,7 +361,7 @@ static uint32_t write_node(struct spirv_reader *reader, struct spirv_function *f
     if (node->edge_count <= 1)
         return 0;
     if (seek(reader, node->end) == SpvOpSwitch) {
-        write_switch(reader, function, node, scalar_operand(reader, 1, TYPE_INTEGER));
+        write_switch(reader, function, node, spirv_numbers_operand(reader, 1, TYPE_INTEGER, 1));
         return node->edge_count;
     }
     const ir_value condition = scalar_operand(reader, 1, TYPE_BOOL);

@@ -22,7 +22,7 @@ enum {
 };
 
 struct spirv_case_literal {
-    uint32_t literal;
+    uint32_t literal, high; /* `high` for a selector of two words */
     const struct spirv_case_literal *next;
 };
 

@@ -46,6 +46,8 @@ static struct spirv_value numbers_operand(struct spirv_reader *reader)
     if (!is_scalar_or_vector(value.type) || !is_scalar_or_vector(type) || value.type->scalar == TYPE_BOOL ||
         type->scalar == TYPE_BOOL)
         INVALID(reader, "its operand and result must be numbers or vectors of them");
+    if (value.type->bytes == WIDE_BYTES || type->bytes == WIDE_BYTES)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "it is not supported on scalars of 64 bits");
     return value;
 }
 

@@ -4,6 +4,7 @@
 #include "compiler/spirv/memory/access.h"
 #include "compiler/spirv/memory/probes.h"
 #include "compiler/spirv/values/constants.h"
+#include "compiler/spirv/values/scopes.h"
 
 enum {
     BOTH_WAYS = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask,
@@ -44,6 +45,8 @@ static void fence_if(struct spirv_reader *reader, uint32_t index, uint32_t wante
 static struct spirv_pointer start_atomic(struct spirv_reader *reader, uint32_t index)
 {
     struct spirv_pointer pointer = *spirv_pointer(reader, word(reader, index));
+    if (pointer.type->bytes == WIDE_BYTES)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "the GPU has no atomics on 64 bits");
     pointer.is_volatile = true;
     fence_if(reader, index + 2, RELEASES);
     return pointer;
@@ -77,6 +80,26 @@ static void read_modify_write(struct spirv_reader *reader, enum ir_atomic operat
     fence_if(reader, 5, ACQUIRES);
 }
 
+/* The GPU has no float atomics, so this tries to exchange the word until it finds it as it was. Of the lanes that
+ * contend for one word, at least one succeeds in each round. */
+static void update_float(struct spirv_reader *reader, enum ir_op operation)
+{
+    const struct spirv_pointer pointer = start_atomic(reader, 3);
+    spirv_require_vector(reader, word_type(&pointer), TYPE_FLOAT, 1);
+    const ir_value value = scalar_operand(reader, 6, TYPE_FLOAT);
+    const uint32_t last_seen = spirv_add_local(reader, 1, NULL);
+    spirv_store_local(reader, last_seen, 0, pointer.texel ? reader->zero : spirv_load(reader, &pointer).words[0]);
+    const uint32_t outer = spirv_loop(reader, IR_LOOP_KEEP);
+    const ir_value expected = spirv_load_local(reader, last_seen, 0);
+    reader->builder.flags = IR_EXACT;
+    const ir_value updated = binary(reader, operation, expected, value);
+    const ir_value seen = atomic_at(reader, &pointer, IR_ATOMIC_COMPARE_EXCHANGE, updated, expected);
+    spirv_store_local(reader, last_seen, 0, seen);
+    spirv_end_loop(reader, negation(reader, binary(reader, IR_EQUAL, seen, expected)), outer);
+    spirv_set_scalar_result(reader, TYPE_FLOAT, spirv_load_local(reader, last_seen, 0));
+    fence_if(reader, 5, ACQUIRES);
+}
+
 bool spirv_synchronise(struct spirv_reader *reader)
 {
     struct spirv_pointer pointer;
@@ -94,6 +117,13 @@ bool spirv_synchronise(struct spirv_reader *reader)
             spirv_probe_event(reader, PROBE_BARRIER);
             nullary(reader, IR_BARRIER);
         }
+        return true;
+    case SpvOpAtomicFAddEXT:
+        update_float(reader, IR_FLOAT_ADD);
+        return true;
+    case SpvOpAtomicFMinEXT:
+    case SpvOpAtomicFMaxEXT:
+        update_float(reader, opcode(reader) == SpvOpAtomicFMinEXT ? IR_FLOAT_MIN : IR_FLOAT_MAX);
         return true;
     case SpvOpMemoryBarrier:
         fence_if(reader, 2, ORDERED_MEMORY);

@@ -5,6 +5,7 @@
 #include "compiler/spirv/instructions/prints.h"
 #include "compiler/spirv/memory/access.h"
 #include "compiler/spirv/memory/declarations.h"
+#include "compiler/spirv/memory/pointer_values.h"
 #include "compiler/spirv/memory/probes.h"
 #include "compiler/spirv/stages/operations.h"
 #include "compiler/spirv/values/constants.h"
@@ -82,6 +83,13 @@ void spirv_translate(struct spirv_reader *reader)
     case SpvOpVariable:
         spirv_declare_local(reader);
         break;
+    case SpvOpPtrEqual:
+    case SpvOpPtrNotEqual:
+    case SpvOpPtrDiff:
+        spirv_compare_pointers(reader);
+        break;
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
         spirv_access_chain(reader, reader->input->options->probes ? spirv_probe_index : NULL);

@@ -9,8 +9,10 @@
 
 #include "compiler/spirv/memory/built_ins.h"
 #include "compiler/spirv/memory/objects.h"
+#include "compiler/spirv/memory/pointer_values.h"
 #include "compiler/spirv/memory/probes.h"
 #include "compiler/spirv/values/constants.h"
+#include "compiler/spirv/values/halves.h"
 #include "compiler/spirv/values/scopes.h"
 
 /* One access to all the scalars of a value. */
@@ -20,7 +22,7 @@ struct spirv_access {
     ir_value comparand;
     const ir_value *written;
     ir_value *read; /* NULL for a store */
-    uint32_t count; /* of the scalars done */
+    uint32_t count; /* of the words done */
     uint32_t object;
 };
 
@@ -55,12 +57,16 @@ static ir_value access_object(struct spirv_reader *reader, const struct spirv_po
 {
     const struct spirv_variable *variable = pointer->variable;
     const ir_value written = access->written ? access->written[access->count] : IR_NONE;
-    const bool shareable = variable->kind == VARIABLE_SHARED || variable->kind == VARIABLE_BUFFER;
+    const bool shareable =
+        variable->kind == VARIABLE_SHARED || variable->kind == VARIABLE_BUFFER || variable->kind == VARIABLE_ADDRESSED;
+    if (access->written && !written) /* the unused word of a pair of halves */
+        return IR_NONE;
     if (variable->kind == VARIABLE_LOCAL && written)
         spirv_forget_local(reader, access->object);
     if (variable->layout == LAYOUT_EXPLICIT && pointer->type->kind == TYPE_BOOL)
         INVALID(reader, "a buffer or block cannot hold a Boolean");
-    const uint8_t bytes = variable->layout == LAYOUT_EXPLICIT ? pointer->type->bytes : WORD_BYTES;
+    const uint8_t bytes =
+        variable->layout == LAYOUT_WORDS ? WORD_BYTES : (uint8_t)min_u32(pointer->type->bytes, WORD_BYTES);
     struct ir_instruction instruction = {
         .op = (uint8_t)access->op,
         .detail = access->op == IR_ATOMIC ? (uint8_t)access->atomic : bytes,
@@ -94,11 +100,15 @@ static void access_parts(struct spirv_reader *reader, const struct spirv_pointer
     spend(reader, 1);
     if (is_handle(pointer->type))
         spirv_fail(reader, ERROR_UNSUPPORTED, "an image or a sampler cannot be kept in memory");
-    if (is_scalar(pointer->type)) {
-        const ir_value value = access_scalar(reader, pointer, access);
-        if (access->read)
-            access->read[access->count] = value;
-        access->count++;
+    if (is_leaf(pointer->type)) {
+        struct spirv_pointer to_word = *pointer;
+        for (uint32_t i = 0; i < pointer->type->words; i++, access->count++) {
+            const ir_value value = access_scalar(reader, &to_word, access);
+            if (access->read)
+                access->read[access->count] = value;
+            if (to_word.offset <= UINT32_MAX - WORD_BYTES || !reader->input->options->robust)
+                to_word.offset += WORD_BYTES;
+        }
         return;
     }
     for (uint32_t i = 0; i < pointer->type->count; i++) {
@@ -120,27 +130,51 @@ static void access_at(struct spirv_reader *reader, const struct spirv_pointer *p
         access_parts(reader, pointer, access);
 }
 
-/* An index past the end of the array picks its last element. */
-static void access_any_descriptor(struct spirv_reader *reader, const struct spirv_pointer *pointer,
-                                  struct spirv_access *access, uint32_t first)
+/* The pointer's second word chooses among the objects: it is their number less `first`. If it is none of them, the last
+ * is taken. */
+static void access_any_object(struct spirv_reader *reader, const struct spirv_pointer *pointer,
+                              struct spirv_access *access, index_list objects, uint32_t first)
 {
-    const uint32_t last = descriptor_count(pointer->variable) - 1;
+    const uint32_t last = objects.count - 1;
     uint32_t result = 0;
-    for (uint32_t element = 0; element <= last; element++) {
-        if (element < last)
-            spirv_if(reader, with_integer(reader, IR_EQUAL, pointer->varying[POINTER_DESCRIPTOR], element));
-        access_at(reader, pointer, access, first + element);
+    for (uint32_t i = 0; i <= last; i++) {
+        if (i < last)
+            spirv_if(reader,
+                     with_integer(reader, IR_EQUAL, pointer->varying[POINTER_DESCRIPTOR], objects.items[i] - first));
+        access_at(reader, pointer, access, objects.items[i]);
         if (access->read) {
             result = result ? result : spirv_add_local(reader, access->count, NULL);
             spirv_store_locals(reader, result, access->count, access->read);
         }
-        if (element < last)
+        if (i < last)
             spirv_else(reader);
     }
-    for (uint32_t element = 0; element < last; element++)
+    for (uint32_t i = 0; i < last; i++)
         spirv_end_if(reader);
     for (uint32_t i = 0; result && i < access->count; i++)
         access->read[i] = spirv_load_local(reader, result, i);
+}
+
+static void access_any_descriptor(struct spirv_reader *reader, const struct spirv_pointer *pointer,
+                                  struct spirv_access *access, uint32_t first)
+{
+    index_list objects = { 0 };
+    for (uint32_t element = 0; element < descriptor_count(pointer->variable); element++)
+        LIST_PUSH(reader->scratch, &objects, first + element);
+    access_any_object(reader, pointer, access, objects, first);
+}
+
+static void access_unknown_variable(struct spirv_reader *reader, const struct spirv_pointer *pointer,
+                                    struct spirv_access *access)
+{
+    const index_list objects = spirv_possible_objects(reader, pointer->variable, access->written != NULL);
+    if (objects.count) {
+        access_any_object(reader, pointer, access, objects, 0);
+        return;
+    }
+    /* The pointer can only be null or undefined. */
+    for (uint32_t i = 0; access->read && i < (access->op == IR_LOAD ? pointer->type->words : 1); i++)
+        access->read[i] = reader->zero;
 }
 
 static void perform(struct spirv_reader *reader, const struct spirv_pointer *pointer, struct spirv_access *access)
@@ -153,9 +187,13 @@ static void perform(struct spirv_reader *reader, const struct spirv_pointer *poi
         access_at(reader, pointer, access, 0);
         return;
     }
+    if (variable->is_unknown) {
+        access_unknown_variable(reader, pointer, access);
+        return;
+    }
     const uint32_t first = spirv_object_of(reader, variable);
-    uint32_t element;
-    if (is_constant(reader, pointer->varying[POINTER_DESCRIPTOR], &element))
+    uint32_t element = 0;
+    if (variable->kind == VARIABLE_ADDRESSED || is_constant(reader, pointer->varying[POINTER_DESCRIPTOR], &element))
         access_at(reader, pointer, access, first + min_u32(element, descriptor_count(variable) - 1));
     else
         access_any_descriptor(reader, pointer, access, first);
@@ -167,7 +205,8 @@ static bool is_fixed_local(const struct spirv_reader *reader, const struct spirv
     return pointer->variable->kind == VARIABLE_LOCAL && pointer->varying[POINTER_OFFSET] == reader->zero;
 }
 
-struct spirv_value spirv_load(struct spirv_reader *reader, const struct spirv_pointer *pointer)
+/* The words as memory holds them. */
+static ir_value *load_words(struct spirv_reader *reader, const struct spirv_pointer *pointer)
 {
     ir_value *words = spirv_new_words(reader, pointer->type);
     if (is_fixed_local(reader, pointer)) {
@@ -177,12 +216,37 @@ struct spirv_value spirv_load(struct spirv_reader *reader, const struct spirv_po
     } else {
         perform(reader, pointer, &(struct spirv_access){ .op = IR_LOAD, .read = words });
     }
+    return words;
+}
+
+struct spirv_value spirv_load(struct spirv_reader *reader, const struct spirv_pointer *pointer)
+{
+    ir_value *words = load_words(reader, pointer);
+    if (pointer->in_pair) {
+        ir_value halves[2];
+        spirv_split_halves(reader, words[0], halves);
+        words[0] = choose(reader, pointer->varying[POINTER_HALF], halves[1], halves[0]);
+    } else if (pointer->variable->kind == VARIABLE_LOCAL) {
+        spirv_unpack_pairs(reader, pointer->type, words);
+    }
     return (struct spirv_value){ pointer->type, words };
+}
+
+/* The word that the pointer points to, with one of its halves replaced. */
+static const ir_value *changed_pair(struct spirv_reader *reader, const struct spirv_pointer *pointer, ir_value half)
+{
+    ir_value *pair = load_words(reader, pointer);
+    ir_value halves[2];
+    spirv_split_halves(reader, *pair, halves);
+    const ir_value low = choose(reader, pointer->varying[POINTER_HALF], halves[0], half);
+    *pair = spirv_join_halves(reader, low, choose(reader, pointer->varying[POINTER_HALF], half, halves[1]));
+    return pair;
 }
 
 static void require_writable(struct spirv_reader *reader, const struct spirv_variable *variable)
 {
     if (variable->kind != VARIABLE_LOCAL && variable->kind != VARIABLE_SHARED && variable->kind != VARIABLE_FOREIGN &&
+        variable->kind != VARIABLE_ADDRESSED &&
         (variable->kind != VARIABLE_BUFFER || (variable->qualifiers & QUALIFIER_READ_ONLY)))
         INVALID(reader, "it writes to %%%u, which is read-only", variable->id);
 }
@@ -199,6 +263,10 @@ void spirv_store(struct spirv_reader *reader, const struct spirv_pointer *pointe
     require_writable(reader, pointer->variable);
     spirv_require_alike(reader, value.type, pointer->type);
     note_stored_words(reader, pointer);
+    if (pointer->in_pair)
+        value.words = changed_pair(reader, pointer, value.words[0]);
+    else if (pointer->variable->kind == VARIABLE_LOCAL)
+        value.words = spirv_pack_pairs(reader, value);
     if (is_fixed_local(reader, pointer)) {
         const uint32_t object = spirv_object_of(reader, pointer->variable);
         spend(reader, value.type->words);
@@ -241,6 +309,22 @@ static const struct spirv_pointer *qualified_pointer(struct spirv_reader *reader
     return pointer;
 }
 
+/* Masking an address with the alignment that its access declares lets the scheduler join the parts of a composite. */
+static const struct spirv_pointer *aligned_pointer(struct spirv_reader *reader, uint32_t index, uint32_t operands)
+{
+    const struct spirv_pointer *pointer = qualified_pointer(reader, index, operands);
+    if (pointer->variable->kind != VARIABLE_ADDRESSED || reader->length <= operands + 1 ||
+        !(word(reader, operands) & SpvMemoryAccessAlignedMask))
+        return pointer;
+    const uint32_t alignment = min_u32(word(reader, operands + 1), KERNEL_ADDRESS_ALIGNMENT);
+    if (is_leaf(pointer->type) || alignment <= pointer->type->bytes || !is_power_of_two(alignment) ||
+        pointer->offset % alignment)
+        return pointer;
+    struct spirv_pointer *aligned = arena_copy(reader->scratch, pointer, 1, sizeof *pointer);
+    aligned->varying[POINTER_OFFSET] = with_integer(reader, IR_AND, pointer->varying[POINTER_OFFSET], 0 - alignment);
+    return aligned;
+}
+
 static void read_array_length(struct spirv_reader *reader)
 {
     struct spirv_pointer pointer = *spirv_pointer(reader, word(reader, 3));
@@ -260,13 +344,13 @@ static void read_array_length(struct spirv_reader *reader)
 void spirv_memory_instruction(struct spirv_reader *reader)
 {
     if (opcode(reader) == SpvOpLoad) {
-        const struct spirv_pointer *source = qualified_pointer(reader, 3, 4);
+        const struct spirv_pointer *source = aligned_pointer(reader, 3, 4);
         spirv_require_alike(reader, result_type(reader), source->type);
         set_result(reader, spirv_load(reader, source).words);
     } else if (opcode(reader) == SpvOpStore) {
-        const struct spirv_pointer *target = qualified_pointer(reader, 1, 3);
+        const struct spirv_pointer *target = aligned_pointer(reader, 1, 3);
         if (target->variable->kind != VARIABLE_CONSTANT || word(reader, 2) != target->variable->initialiser)
-            spirv_store(reader, target, operand(reader, 2));
+            spirv_store(reader, target, spirv_any_operand(reader, 2));
     } else if (opcode(reader) == SpvOpCopyMemory) {
         const struct spirv_pointer *target = qualified_pointer(reader, 1, 3);
         const struct spirv_pointer *source = qualified_pointer(reader, 2, 3);

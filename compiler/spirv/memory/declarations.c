@@ -3,12 +3,13 @@
 #include "compiler/spirv/core/decorations.h"
 #include "compiler/spirv/memory/access.h"
 #include "compiler/spirv/memory/objects.h"
+#include "compiler/spirv/memory/pointer_values.h"
 #include "compiler/spirv/values/scopes.h"
 
 static struct spirv_variable *read_variable(struct spirv_reader *reader)
 {
     const struct spirv_type *type = result_type(reader);
-    if (type->kind != TYPE_POINTER || type->element->kind >= TYPE_POINTER)
+    if (type->kind != TYPE_POINTER || !type->element || type->element->kind > TYPE_POINTER)
         INVALID(reader, "its type is not a pointer to data");
     struct spirv_variable *variable = ARENA_NEW(reader->scratch, struct spirv_variable);
     variable->type = type->element;
@@ -25,16 +26,33 @@ static struct spirv_pointer *point_to(struct spirv_reader *reader, struct spirv_
     pointer->type = variable->type;
     pointer->is_volatile = variable->qualifiers & QUALIFIER_VOLATILE;
     pointer->at_descriptors = variable->arrayed;
-    pointer->varying[POINTER_OFFSET] = pointer->varying[POINTER_DESCRIPTOR] = reader->zero;
+    for (uint32_t i = 0; i < POINTER_WORDS; i++)
+        pointer->varying[i] = reader->zero;
     return pointer;
+}
+
+/* An array without a length gets the one that the options give for its binding. */
+static void describe_binding(struct spirv_reader *reader, struct spirv_variable *variable)
+{
+    const struct compile_options *options = reader->input->options;
+    spirv_decorated(reader, variable->id, SpvDecorationDescriptorSet, &variable->set);
+    spirv_decorated(reader, variable->id, SpvDecorationBinding, &variable->binding);
+    variable->arrayed = variable->type->kind == TYPE_ARRAY || variable->type->kind == TYPE_RUNTIME_ARRAY;
+    variable->length = variable->type->count;
+    if (variable->type->kind != TYPE_RUNTIME_ARRAY)
+        return;
+    for (uint32_t i = 0; i < options->array_length_count; i++)
+        if (options->array_lengths[i].set == variable->set && options->array_lengths[i].binding == variable->binding)
+            variable->length = max_u32(variable->length, options->array_lengths[i].length);
+    variable->length_is_guessed = !variable->length;
+    if (variable->length_is_guessed)
+        variable->length = SPIRV_GUESSED_DESCRIPTORS;
 }
 
 static void describe_buffer(struct spirv_reader *reader, struct spirv_variable *variable)
 {
     const struct spirv_type *block = variable->type;
-    if (block->kind == TYPE_RUNTIME_ARRAY)
-        spirv_fail(reader, ERROR_UNSUPPORTED, "descriptor arrays without a length are not supported");
-    variable->arrayed = block->kind == TYPE_ARRAY;
+    describe_binding(reader, variable);
     if (variable->arrayed)
         block = block->element;
     if (block->kind == TYPE_ARRAY)
@@ -43,19 +61,13 @@ static void describe_buffer(struct spirv_reader *reader, struct spirv_variable *
         INVALID(reader, "a buffer must be a structure, or an array of them");
     variable->storage = variable->storage_class == SpvStorageClassStorageBuffer || block->buffer_block;
     variable->qualifiers |= variable->storage ? block->qualifiers : QUALIFIER_READ_ONLY;
-    spirv_decorated(reader, variable->id, SpvDecorationDescriptorSet, &variable->set);
-    spirv_decorated(reader, variable->id, SpvDecorationBinding, &variable->binding);
 }
 
 static void describe_handle(struct spirv_reader *reader, struct spirv_variable *variable)
 {
-    if (variable->type->kind == TYPE_RUNTIME_ARRAY)
-        spirv_fail(reader, ERROR_UNSUPPORTED, "descriptor arrays without a length are not supported");
-    variable->arrayed = variable->type->kind == TYPE_ARRAY;
+    describe_binding(reader, variable);
     variable->kind =
         is_handle(variable->arrayed ? variable->type->element : variable->type) ? VARIABLE_HANDLE : VARIABLE_FOREIGN;
-    spirv_decorated(reader, variable->id, SpvDecorationDescriptorSet, &variable->set);
-    spirv_decorated(reader, variable->id, SpvDecorationBinding, &variable->binding);
 }
 
 void spirv_declare_global(struct spirv_reader *reader)
@@ -70,7 +82,7 @@ void spirv_declare_global(struct spirv_reader *reader)
         break;
     case SpvStorageClassWorkgroup:
         variable->kind = VARIABLE_SHARED;
-        variable->layout = variable->type->block ? LAYOUT_EXPLICIT : LAYOUT_WORDS;
+        variable->layout = variable->type->block ? LAYOUT_EXPLICIT : LAYOUT_TIGHT;
         break;
     case SpvStorageClassUniform:
     case SpvStorageClassStorageBuffer:
@@ -92,6 +104,7 @@ void spirv_declare_global(struct spirv_reader *reader)
                              : VARIABLE_FOREIGN;
         break;
     }
+    global->type = result_type(reader);
     global->pointer = point_to(reader, variable);
     LIST_PUSH(reader->scratch, &reader->globals, variable->id);
 }
@@ -106,7 +119,7 @@ static void start_local(struct spirv_reader *reader, struct spirv_variable *vari
         variable->kind = VARIABLE_CONSTANT;
         variable->initialiser = own->stored;
     } else if (variable->initialiser) {
-        spirv_store(reader, pointer, spirv_value(reader, variable->initialiser));
+        spirv_store(reader, pointer, spirv_any_value(reader, variable->initialiser));
     }
 }
 
@@ -144,11 +157,11 @@ static void clear_shared(struct spirv_reader *reader, uint32_t object)
 
 static bool padding_fits(const struct spirv_reader *reader)
 {
-    uint64_t words = 0;
+    uint64_t bytes = 0;
     for (uint32_t i = 0; i < reader->globals.count; i++)
         if (global_at(reader, i)->kind == VARIABLE_SHARED)
-            words += round_up(global_at(reader, i)->type->padded_words, MAX_COMPONENTS);
-    return words * WORD_BYTES <= KERNEL_MAX_SHARED_BYTES;
+            bytes += round_up(global_at(reader, i)->type->padded_bytes, KERNEL_ADDRESS_ALIGNMENT);
+    return bytes <= KERNEL_MAX_SHARED_BYTES;
 }
 
 void spirv_start_globals(struct spirv_reader *reader)
@@ -161,7 +174,7 @@ void spirv_start_globals(struct spirv_reader *reader)
             start_local(reader, variable, reader->ids[variable->id].pointer);
         if (variable->kind != VARIABLE_SHARED)
             continue;
-        if (pad && variable->layout == LAYOUT_WORDS)
+        if (pad && variable->layout == LAYOUT_TIGHT)
             variable->layout = LAYOUT_PADDED;
         if (bitset_has(reader->input->cleared, variable->id)) {
             if (defined_as(reader, variable->initialiser, DEFINED_CONSTANT, "a constant")->bits)

@@ -31,8 +31,9 @@ static uint32_t make_shared(struct spirv_reader *reader, const struct spirv_vari
     struct ir_object object = { .space = IR_SPACE_SHARED, .name = spirv_source_name(reader, variable->id) };
     if (variable->layout != LAYOUT_EXPLICIT) {
         const struct spirv_type *type = variable->type;
-        reader->shared_bytes += (uint64_t)type->words * WORD_BYTES;
-        object.bytes = max_u32(1, variable->layout == LAYOUT_PADDED ? type->padded_words : type->words) * WORD_BYTES;
+        reader->shared_bytes += type->tight_bytes;
+        object.bytes = round_up(max_u32(1, variable->layout == LAYOUT_PADDED ? type->padded_bytes : type->tight_bytes),
+                                WORD_BYTES);
         return spirv_add_object(reader, object);
     }
     /* All blocks lie over one another. */
@@ -124,6 +125,10 @@ static uint32_t make_object(struct spirv_reader *reader, const struct spirv_vari
         return make_shared(reader, variable);
     case VARIABLE_BUFFER:
         return make_buffer(reader, variable);
+    case VARIABLE_ADDRESSED:
+        if (!reader->address_space)
+            reader->address_space = spirv_add_object(reader, (struct ir_object){ .space = IR_SPACE_ADDRESSED });
+        return reader->address_space;
     case VARIABLE_PUSH:
         return make_push(reader, variable);
     default:

@@ -5,6 +5,7 @@
  */
 #include "compiler/spirv/memory/pointers.h"
 
+#include "compiler/spirv/numbers/bits.h"
 #include "compiler/spirv/values/constants.h"
 #include "compiler/spirv/values/scopes.h"
 
@@ -12,13 +13,54 @@ static bool is_fixed(const struct spirv_reader *reader, const struct spirv_point
 {
     uint32_t element;
     return pointer->varying[POINTER_OFFSET] == reader->zero &&
-           is_constant(reader, pointer->varying[POINTER_DESCRIPTOR], &element);
+           is_constant(reader, pointer->varying[POINTER_DESCRIPTOR], &element) &&
+           is_constant(reader, pointer->varying[POINTER_HALF], &element);
+}
+
+/* All shared variables of one entry point have the same layout. */
+static enum spirv_layout layout_of_shared(struct spirv_reader *reader)
+{
+    spend(reader, reader->globals.count);
+    for (uint32_t i = 0; i < reader->globals.count; i++)
+        if (global_at(reader, i)->kind == VARIABLE_SHARED &&
+            bitset_has(reader->input->pointed_to, global_at(reader, i)->id))
+            return global_at(reader, i)->layout;
+    return LAYOUT_TIGHT;
+}
+
+static const struct spirv_pointer *from_value(struct spirv_reader *reader, struct spirv_value value)
+{
+    if (!value.type->element)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "the type that its pointer points to is not supported");
+    struct spirv_variable *variable = ARENA_NEW(reader->scratch, struct spirv_variable);
+    *variable = (struct spirv_variable){ .kind = VARIABLE_BUFFER,
+                                         .layout = LAYOUT_EXPLICIT,
+                                         .type = value.type->element,
+                                         .storage_class = value.type->storage_class,
+                                         .is_unknown = true };
+    if (variable->storage_class == SpvStorageClassPhysicalStorageBuffer) {
+        variable->kind = VARIABLE_ADDRESSED;
+        variable->is_unknown = false;
+    } else if (variable->storage_class == SpvStorageClassWorkgroup) {
+        variable->kind = VARIABLE_SHARED;
+        variable->layout = layout_of_shared(reader);
+    } else if (variable->storage_class != SpvStorageClassStorageBuffer) {
+        INVALID(reader, "a variable pointer must point into a storage buffer or shared memory");
+    }
+    struct spirv_pointer *pointer = ARENA_NEW(reader->scratch, struct spirv_pointer);
+    *pointer = (struct spirv_pointer){ .variable = variable,
+                                       .type = variable->type,
+                                       .varying = { value.words[0], value.words[1], reader->zero },
+                                       .is_volatile = variable->is_unknown && reader->input->points_to_volatile };
+    return pointer;
 }
 
 const struct spirv_pointer *spirv_pointer(struct spirv_reader *reader, uint32_t id)
 {
     const struct spirv_definition *found = definition(reader, id);
     spirv_fail_if_refused(reader, found);
+    if ((found->kind == DEFINED_VALUE || found->kind == DEFINED_CONSTANT) && found->type->kind == TYPE_POINTER)
+        return from_value(reader, spirv_value(reader, id));
     if (found->kind != DEFINED_GLOBAL && found->kind != DEFINED_POINTER)
         INVALID(reader, "%%%u is not a pointer", id);
     if (is_open(reader, found->scope) || is_fixed(reader, found->pointer))
@@ -35,7 +77,9 @@ const struct spirv_pointer *spirv_pointer(struct spirv_reader *reader, uint32_t 
 
 void spirv_define_pointer(struct spirv_reader *reader, uint32_t id, const struct spirv_pointer *pointer)
 {
-    define(reader, id, DEFINED_POINTER)->pointer = pointer;
+    struct spirv_definition *defined = define(reader, id, DEFINED_POINTER);
+    defined->type = result_type(reader);
+    defined->pointer = pointer;
     note_scope(reader, id, pointer->varying, POINTER_WORDS);
 }
 
@@ -44,9 +88,24 @@ static uint32_t checked_distance(struct spirv_reader *reader, const struct spirv
 {
     if (!given)
         INVALID(reader, "a type in a buffer or block lacks its %s", decoration);
-    if (bytes & (part->bytes - 1u))
+    if (bytes & (min_u32(part->bytes, WORD_BYTES) - 1))
         INVALID(reader, "the %s %u is not a multiple of %u, the size of a scalar", decoration, bytes, part->bytes);
     return bytes;
+}
+
+static uint32_t implicit_stride(enum spirv_layout layout, const struct spirv_type *element)
+{
+    return layout == LAYOUT_WORDS   ? element->words * WORD_BYTES
+           : layout == LAYOUT_TIGHT ? element->tight_bytes
+                                    : padded_stride(element);
+}
+
+uint32_t spirv_pointer_stride(struct spirv_reader *reader, const struct spirv_pointer *pointer,
+                              const struct spirv_type *type)
+{
+    if (pointer->variable->layout != LAYOUT_EXPLICIT)
+        return implicit_stride(pointer->variable->layout, pointer->type);
+    return checked_distance(reader, pointer->type, type->stride, type->stride != 0, "ArrayStride");
 }
 
 /* The bytes from one element, column or component to the next. */
@@ -55,10 +114,8 @@ static uint32_t stride_of(struct spirv_reader *reader, const struct spirv_pointe
     const struct spirv_type *type = pointer->type;
     if (type->kind < TYPE_VECTOR || type->kind > TYPE_RUNTIME_ARRAY)
         INVALID(reader, "it has more indices than its type has levels");
-    if (pointer->variable->layout == LAYOUT_WORDS)
-        return type->element->words * WORD_BYTES;
-    if (pointer->variable->layout == LAYOUT_PADDED)
-        return padded_stride(type->element) * WORD_BYTES;
+    if (pointer->variable->layout != LAYOUT_EXPLICIT)
+        return implicit_stride(pointer->variable->layout, type->element);
     if (type->kind >= TYPE_ARRAY)
         return checked_distance(reader, type, type->stride, type->stride != 0, "ArrayStride");
     if ((type->kind == TYPE_MATRIX) == pointer->row_major)
@@ -99,9 +156,10 @@ static void step_to_member(struct spirv_reader *reader, struct spirv_pointer *po
     const struct spirv_member *member = &pointer->type->members[index];
     if (pointer->variable->layout == LAYOUT_EXPLICIT)
         advance(reader, pointer, checked_distance(reader, member->type, member->offset, member->has_offset, "Offset"));
+    else if (pointer->variable->layout == LAYOUT_WORDS)
+        pointer->offset += member->first_word * WORD_BYTES;
     else
-        pointer->offset +=
-            (pointer->variable->layout == LAYOUT_PADDED ? member->padded_word : member->first_word) * WORD_BYTES;
+        pointer->offset += pointer->variable->layout == LAYOUT_TIGHT ? member->tight_offset : member->padded_offset;
     pointer->type = member->type;
     pointer->matrix_stride = member->matrix_stride;
     pointer->row_major = member->row_major && member->matrix_stride;
@@ -122,7 +180,7 @@ static uint64_t measure(struct spirv_reader *reader, const struct spirv_pointer 
 {
     const struct spirv_type *type = pointer->type;
     spend(reader, 1);
-    if (is_scalar(type))
+    if (is_leaf(type))
         return type->bytes;
     uint64_t end = 0;
     const bool structure = type->kind == TYPE_STRUCT;
@@ -168,31 +226,86 @@ static void step_by_value(struct spirv_reader *reader, struct spirv_pointer *poi
     *offset = *offset == reader->zero ? scaled : binary(reader, IR_ADD, *offset, scaled);
 }
 
+/* Indices are signed. Of one of two words only the low word counts, unless it must not wrap. */
+static ir_value index_operand(struct spirv_reader *reader, const struct spirv_pointer *pointer, uint32_t position)
+{
+    const struct spirv_value index = spirv_numbers_operand(reader, position, TYPE_INTEGER, 1);
+    if (index.type->bytes != WIDE_BYTES)
+        return spirv_extract_part(reader, index.words[0], index.type->bytes, 0, index.type->is_signed);
+    if (!saturates(reader, pointer))
+        return index.words[0];
+    const ir_value fits = with_integer(reader, IR_EQUAL, index.words[1], 0);
+    return choose(reader, fits, index.words[0], integer(reader, UINT32_MAX));
+}
+
+static void pick_descriptor(struct spirv_reader *reader, struct spirv_pointer *pointer, ir_value index)
+{
+    const struct spirv_variable *variable = pointer->variable;
+    uint32_t fixed;
+    if (variable->length_is_guessed && is_constant(reader, index, &fixed) && fixed >= variable->length)
+        spirv_fail(reader, ERROR_UNSUPPORTED,
+                   "it takes element %u of set %u, binding %u, whose length is not given and so is %u", fixed,
+                   variable->set, variable->binding, variable->length);
+    pointer->varying[POINTER_DESCRIPTOR] = index;
+    pointer->type = pointer->type->element;
+    pointer->at_descriptors = false;
+}
+
+static void step_by_operand(struct spirv_reader *reader, struct spirv_pointer *pointer, uint32_t position)
+{
+    const struct spirv_definition *named = definition(reader, word(reader, position));
+    const bool enters_pair =
+        pointer->variable->kind == VARIABLE_LOCAL && pointer->type->kind == TYPE_VECTOR && is_half(pointer->type);
+    if (named->kind == DEFINED_CONSTANT && named->type->bytes == WORD_BYTES && !pointer->at_descriptors &&
+        !enters_pair) {
+        spirv_step(reader, pointer, spirv_constant_integer(reader, word(reader, position)));
+        return;
+    }
+    ir_value index = index_operand(reader, pointer, position);
+    if (enters_pair) {
+        pointer->in_pair = true;
+        pointer->varying[POINTER_HALF] = with_integer(reader, IR_AND, index, 1);
+        index = with_integer(reader, IR_AND, index, 2);
+    }
+    uint32_t fixed;
+    if (pointer->at_descriptors)
+        pick_descriptor(reader, pointer, index);
+    else if (is_constant(reader, index, &fixed))
+        spirv_step(reader, pointer, fixed);
+    else
+        step_by_value(reader, pointer, index);
+}
+
+/* The first index of an OpPtrAccessChain moves the pointer as in C. It may be negative, so it never saturates. */
+static void step_sideways(struct spirv_reader *reader, struct spirv_pointer *pointer)
+{
+    const struct spirv_value element = spirv_numbers_operand(reader, 4, TYPE_INTEGER, 1);
+    const ir_value index =
+        spirv_extract_part(reader, element.words[0], min_u32(element.type->bytes, WORD_BYTES), 0, true);
+    if (index == reader->zero)
+        return;
+    if (pointer->variable->kind == VARIABLE_BUFFER && pointer->type->block) {
+        pointer->varying[POINTER_DESCRIPTOR] = binary(reader, IR_ADD, pointer->varying[POINTER_DESCRIPTOR], index);
+        return;
+    }
+    const uint32_t stride = spirv_pointer_stride(reader, pointer, definition(reader, word(reader, 3))->type);
+    const ir_value start = with_integer(reader, IR_ADD, pointer->varying[POINTER_OFFSET], pointer->offset);
+    pointer->varying[POINTER_OFFSET] = binary(reader, IR_ADD, start, with_integer(reader, IR_MULTIPLY, index, stride));
+    pointer->offset = 0;
+}
+
 void spirv_access_chain(struct spirv_reader *reader, spirv_index_watcher *watcher)
 {
     struct spirv_pointer *pointer = ARENA_UNINITIALISED(reader->scratch, struct spirv_pointer, 1);
     *pointer = *spirv_pointer(reader, word(reader, 3));
-    for (uint32_t i = 4; i < reader->length; i++) {
-        const struct spirv_definition *named = definition(reader, word(reader, i));
-        uint32_t fixed;
-        if (watcher && pointer->type->kind != TYPE_STRUCT)
-            watcher(reader, pointer,
-                    named->kind == DEFINED_CONSTANT ? integer(reader, spirv_constant_integer(reader, word(reader, i)))
-                                                    : scalar_operand(reader, i, TYPE_INTEGER),
+    const bool sideways = opcode(reader) == SpvOpPtrAccessChain || opcode(reader) == SpvOpInBoundsPtrAccessChain;
+    if (sideways)
+        step_sideways(reader, pointer);
+    for (uint32_t i = sideways ? 5 : 4; i < reader->length; i++) {
+        if (watcher && pointer->type->kind != TYPE_STRUCT && !pointer->variable->is_unknown)
+            watcher(reader, pointer, index_operand(reader, pointer, i),
                     pointer->at_descriptors ? 0 : stride_of(reader, pointer));
-        if (pointer->at_descriptors) {
-            pointer->varying[POINTER_DESCRIPTOR] = scalar_operand(reader, i, TYPE_INTEGER);
-            pointer->type = pointer->type->element;
-            pointer->at_descriptors = false;
-        } else if (named->kind == DEFINED_CONSTANT) {
-            spirv_step(reader, pointer, spirv_constant_integer(reader, word(reader, i)));
-        } else {
-            const ir_value index = scalar_operand(reader, i, TYPE_INTEGER);
-            if (is_constant(reader, index, &fixed))
-                spirv_step(reader, pointer, fixed);
-            else
-                step_by_value(reader, pointer, index);
-        }
+        step_by_operand(reader, pointer, i);
     }
     spirv_define_pointer(reader, word(reader, 2), pointer);
 }

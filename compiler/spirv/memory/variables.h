@@ -10,13 +10,15 @@ enum spirv_variable_kind {
     VARIABLE_SHARED,
     VARIABLE_BUFFER,
     VARIABLE_PUSH,
+    VARIABLE_ADDRESSED, /* no real one: whatever a buffer address points to */
     VARIABLE_BUILT_IN,
     VARIABLE_HANDLE,  /* an image, a sampler, or an array of either */
     VARIABLE_FOREIGN, /* of a storage class that only another stage may use */
 };
 
 enum spirv_layout {
-    LAYOUT_WORDS,    /* a word to each scalar */
+    LAYOUT_WORDS,    /* as in a value */
+    LAYOUT_TIGHT,    /* each scalar has its own size */
     LAYOUT_PADDED,   /* the same, with vectors aligned */
     LAYOUT_EXPLICIT, /* as decorated */
 };
@@ -34,6 +36,9 @@ struct spirv_variable {
     uint8_t qualifiers;
     bool storage, arrayed; /* of a buffer */
     uint32_t set, binding;
+    uint32_t length; /* of a descriptor array */
+    bool length_is_guessed;
+    bool is_unknown; /* it stands for whichever variable a variable pointer points into */
 
     /* Of an input or output of a graphics shader, which counts as a local */
     const struct spirv_interface_word *interface; /* by word */
@@ -42,7 +47,7 @@ struct spirv_variable {
 
 static inline uint32_t descriptor_count(const struct spirv_variable *variable)
 {
-    return variable->arrayed ? variable->type->count : 1;
+    return variable->arrayed ? variable->length : 1;
 }
 
 #endif

@@ -49,8 +49,19 @@ static void note_initialiser(struct spirv_reader *reader)
         note_write(reader, word(reader, 2), word(reader, 4));
 }
 
+/* The literals of an OpSwitch are as wide as its selector, and they are read before any value is. */
+static void note_wide_result(struct spirv_reader *reader)
+{
+    if (reader->length < 3 || reader->instruction[1] >= reader->bound || reader->instruction[2] >= reader->bound)
+        return;
+    const struct spirv_definition *type = &reader->ids[reader->instruction[1]];
+    if (type->kind == DEFINED_TYPE && type->type->kind == TYPE_INTEGER && type->type->bytes == WIDE_BYTES)
+        reader->ids[reader->instruction[2]].is_wide = true;
+}
+
 static void scan_in_function(struct spirv_reader *reader, struct spirv_scan *scan)
 {
+    note_wide_result(reader);
     switch (opcode(reader)) {
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
@@ -138,8 +149,9 @@ static void scan_global(struct spirv_reader *reader, struct spirv_scan *scan)
             INVALID(reader, "only non-semantic instructions can stand outside a function");
         break;
     case SpvOpMemoryModel:
-        if (word(reader, 1) != SpvAddressingModelLogical)
-            spirv_fail(reader, ERROR_UNSUPPORTED, "only the Logical addressing model is supported");
+        if (word(reader, 1) != SpvAddressingModelLogical &&
+            word(reader, 1) != SpvAddressingModelPhysicalStorageBuffer64)
+            spirv_fail(reader, ERROR_UNSUPPORTED, "only Vulkan's addressing models are supported");
         break;
     case SpvOpEntryPoint:
         LIST_PUSH(reader->scratch, &scan->notes.entry_points, reader->offset);
@@ -168,6 +180,7 @@ static void scan_global(struct spirv_reader *reader, struct spirv_scan *scan)
     case SpvOpTypeRuntimeArray:
     case SpvOpTypeStruct:
     case SpvOpTypePointer:
+    case SpvOpTypeForwardPointer:
     case SpvOpTypeFunction:
     case SpvOpTypeImage:
     case SpvOpTypeSampler:

@@ -1,19 +1,35 @@
 #include "compiler/spirv/module/read_constants.h"
 
+#include "compiler/ir/fold.h"
 #include "compiler/spirv/core/decorations.h"
 #include "compiler/spirv/instructions/translate.h"
 #include "compiler/spirv/values/constants.h"
 #include "compiler/spirv/values/values.h"
 
-static uint32_t specialize(struct spirv_reader *reader, uint32_t bits)
+static const struct specialization *find_specialization(struct spirv_reader *reader)
 {
     const struct compile_options *options = reader->input->options;
+    const struct specialization *found = NULL;
     uint32_t id;
     if (spirv_decorated(reader, word(reader, 2), SpvDecorationSpecId, &id))
         for (uint32_t i = 0; i < options->specialization_count; i++)
             if (options->specializations[i].id == id)
-                bits = options->specializations[i].bits;
-    return bits;
+                found = &options->specializations[i];
+    return found;
+}
+
+/* A specialization has 32 bits. For a constant of another width it stands for the same number. */
+static uint64_t at_width(const struct spirv_type *type, uint32_t given)
+{
+    if (is_half(type))
+        return ir_fold(IR_PACK_HALVES, given, 0, 0);
+    if (type->kind == TYPE_FLOAT && type->bytes == WIDE_BYTES) {
+        const double number = bits_to_float(given);
+        uint64_t bits;
+        memcpy(&bits, &number, sizeof bits);
+        return bits;
+    }
+    return type->is_signed ? (uint64_t)(int64_t)(int32_t)given : given;
 }
 
 static const uint32_t *read_scalar(struct spirv_reader *reader, const struct spirv_type *type)
@@ -22,11 +38,15 @@ static const uint32_t *read_scalar(struct spirv_reader *reader, const struct spi
     const bool number = op == SpvOpConstant || op == SpvOpSpecConstant;
     if (!is_scalar(type) || number == (type->kind == TYPE_BOOL))
         INVALID(reader, "its type is not %s", number ? "a number" : "Boolean");
-    uint32_t bits = number ? word(reader, 3) : op == SpvOpConstantTrue || op == SpvOpSpecConstantTrue;
-    if (op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse)
-        bits = specialize(reader, bits);
-    bits = number ? bits & scalar_mask(type->bytes) : bits != 0;
-    return arena_copy(reader->scratch, &bits, 1, sizeof bits);
+    uint64_t bits = number ? word(reader, 3) : op == SpvOpConstantTrue || op == SpvOpSpecConstantTrue;
+    if (type->bytes == WIDE_BYTES)
+        bits |= (uint64_t)word(reader, 4) << 32;
+    if (op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse) {
+        const struct specialization *given = find_specialization(reader);
+        bits = given ? at_width(type, given->bits) : bits;
+    }
+    const uint32_t words[] = { number ? (uint32_t)bits & scalar_mask(type->bytes) : bits != 0, (uint32_t)(bits >> 32) };
+    return arena_copy(reader->scratch, words, type->words, sizeof *words);
 }
 
 static const uint32_t *read_composite(struct spirv_reader *reader, const struct spirv_type *type)
@@ -75,7 +95,7 @@ void spirv_read_constant(struct spirv_reader *reader)
     const struct spirv_type *type = result_type(reader);
     const uint32_t id = word(reader, 2);
     const uint32_t *bits = NULL;
-    if (type->kind >= TYPE_POINTER)
+    if (type->kind > TYPE_POINTER)
         INVALID(reader, "there are no constants of its type");
     switch ((uint32_t)opcode(reader)) {
     case SpvOpConstantNull:

@@ -9,25 +9,39 @@ static uint32_t saturate(uint64_t words)
     return words < SATURATED_WORDS ? (uint32_t)words : SATURATED_WORDS;
 }
 
+static uint32_t saturate_bytes(uint64_t bytes)
+{
+    return bytes < SATURATED_WORDS * WORD_BYTES ? (uint32_t)bytes : SATURATED_WORDS * WORD_BYTES;
+}
+
+/* The GPU reads a scalar of two words as two scalars of one. */
+static uint32_t tight_alignment(const struct spirv_type *type)
+{
+    return min_u32(type->bytes, WORD_BYTES);
+}
+
 static void make_scalar(struct spirv_reader *reader, struct spirv_type *type, uint32_t bits)
 {
-    if (bits == 64)
-        spirv_fail(reader, ERROR_UNSUPPORTED, "64-bit types are not supported");
-    if (bits != 32 && bits != 16 && (bits != 8 || type->kind == TYPE_FLOAT))
+    if (bits != 64 && bits != 32 && bits != 16 && (bits != 8 || type->kind == TYPE_FLOAT))
         INVALID(reader, "there is no such type of %u bits", bits);
-    type->bytes = (uint8_t)(bits / 8);
-    type->words = type->padded_words = 1;
+    if (type->kind == TYPE_FLOAT && reader->length > 3)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "floats in encodings other than IEEE 754's are not supported");
+    type->bytes = type->padded_alignment = (uint8_t)(bits / 8);
+    type->tight_bytes = type->padded_bytes = type->bytes;
+    type->words = words_per_scalar(type);
+    type->is_signed = type->kind == TYPE_INTEGER && word(reader, 3);
 }
 
 /* Looks up a type that `whole` is made of. */
 static const struct spirv_type *take_part(struct spirv_reader *reader, struct spirv_type *whole, uint32_t id)
 {
     const struct spirv_type *part = type_named(reader, id);
-    if (part->kind >= TYPE_POINTER)
+    if (part->kind > TYPE_POINTER)
         INVALID(reader, "%%%u cannot be part of a composite", id);
     if (part->depth >= SPIRV_MAX_TYPE_DEPTH)
         spirv_fail(reader, ERROR_TOO_LARGE, "types are nested more than %u deep", SPIRV_MAX_TYPE_DEPTH);
     whole->depth = (uint8_t)max_u32(whole->depth, part->depth + 1u);
+    whole->has_half_vectors |= part->has_half_vectors;
     whole->bytes = (uint8_t)max_u32(whole->bytes, part->bytes);
     whole->padded_alignment = (uint8_t)max_u32(whole->padded_alignment, part->padded_alignment);
     return part;
@@ -38,7 +52,8 @@ static void make_row(struct spirv_reader *reader, struct spirv_type *type, uint3
     type->element = take_part(reader, type, word(reader, 2));
     type->count = count;
     type->words = saturate((uint64_t)count * type->element->words);
-    type->padded_words = saturate((uint64_t)count * padded_stride(type->element));
+    type->tight_bytes = saturate_bytes((uint64_t)count * type->element->tight_bytes);
+    type->padded_bytes = saturate_bytes((uint64_t)count * padded_stride(type->element));
 }
 
 static void make_vector_or_matrix(struct spirv_reader *reader, struct spirv_type *type)
@@ -54,7 +69,9 @@ static void make_vector_or_matrix(struct spirv_reader *reader, struct spirv_type
     }
     if (!is_scalar(type->element))
         INVALID(reader, "its components are not scalars");
-    type->padded_alignment = type->count == 2 ? 2 : MAX_COMPONENTS;
+    type->padded_alignment =
+        (uint8_t)min_u32(type->bytes * (type->count == 2 ? 2u : MAX_COMPONENTS), KERNEL_ADDRESS_ALIGNMENT);
+    type->has_half_vectors = is_half(type);
 }
 
 static void make_array(struct spirv_reader *reader, struct spirv_type *type)
@@ -100,11 +117,14 @@ static void make_struct(struct spirv_reader *reader, struct spirv_type *type)
     for (uint32_t i = 0; i < type->count; i++) {
         const struct spirv_type *part = members[i].type = take_part(reader, type, word(reader, 2 + i));
         members[i].first_word = type->words;
-        members[i].padded_word = round_up(type->padded_words, part->padded_alignment);
+        members[i].tight_offset = round_up(type->tight_bytes, tight_alignment(part));
+        members[i].padded_offset = round_up(type->padded_bytes, part->padded_alignment);
         type->words = saturate((uint64_t)type->words + part->words);
-        type->padded_words = saturate((uint64_t)members[i].padded_word + part->padded_words);
+        type->tight_bytes = saturate_bytes((uint64_t)members[i].tight_offset + part->tight_bytes);
+        type->padded_bytes = saturate_bytes((uint64_t)members[i].padded_offset + part->padded_bytes);
         type->qualifiers &= members[i].qualifiers;
     }
+    type->tight_bytes = round_up(type->tight_bytes, tight_alignment(type));
 }
 
 static void make_image(struct spirv_reader *reader, struct spirv_type *type)
@@ -136,7 +156,7 @@ static void make_image(struct spirv_reader *reader, struct spirv_type *type)
 
 static void make_handle(struct spirv_reader *reader, struct spirv_type *type)
 {
-    type->words = type->padded_words = type->kind == TYPE_SAMPLED_IMAGE ? 2 * HANDLE_WORDS : HANDLE_WORDS;
+    type->words = type->kind == TYPE_SAMPLED_IMAGE ? 2 * HANDLE_WORDS : HANDLE_WORDS;
     if (type->kind == TYPE_IMAGE)
         make_image(reader, type);
     if (type->kind != TYPE_SAMPLED_IMAGE)
@@ -146,6 +166,30 @@ static void make_handle(struct spirv_reader *reader, struct spirv_type *type)
         INVALID(reader, "its operand is not a type of image");
     type->element = image->element;
     type->image = image->image;
+}
+
+/* OpTypeForwardPointer leaves out what it points to, and a later OpTypePointer fills that in. */
+static void make_pointer(struct spirv_reader *reader, struct spirv_type *type)
+{
+    make_scalar(reader, type, 64);
+    type->storage_class = word(reader, 2);
+    spirv_decorated(reader, type->id, SpvDecorationArrayStride, &type->stride);
+    if (opcode(reader) == SpvOpTypePointer)
+        type->element = type_named(reader, word(reader, 3));
+}
+
+/* Says whether the instruction in hand is such a later one. */
+static bool complete_pointer(struct spirv_reader *reader)
+{
+    struct spirv_definition *earlier = definition(reader, word(reader, 1));
+    if (opcode(reader) != SpvOpTypePointer || earlier->kind != DEFINED_TYPE || !earlier->unfinished)
+        return false;
+    struct spirv_type *type = earlier->unfinished;
+    earlier->kind = DEFINED_NOT; /* so that a refusal of what it points to is kept for it */
+    earlier->unfinished = NULL;
+    make_pointer(reader, type);
+    earlier->kind = DEFINED_TYPE;
+    return true;
 }
 
 static enum spirv_type_kind kind_of(SpvOp op)
@@ -159,11 +203,13 @@ static enum spirv_type_kind kind_of(SpvOp op)
         [SpvOpTypeFunction] = TYPE_FUNCTION, [SpvOpTypeImage] = TYPE_IMAGE,
         [SpvOpTypeSampler] = TYPE_SAMPLER,   [SpvOpTypeSampledImage] = TYPE_SAMPLED_IMAGE,
     };
-    return (enum spirv_type_kind)kinds[op];
+    return op == SpvOpTypeForwardPointer ? TYPE_POINTER : (enum spirv_type_kind)kinds[op];
 }
 
 void spirv_read_type(struct spirv_reader *reader)
 {
+    if (complete_pointer(reader))
+        return;
     struct spirv_type *type = ARENA_NEW(reader->scratch, struct spirv_type);
     type->kind = type->scalar = kind_of(opcode(reader));
     type->id = word(reader, 1);
@@ -193,11 +239,13 @@ void spirv_read_type(struct spirv_reader *reader)
         make_handle(reader, type);
         break;
     case TYPE_POINTER:
-        type->element = type_named(reader, word(reader, 3));
+        make_pointer(reader, type);
         break;
     case TYPE_VOID:
     case TYPE_FUNCTION:
         break;
     }
-    define(reader, word(reader, 1), DEFINED_TYPE)->type = type;
+    struct spirv_definition *defined = define(reader, word(reader, 1), DEFINED_TYPE);
+    defined->type = type;
+    defined->unfinished = opcode(reader) == SpvOpTypeForwardPointer ? type : NULL;
 }

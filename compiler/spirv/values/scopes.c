@@ -124,7 +124,7 @@ ir_value spirv_load_local(struct spirv_reader *reader, uint32_t object, uint32_t
 
 void spirv_store_local(struct spirv_reader *reader, uint32_t object, uint32_t index, ir_value value)
 {
-    if (index >= local_words(reader, object))
+    if (index >= local_words(reader, object) || value == IR_NONE)
         return;
     add_access(reader, IR_STORE, object, index, value);
     ir_give_name(&reader->builder, value, object); /* now, since no load may be left to keep the store alive */

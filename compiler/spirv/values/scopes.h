@@ -21,7 +21,7 @@ uint32_t spirv_add_object(struct spirv_reader *reader, struct ir_object object);
 uint32_t spirv_add_local(struct spirv_reader *reader, uint32_t words, const char *name);
 
 /* A load gives the word last stored, and adds nothing, when that is plain to see. A word outside the object reads
- * as 0 and is never written. */
+ * as 0 and is never written, and a store of IR_NONE does nothing. */
 ir_value spirv_load_local(struct spirv_reader *reader, uint32_t object, uint32_t index);
 void spirv_store_local(struct spirv_reader *reader, uint32_t object, uint32_t index, ir_value value);
 

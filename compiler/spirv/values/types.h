@@ -1,4 +1,5 @@
-/* Types. A value of any type is a flat row of words, one to a scalar, a narrow one zero-extended. */
+/* Types. A value of any type is a flat row of words. A scalar of up to 32 bits takes one, zero-extended. One of 64 bits
+ * takes two, the low word first, and so does a pointer. */
 #ifndef COMPILER_SPIRV_VALUES_TYPES_H
 #define COMPILER_SPIRV_VALUES_TYPES_H
 
@@ -31,13 +32,15 @@ enum {
     MAX_COMPONENTS = 4,
     WORD_BYTES = 4,
     HANDLE_WORDS = 3,          /* of an image or a sampler; a sampled image has both */
+    WIDE_BYTES = 8,            /* of a scalar of two words */
     SATURATED_WORDS = 1 << 28, /* sizes stop growing here, so that they fit a word when counted in bytes */
 };
 
 struct spirv_member {
     const struct spirv_type *type;
-    uint32_t first_word, padded_word;
-    uint32_t offset, matrix_stride; /* in an explicit layout */
+    uint32_t first_word;
+    uint32_t tight_offset, padded_offset; /* in the two layouts of shared memory */
+    uint32_t offset, matrix_stride;       /* in an explicit layout */
     bool has_offset, row_major;
     uint8_t qualifiers;
 };
@@ -56,12 +59,16 @@ struct spirv_type {
     uint8_t bytes;               /* of its widest scalar */
     uint8_t depth;
     uint8_t qualifiers;       /* those that all its members have */
-    uint8_t padded_alignment; /* in words, in the layout where no vector crosses a multiple of 16 bytes */
+    uint8_t padded_alignment; /* in bytes, in the layout where no vector crosses a multiple of 16 */
     bool block, buffer_block;
-    uint32_t count; /* of components, columns, elements or members */
-    uint32_t words, padded_words;
-    uint32_t stride;                  /* of an array in an explicit layout, or 0 */
-    const struct spirv_type *element; /* or what a pointer points to, or an image's scalars */
+    bool is_signed;        /* of an integer */
+    bool has_half_vectors; /* it is one, or one is part of it */
+    uint32_t count;        /* of components, columns, elements or members */
+    uint32_t words;
+    uint32_t tight_bytes, padded_bytes; /* in shared memory, where each scalar has its own size */
+    uint32_t storage_class;             /* of a pointer */
+    uint32_t stride;                    /* of an array or a pointer in an explicit layout, or 0 */
+    const struct spirv_type *element;   /* or what a pointer points to, or an image's scalars */
     struct spirv_image_type image;
     const struct spirv_member *members;
 };
@@ -100,13 +107,35 @@ static inline bool is_handle(const struct spirv_type *type)
 
 static inline uint32_t padded_stride(const struct spirv_type *element)
 {
-    return round_up(element->padded_words, element->padded_alignment);
+    return round_up(element->padded_bytes, element->padded_alignment);
+}
+
+/* Of a scalar, a vector or a matrix. */
+static inline uint32_t words_per_scalar(const struct spirv_type *type)
+{
+    return type->bytes == WIDE_BYTES ? 2 : 1;
+}
+
+static inline uint32_t scalar_count(const struct spirv_type *type)
+{
+    return type->words / words_per_scalar(type);
+}
+
+static inline bool is_half(const struct spirv_type *type)
+{
+    return type->scalar == TYPE_FLOAT && type->bytes == 2;
+}
+
+/* Whether memory holds it as one piece, with no parts that a pointer could name. */
+static inline bool is_leaf(const struct spirv_type *type)
+{
+    return is_scalar(type) || type->kind == TYPE_POINTER;
 }
 
 /* The bits of a word that a scalar of `bytes` bytes uses. */
 static inline uint32_t scalar_mask(uint32_t bytes)
 {
-    return UINT32_MAX >> (32 - 8 * bytes);
+    return UINT32_MAX >> (32 - 8 * min_u32(bytes, WORD_BYTES));
 }
 
 #endif

@@ -41,8 +41,7 @@ const ir_value *spirv_recall_words(struct spirv_reader *reader, uint32_t id, uin
 void spirv_define_value(struct spirv_reader *reader, uint32_t id, const struct spirv_type *type, const ir_value *words)
 {
     struct spirv_definition *value = define(reader, id, DEFINED_VALUE);
-    if (type->kind == TYPE_POINTER)
-        spirv_fail(reader, ERROR_UNSUPPORTED, "variable pointers are not supported");
+
     value->type = type;
     value->words = words;
     note_scope(reader, id, words, type->words);
@@ -75,21 +74,35 @@ struct spirv_value spirv_value(struct spirv_reader *reader, uint32_t id)
     return (struct spirv_value){ found->type, found->words };
 }
 
+void spirv_require_numbers(struct spirv_reader *reader, const struct spirv_type *type, enum spirv_type_kind scalar,
+                           uint32_t count)
+{
+    static const char *const nouns[] = { [TYPE_BOOL] = "Boolean", [TYPE_INTEGER] = "integer", [TYPE_FLOAT] = "float" };
+    if (!is_scalar_or_vector(type) || type->scalar != scalar || scalar_count(type) != count)
+        INVALID(reader, "an operand or the result has the wrong type: wanted %u %s%s", count, nouns[scalar],
+                count == 1 ? "" : "s");
+}
+
+struct spirv_value spirv_numbers_operand(struct spirv_reader *reader, uint32_t index, enum spirv_type_kind scalar,
+                                         uint32_t count)
+{
+    const struct spirv_value value = operand(reader, index);
+    spirv_require_numbers(reader, value.type, scalar, count);
+    return value;
+}
+
 void spirv_require_vector(struct spirv_reader *reader, const struct spirv_type *type, enum spirv_type_kind scalar,
                           uint32_t count)
 {
-    static const char *const nouns[] = { [TYPE_BOOL] = "Boolean", [TYPE_INTEGER] = "integer", [TYPE_FLOAT] = "float" };
-    if (!is_scalar_or_vector(type) || type->scalar != scalar || type->words != count)
-        INVALID(reader, "an operand or the result has the wrong type: wanted %u %s%s", count, nouns[scalar],
-                count == 1 ? "" : "s");
-    if (type->bytes != WORD_BYTES)
-        spirv_fail(reader, ERROR_UNSUPPORTED, "%u-bit arithmetic is not supported", 8u * type->bytes);
+    if (is_scalar_or_vector(type) && type->bytes != WORD_BYTES)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "it is not supported on scalars of %u bits", 8u * type->bytes);
+    spirv_require_numbers(reader, type, scalar, count);
 }
 
 void spirv_require_alike(struct spirv_reader *reader, const struct spirv_type *found, const struct spirv_type *wanted)
 {
     if (found->kind != wanted->kind || found->scalar != wanted->scalar || found->words != wanted->words ||
-        found->bytes != wanted->bytes)
+        found->bytes != wanted->bytes || found->has_half_vectors != wanted->has_half_vectors)
         INVALID(reader, "two types that must be the same differ");
 }
 

@@ -36,6 +36,12 @@ static inline ir_value scalar_operand(struct spirv_reader *reader, uint32_t inde
 void spirv_require_vector(struct spirv_reader *reader, const struct spirv_type *type, enum spirv_type_kind scalar,
                           uint32_t count);
 
+/* The same two for scalars of any width. */
+void spirv_require_numbers(struct spirv_reader *reader, const struct spirv_type *type, enum spirv_type_kind scalar,
+                           uint32_t count);
+struct spirv_value spirv_numbers_operand(struct spirv_reader *reader, uint32_t index, enum spirv_type_kind scalar,
+                                         uint32_t count);
+
 /* Fails unless the two types are of one kind and size. */
 void spirv_require_alike(struct spirv_reader *reader, const struct spirv_type *found, const struct spirv_type *wanted);
 
