@@ -7,7 +7,12 @@
 
 #include "base/list.h"
 
+/* Each program has buffers of its own: the element of the descriptor is its stage. */
 #define KERNEL_DEBUG_SET UINT32_MAX
+
+enum {
+    DEBUG_BUFFER_WORDS = 1 << 16
+};
 
 enum kernel_debug_binding {
     DEBUG_BINDING_PRINTS,
@@ -19,7 +24,7 @@ enum kernel_debug_binding {
  * fit. A record has 1 + the number of its print, two words that name the invocation, the arguments, and a last word
  * that is not 0. */
 enum {
-    PRINT_BUFFER_WORDS = 1 << 16,
+    PRINT_BUFFER_WORDS = DEBUG_BUFFER_WORDS,
     PRINT_NUMBER_WORD = 0,
     PRINT_GROUP_WORD, /* the workgroup's x and y, 16 bits each */
     PRINT_INDEX_WORD, /* its z, and the local index */

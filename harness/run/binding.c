@@ -45,6 +45,9 @@ void binding_start(struct binding_set *set, const struct test_pipeline *pipeline
 {
     set->pipeline = pipeline;
     set->descriptors.count = set->images.count = 0;
+    if (!set->debug)
+        set->debug = ARENA_NEW(set->pool->arena, struct binding_debug);
+    memset(set->debug, 0, sizeof *set->debug);
 }
 
 /* As in Google's Amber, every level has the first texels of the buffer. */
@@ -156,12 +159,28 @@ static bool serves(const struct test_binding *binding, enum kernel_descriptor_ki
                                        (wanted == DESCRIPTOR_SAMPLER || wanted == DESCRIPTOR_SAMPLED_IMAGE));
 }
 
+/* Probes may carry undefined words, which the model lets only working memory hold. The names are labels of a job. */
+static bool find_debug_buffer(const struct binding_set *set, const struct kernel_descriptor *wanted,
+                              struct runtime_descriptor *descriptor, struct error *error)
+{
+    struct runtime_memory *memory = &set->debug->buffers[wanted->element][wanted->binding];
+    const bool prints = wanted->binding == DEBUG_BINDING_PRINTS;
+    if (!memory->address &&
+        !runtime_pool_take(set->pool, prints ? "other" : "shared", prints ? RUNTIME_USE_BUFFER : RUNTIME_USE_SHARED,
+                           4 * DEBUG_BUFFER_WORDS, memory, error))
+        return false;
+    *descriptor = (struct runtime_descriptor){ .address = memory->address, .bytes = memory->bytes };
+    return true;
+}
+
 static bool find_descriptor(const void *context, const struct kernel_descriptor *wanted, uint32_t index,
                             struct runtime_descriptor *descriptor, struct error *error)
 {
     (void)index;
     const struct binding_set *set = context;
     const struct test_pipeline *pipeline = set->pipeline;
+    if (wanted->set == KERNEL_DEBUG_SET && wanted->element < STAGE_COUNT && wanted->binding < DEBUG_BINDING_COUNT)
+        return find_debug_buffer(set, wanted, descriptor, error);
     const struct test_binding *binding = binding_find(pipeline, wanted);
     if (!binding) {
         error_set(error, ERROR_INVALID, "the kernel uses descriptor set %u binding %u, where pipeline %s has no %s",

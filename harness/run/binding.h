@@ -16,6 +16,11 @@ struct binding_image {
     uint32_t written_level;
 };
 
+/* The buffers that programs print and probe through (compiler/debug.h). Each is made when a program asks for it. */
+struct binding_debug {
+    struct runtime_memory buffers[STAGE_COUNT][DEBUG_BINDING_COUNT];
+};
+
 /* Fill in the first four fields and zero the rest. One set serves all of a test's commands, in turn. */
 struct binding_set {
     const struct test *test;
@@ -26,6 +31,7 @@ struct binding_set {
     const struct test_pipeline *pipeline;
     LIST_OF(struct runtime_descriptor) descriptors; /* one for each of its bindings */
     LIST_OF(struct binding_image) images;
+    struct binding_debug *debug;
 };
 
 /* NULL if the pipeline binds nothing there. */

@@ -186,6 +186,7 @@ void harness_device_begin_test(struct harness_device *device, enum model_strictn
         platform->prepare_gpu(&device->gpu, strictness, highest_supergroup);
     if (!device->model)
         return;
+    model_forget_observers(device->model); /* those of a test that ran out of memory */
     model_forget_regions(device->model);
     model_set_strictness(device->model, strictness);
     if (wall_limit_ms)

@@ -1,6 +1,8 @@
 #include "harness/run/execute.h"
 
+#include "harness/debug/debug.h"
 #include "harness/run/bulk.h"
+#include "harness/run/counter.h"
 #include "harness/run/movable.h"
 
 #include <stdio.h>
@@ -34,7 +36,11 @@ static uint64_t pipeline_bytes(const struct test *test, const struct outcome *co
 {
     const struct test_drawing *drawing = pipeline->drawing;
     const struct graphics_pipeline *programs = compiled->kernels.items[first_program(compiled, pipeline)].programs;
-    return binding_bytes(test, pipeline) +
+    uint64_t debug = 0;
+    for (uint32_t stage = 0; stage < STAGE_COUNT; stage++)
+        if (programs->programs[stage])
+            debug += debug_bytes(programs->programs[stage]);
+    return debug + binding_bytes(test, pipeline) +
            (drawing ? runtime_frame_bytes(drawing->width, drawing->height, 1, programs) : 0);
 }
 
@@ -59,26 +65,9 @@ static void note_threads(struct outcome_figures *figures, uint32_t threads)
     figures->threads = figures->threads ? min_u32(figures->threads, threads) : threads;
 }
 
-static void add_model_counts(struct execution *execution, struct outcome_kernel *kernel)
-{
-    struct outcome_figures *figures = &execution->outcome->figures;
-    const struct model_counts counts = model_counts(execution->device->model);
-    figures->executed += counts.executed;
-    figures->scratch_words += counts.scratch_words;
-    figures->tmu_lookups += counts.tmu_lookups;
-    figures->cycles += counts.cycles;
-    figures->run_us = model_microseconds(figures->cycles, counts.clock_hertz);
-    figures->guesses += counts.guesses;
-    figures->warnings += counts.warnings;
-    if (counts.first_warning && !figures->first_warning)
-        figures->first_warning = arena_string(execution->arena, counts.first_warning, strlen(counts.first_warning));
-    for (uint32_t i = 0; kernel && i < min_u32(counts.issued_count, kernel->kernel.code_count); i++)
-        kernel->issued[i] += counts.issued[i];
-}
-
-/* `kernel` is NULL in a job. */
-static bool submit(struct execution *execution, const struct runtime_job *job, struct outcome_kernel *kernel,
-                   struct error *error)
+/* A .job has one program, with nothing filled in. */
+static bool submit(struct execution *execution, const struct runtime_job *job, struct debug_program *programs,
+                   uint32_t count, struct error *error)
 {
     struct harness_device *device = execution->device;
     struct outcome_figures *figures = &execution->outcome->figures;
@@ -86,6 +75,10 @@ static bool submit(struct execution *execution, const struct runtime_job *job, s
         execution->options->timeout_ms ? execution->options->timeout_ms : OPTIONS_DEFAULT_TIMEOUT_MS;
     const uint64_t limit_us = UINT64_C(1000) * timeout_ms;
     const uint64_t left_us = figures->waited_us < limit_us ? limit_us - figures->waited_us : 0;
+    struct counter counter;
+    if (device->model)
+        counter_start(&counter, execution, programs, count);
+    debug_watch(execution, programs, count);
     const bool done = runtime_submit(&device->gpu, job, left_us, error);
     const struct v3d_measurement measurement = runtime_counters(&device->gpu);
     if (!done)
@@ -99,22 +92,22 @@ static bool submit(struct execution *execution, const struct runtime_job *job, s
     for (uint32_t i = 0; i < V3D_COUNTER_COUNT; i++)
         figures->counters[i] += measurement.counters[i];
     if (device->model) {
-        add_model_counts(execution, kernel);
+        counter_finish(&counter);
     } else {
         figures->cycles += measurement.counters[V3D_COUNTER_CYCLES];
         figures->run_us += measurement.run_us;
     }
-    return done;
+    return debug_finish(execution, programs, count, done, error);
 }
 
 /* Submits a job of the pipeline that is bound, and copies back the images that it wrote. */
-static bool submit_bound(struct execution *execution, const struct runtime_job *job, struct outcome_kernel *kernel,
-                         bool timed, struct error *error)
+static bool submit_bound(struct execution *execution, const struct runtime_job *job, struct debug_program *programs,
+                         uint32_t count, bool timed, struct error *error)
 {
     const struct harness_device *device = execution->device;
     const struct outcome_figures *figures = &execution->outcome->figures;
     const uint64_t earlier_us = figures->run_us, earlier_cycles = figures->cycles;
-    if (!submit(execution, job, kernel, error))
+    if (!submit(execution, job, programs, count, error))
         return false;
     binding_finish(&execution->bound);
     if (timed && !execution->quiet)
@@ -140,19 +133,28 @@ static bool run_pipeline(struct execution *execution, const struct test_run *run
     struct runtime_placement placement = { 0 };
     struct runtime_job job;
     return binding_compute_job(&execution->bound, &kernel->kernel, run, &placement, &job, error) &&
-           submit_bound(execution, &job, kernel, run->timed, error);
+           submit_bound(execution, &job,
+                        &(struct debug_program){
+                            .compiled = kernel, .code_address = placement.code, .workgroups = run->workgroups },
+                        1, run->timed, error);
 }
 
 static bool draw(struct execution *execution, const struct test_draw *command, struct error *error)
 {
-    const struct graphics_pipeline *programs = start_pipeline(execution, command->pipeline)->programs;
+    struct outcome_kernel *first = start_pipeline(execution, command->pipeline);
     struct runtime_job job;
-    uint32_t code[STAGE_COUNT];
-    for (uint32_t stage = 0; stage < STAGE_COUNT; stage++)
-        if (programs->programs[stage])
-            note_threads(&execution->outcome->figures, programs->programs[stage]->threads);
-    return draw_job(&execution->bound, command, programs, &job, code, error) &&
-           submit_bound(execution, &job, NULL, command->timed, error);
+    uint32_t code[STAGE_COUNT] = { 0 }, count = 0;
+    if (!draw_job(&execution->bound, command, first->programs, &job, code, error))
+        return false;
+    struct debug_program programs[STAGE_COUNT];
+    for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {
+        if (!first->programs->programs[stage])
+            continue;
+        note_threads(&execution->outcome->figures, first[count].kernel.threads);
+        programs[count] = (struct debug_program){ .compiled = &first[count], .code_address = code[stage] };
+        count++;
+    }
+    return submit_bound(execution, &job, programs, count, command->timed, error);
 }
 
 static bool clear(struct execution *execution, const struct test_clear *command, struct error *error)
@@ -164,7 +166,8 @@ static bool clear(struct execution *execution, const struct test_clear *command,
     }
     struct runtime_job job;
     start_pipeline(execution, command->pipeline);
-    return draw_clear_job(&execution->bound, values, &job, error) && submit_bound(execution, &job, NULL, false, error);
+    return draw_clear_job(&execution->bound, values, &job, error) &&
+           submit_bound(execution, &job, NULL, 0, false, error);
 }
 
 static void print_scalars(const struct execution *execution, const struct test_scalars *print)
@@ -206,13 +209,13 @@ static bool carry_out(struct execution *execution, const struct test_command *co
         return submit(execution,
                       &(struct runtime_job){ .kind = RUNTIME_JOB_COMPUTE,
                                              .compute = movable_dispatch(execution->test, buffers, command->dispatch) },
-                      NULL, error);
+                      &(struct debug_program){ 0 }, 1, error);
     case COMMAND_FRAME:
-        return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_FRAME, .frame = command->frame }, NULL,
-                      error);
+        return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_FRAME, .frame = command->frame },
+                      &(struct debug_program){ 0 }, 1, error);
     case COMMAND_TRANSFER:
         return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_TRANSFER, .transfer = command->transfer },
-                      NULL, error);
+                      NULL, 0, error);
     case COMMAND_COPY:
         bulk_copy(tap, buffers[command->pair.other].data, buffers[command->pair.buffer].data,
                   buffers[command->pair.buffer].bytes);
@@ -225,6 +228,18 @@ static bool carry_out(struct execution *execution, const struct test_command *co
         return expect_check(&context, command, error);
     }
     }
+}
+
+/* A shader's fault goes under the shader's own line, and the command's comes second. */
+static bool place_error(const struct execution *execution, const struct test_command *command, struct error *error)
+{
+    const char *path = execution->test->path;
+    if (!execution->fault_line)
+        return error_prefix(error, "%s:%u", path, command->line);
+    const struct error cause = *error;
+    const bool same_file = !strcmp(execution->fault_path, path);
+    return error_set(error, cause.kind, "%s:%u: %s; run from %s%s%u", execution->fault_path, execution->fault_line,
+                     cause.message, same_file ? "line " : path, same_file ? "" : ":", command->line);
 }
 
 static bool carry_out_all(struct execution *execution, struct error *error)
@@ -246,7 +261,7 @@ static bool carry_out_all(struct execution *execution, struct error *error)
             continue;
         if (cursor.rounds)
             error_prefix(error, "round %u of %u", cursor.round, cursor.rounds);
-        return error_prefix(error, "%s:%u", test->path, command->line);
+        return place_error(execution, command, error);
     }
     return true;
 }

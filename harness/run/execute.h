@@ -22,6 +22,10 @@ struct execution {
     /* The test's buffers, as it left them, until the device is next used. NULL if they could not all be mapped. */
     const struct runtime_memory *buffers;
 
+    uint32_t traced_lines;
+    const char *fault_path; /* where a shader has gone wrong, if `fault_line` is not 0 */
+    uint32_t fault_line;
+
     struct runtime_pool pool; /* what the present command needs beside those */
     struct binding_set bound;
     struct draw_clear_values *clear_values; /* by pipeline */

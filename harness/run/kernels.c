@@ -42,6 +42,23 @@ static bool constant_is_float(struct test_blob spirv, uint32_t id)
     return constant && find(&types, SpvOpTypeFloat, 2, 1, constant[1]);
 }
 
+const char *test_source_path(const struct test *test, uint32_t index, enum kernel_stage stage)
+{
+    const struct test_kernel *kernel = &test->kernels.items[index];
+    const enum test_stage shader = stage == STAGE_FRAGMENT   ? TEST_FRAGMENT
+                                   : kernel_is_vertex(stage) ? TEST_VERTEX
+                                                             : TEST_GEOMETRY;
+    const uint32_t module = kernel->linkage ? kernel->linkage->shaders[shader].module : kernel->module;
+    if (module >= test->modules.count)
+        return test->path;
+    const struct test_blob spirv = test->modules.items[module].spirv;
+    struct walk lines = { (const void *)spirv.bytes, spirv.size / 4, MODULE_HEADER_WORDS }, strings = lines;
+    const uint32_t *line = find(&lines, SpvOpLine, 4, 0, 4 << SpvWordCountShift | SpvOpLine);
+    const uint32_t *string = line ? find(&strings, SpvOpString, 3, 1, line[1]) : NULL;
+    const char *name = string ? (const char *)&string[2] : "";
+    return name[0] && memchr(name, '\0', 4 * ((string[0] >> SpvWordCountShift) - 2)) ? name : test->path;
+}
+
 /* `--spec 0=2` means 2.0 to a float. As bits, such a small integer would be a denormal or a NaN. */
 static struct specialization typed(struct test_blob spirv, struct specialization given)
 {
@@ -71,6 +88,7 @@ bool test_compile(const struct test *test, uint32_t index, const struct compile_
         return error_set(error, ERROR_UNSUPPORTED, "it is a graphics pipeline, and this takes only compute kernels");
     const struct test_blob spirv = test->modules.items[wanted->module].spirv;
     struct compile_options merged = *options;
+    merged.prints = true;
     if (!merged.entry && wanted->entry[0])
         merged.entry = wanted->entry;
     merged.specializations =
@@ -115,6 +133,7 @@ bool test_compile_programs(const struct test *test, uint32_t index, const struct
     for (uint32_t i = 0; i < GRAPHICS_MAX_TARGETS; i++)
         source.targets[i] = (uint8_t)linkage->targets[i];
     struct compile_options merged = *options;
+    merged.prints = true;
     merged.aliases = test_find_aliases(test, index, arena, &merged.alias_count);
     return graphics_compile(&source, &merged, arena, programs, error);
 }

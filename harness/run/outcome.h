@@ -5,15 +5,19 @@
 #include "harness/report/tap.h"
 #include "harness/run/expect.h"
 
+struct model_profile;
+
 /* One program. A graphics kernel has several, in the order of their stages; the first has the cost of compiling all. */
 struct outcome_kernel {
     const char *name;
     uint32_t source;                          /* the index of the test's kernel */
     const struct graphics_pipeline *programs; /* all of that kernel's */
     struct kernel kernel;
-    uint64_t compile_us; /* with the checkers on */
-    size_t heap_bytes;   /* the most that the compile took */
-    uint64_t *issued;    /* how often the model issued each instruction; zeros on silicon */
+    uint64_t compile_us;           /* with the checkers on */
+    size_t heap_bytes;             /* the most that the compile took */
+    const char *source_path;       /* the file that its lines refer to */
+    struct model_profile *profile; /* if the options ask for one; else NULL */
+    uint64_t *issued;              /* how often the model issued each instruction; zeros on silicon */
 };
 
 /* Sums over a test's dispatches. */

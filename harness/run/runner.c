@@ -4,6 +4,7 @@
 #include "harness/run/binding.h"
 #include "harness/run/bulk.h"
 #include "harness/run/execute.h"
+#include "model/observe/profile.h"
 
 enum {
     REGISTERS_AT_TWO_THREADS = 64,
@@ -49,6 +50,12 @@ static bool compile_kernel(const struct runner *run, uint32_t index, struct erro
             continue;
         compiled.kernel = *programs->programs[stage];
         compiled.issued = ARENA_ARRAY(run->arena, uint64_t, compiled.kernel.code_count);
+        compiled.source_path = test_source_path(run->test, index, (enum kernel_stage)stage);
+        if (run->options.profile) {
+            compiled.profile = ARENA_NEW(run->arena, struct model_profile);
+            compiled.profile->instructions =
+                ARENA_ARRAY(run->arena, struct model_instruction_profile, compiled.kernel.code_count);
+        }
         LIST_PUSH(run->arena, &run->outcome->kernels, compiled);
         if (!run->quiet)
             report_statistics(&run->harness->tap, &compiled);
@@ -215,6 +222,12 @@ static bool run_guarded(void *context, struct error *error)
         test->job_version != tap->platform->version)
         return error_set(error, ERROR_UNSUPPORTED, "%s: the job is for V3D %u, and the board has V3D %u", test->path,
                          test->job_version, (uint32_t)tap->platform->version);
+    if ((run->options.compile.probes || run->options.trace.chosen_by != TRACE_NOTHING) &&
+        !run->outcome->has_model_counts)
+        return error_set(error, ERROR_INVALID, "%s: --%s works only on the harness's own model: add --device model",
+                         test->path, run->options.compile.probes ? "check" : "trace");
+    if (run->options.compile.probes && test->job_version)
+        tap_comment(tap, "warning: %s is machine code, in which --check cannot look for races", test->path);
     return compile_and_execute(run, error) && (!run->options.sweep || test->kernels.count == 0 || sweep(run, error));
 }
 

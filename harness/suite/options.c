@@ -163,6 +163,21 @@ static bool assign_defect(const struct assignment *assignment)
     return false;
 }
 
+static bool assign_trace(const struct assignment *assignment)
+{
+    const char *text = assignment->value;
+    struct trace_choice choice = { .chosen_by = strchr(text, ',') ? TRACE_INVOCATION : TRACE_BATCH };
+    for (uint32_t axis = 0, count = choice.chosen_by == TRACE_BATCH ? 1 : 3; axis < count; axis++) {
+        long long id;
+        if (!read_integer(text, axis + 1 < count ? ',' : '\0', 0, UINT32_MAX, &id))
+            return false;
+        choice.ids[axis] = (uint32_t)id;
+        text += strcspn(text, ",") + 1;
+    }
+    assignment->options->trace = choice;
+    return true;
+}
+
 static bool add_names(const struct assignment *assignment, string_list *list, const char *separators)
 {
     const uint32_t before = list->count;
@@ -222,6 +237,11 @@ static const struct option_row rows[] = {
       SWITCH(sweep) },
     { { "against-model", NULL, "run each test on the model too, and list the differences", OPTIONS_RUN },
       SWITCH(against_model) },
+    { { "check", NULL, "fail a test that has a race, or an index outside an array; on the model", OPTIONS_RUN },
+      SWITCH(compile.probes) },
+    { { "trace", "X,Y,Z|BATCH", "print each instruction of the thread with that invocation; on the model",
+        OPTIONS_RUN },
+      OTHER(assign_trace, "an invocation's global id as X,Y,Z, or the number of a batch") },
     { { "dump-buffer", "NAME", "print a buffer as the test leaves it", OPTIONS_RUN }, OTHER(assign_dumped, "a name") },
     { { "only", "NAME[,NAME]", "run just these tests", OPTIONS_RUN }, OTHER(assign_only, "names of tests") },
     { { "skip", "NAME[,NAME]", "leave these tests out", OPTIONS_RUN }, OTHER(assign_skipped, "names of tests") },

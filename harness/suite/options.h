@@ -25,6 +25,16 @@ enum option_device {
     DEVICE_MODEL,
 };
 
+/* The thread that --trace follows. */
+struct trace_choice {
+    enum {
+        TRACE_NOTHING,
+        TRACE_BATCH,      /* the number that the model's messages give, in `ids[0]` */
+        TRACE_INVOCATION, /* the global id of one of its invocations */
+    } chosen_by;
+    uint32_t ids[3];
+};
+
 /* Zero is the default of every field. */
 struct options {
     struct compile_options compile; /* a `version` of 0 is that of the platform */
@@ -32,6 +42,8 @@ struct options {
     uint32_t timeout_ms;
     uint32_t highest_supergroup;
     bool sweep, against_model, bring_up;
+    bool profile; /* no option sets this: each outcome_kernel gets a profile */
+    struct trace_choice trace;
     string_list dumped_buffers;
     string_list only, skipped; /* names of tests */
     uint32_t resume_after;     /* leave out the report's lines up to this number */

@@ -218,6 +218,9 @@ MUST_USE bool test_compile(const struct test *test, uint32_t index, const struct
 MUST_USE bool test_compile_programs(const struct test *test, uint32_t index, const struct compile_options *options,
                                     struct arena *arena, struct graphics_pipeline *programs, struct error *error);
 
+/* The file that the lines of one of a kernel's programs refer to: the one that its module names, or else the test's. */
+const char *test_source_path(const struct test *test, uint32_t index, enum kernel_stage stage);
+
 /* Whether an error of this kind means "not for this GPU" rather than "wrong". */
 static inline bool error_skips_test(enum error_kind kind)
 {

@@ -27,13 +27,12 @@ bool flag_number(const struct invocation *invocation, const char *name, uint32_t
     return true;
 }
 
-/* Modules get their source lines only where a message needs them, since they make a suite larger. */
 struct shader_builder invocation_builder(const struct invocation *invocation, struct arena *arena)
 {
     struct shader_builder builder = { .arena = arena,
                                       .server = invocation->glsl_server,
                                       .has_many = invocation->operands.count > 1,
-                                      .line_information = invocation->options.compile.no_spills };
+                                      .line_information = true };
     for (uint32_t i = 0; i < invocation->flags.count; i++) {
         const struct option_setting flag = invocation->flags.items[i];
         if (!strcmp(flag.name, "define"))

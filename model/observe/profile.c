@@ -89,6 +89,7 @@ static void job_ended(struct model_observer *self, struct model_run *run)
             continue;
         profile->cycles += run->model->counts.cycles;
         profile->streaming_cycles += model_run_streaming_cycles(run);
+        profile->all_slots += qpus * run->model->counts.cycles / CLOCKS_PER_SLOT;
         profile->qpu_slots += qpus * model_run_busiest_slots(run);
         profile->thread_places += (uint64_t)qpus * program->key.threads;
     }

@@ -17,6 +17,7 @@ struct model_profile {
     struct model_instruction_profile *instructions; /* the caller's, one for each of the program's */
     uint64_t cycles;
     uint64_t streaming_cycles; /* the least that the traffic allows */
+    uint64_t all_slots;        /* that the QPUs had in all those cycles */
     uint64_t qpu_slots;        /* the time of the busiest QPU, times the number of QPUs */
     uint64_t threads;          /* that ran it */
     uint64_t thread_places;    /* that the QPUs had for them */

@@ -19,8 +19,10 @@ uint32_t spirv_debug_buffer(struct spirv_reader *reader, enum kernel_debug_bindi
                                           .buffer = module->descriptors.count,
                                           .restricted = true };
         LIST_PUSH(reader->arena, &module->descriptors,
-                  (struct kernel_descriptor){
-                      .set = KERNEL_DEBUG_SET, .binding = binding, .kind = DESCRIPTOR_STORAGE_BUFFER });
+                  (struct kernel_descriptor){ .set = KERNEL_DEBUG_SET,
+                                              .binding = binding,
+                                              .element = module->stage,
+                                              .kind = DESCRIPTOR_STORAGE_BUFFER });
         reader->debug_objects[binding] = spirv_add_object(reader, object);
     }
     return reader->debug_objects[binding];
@@ -41,6 +43,9 @@ void spirv_debug_store(struct spirv_reader *reader, enum kernel_debug_binding bi
 static void add_probe(struct spirv_reader *reader, struct kernel_probe probe, ir_value value)
 {
     struct kernel_debug *debug = &reader->module->debug;
+    if (debug->probes.count == DEBUG_BUFFER_WORDS - 1)
+        spirv_fail(reader, ERROR_TOO_LARGE, "the kernel has more than %u accesses and indices to check",
+                   debug->probes.count);
     probe.line = reader->builder.line;
     LIST_PUSH(reader->arena, &debug->probes, probe);
     spirv_debug_store(reader, DEBUG_BINDING_PROBES, reader->zero, debug->probes.count, value);
