@@ -1,6 +1,7 @@
 /* The HTML page. Without scripts it shows every allocator in turn; with them, one at a time. */
 #include <inttypes.h>
 
+#include "host_tools/spills/profile.h"
 #include "host_tools/spills/render.h"
 #include "host_tools/spills/words.h"
 #include "qpu/assembly.h"
@@ -32,7 +33,9 @@ static const char style[] =
     "white-space:pre;tab-size:4}.pane div{padding:0 6px;width:max-content;min-width:95%;cursor:pointer}"
     ".pane .on{background:var(--mark)}\n"
     ".bar{display:inline-block;width:70px;margin:0 6px}.bar b{display:inline-block;height:9px;background:var(--fits)}"
-    ".bar b+b{background:var(--over)}\n";
+    ".bar b+b{background:var(--over)}\n"
+    ".time tr[data-line]{cursor:pointer}.time .bar{width:160px;white-space:nowrap}.code{font:12px "
+    "monospace;white-space:pre}\n";
 
 static const char script[] =
     "function select(trial, line, except) {\n"
@@ -91,14 +94,14 @@ static void add_comparison(const struct study *study, uint32_t number, struct te
 {
     text_printf(text,
                 "<div class=wide><table><tr><th class=words>allocator<th>threads<th>peak<th>instructions<th>spills"
-                "<th>fills<th>scratch bytes<th>executed: instructions<th>spills<th>fills\n");
+                "<th>fills<th>scratch bytes<th>executed: instructions<th>spills<th>fills<th>cycles\n");
     for (uint32_t t = 0; t < study->trial_count; t++) {
         const struct trial *trial = &study->trials[t];
         const struct kernel *kernel = &trial->kernel;
         const char *name = ra_allocator_name(trial->allocator);
         if (!trial->compiled) {
             text_printf(text, "<tr><td class=words>%s", name);
-            add_element(text, "<td class='words faint' colspan=9>", trial->error.message, "\n");
+            add_element(text, "<td class='words faint' colspan=10>", trial->error.message, "\n");
             continue;
         }
         text_printf(text, "<tr><td class=words><button value=%s%u>%s</button><td>%u<td>%u<td>%u<td>%u<td>%u<td>%u",
@@ -107,6 +110,7 @@ static void add_comparison(const struct study *study, uint32_t number, struct te
         add_executed_cell(trial, trial->executed, text);
         add_executed_cell(trial, trial->counts.executed_spills, text);
         add_executed_cell(trial, trial->counts.executed_fills, text);
+        add_executed_cell(trial, trial->profile.cycles, text);
     }
     text_printf(text, "</table></div>\n");
 }
@@ -196,6 +200,32 @@ static void add_assembly(const struct trial *trial, struct text *text)
     text_printf(text, "</div>\n");
 }
 
+static void add_profile(const struct study *study, const struct trial *trial, struct text *text)
+{
+    const struct profile profile = profile_by_line(study, trial, text->arena);
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < profile.lines.count; i++)
+        most = profile_slots(&profile.lines.items[i].figures) > most ? profile_slots(&profile.lines.items[i].figures)
+                                                                     : most;
+    text_printf(text, "<h3>Time <span class=faint>(blue: instructions; red: stalls)</span></h3>");
+    add_element(text, "<p>", profile_words_for_totals(trial, &profile, text->arena), "\n");
+    add_element(text, "<p>", profile_words_for_bound(trial, &profile, text->arena), "\n");
+    text_printf(text, "<div class=wide><table class=time><tr><th>line<th>executed<th>stalls<th>bytes "
+                      "read<th>written<th>time<th><th class=words>source\n");
+    for (const struct profile_line *line = profile.lines.items; line < profile.lines.items + profile.lines.count;
+         line++) {
+        const struct profile_figures *figures = &line->figures;
+        text_printf(text,
+                    "<tr data-line=%u><td>%.0u<td>%" PRIu64 "<td>%" PRIu64 "<td>%" PRIu64 "<td>%" PRIu64 "<td>%u%%"
+                    "<td class=words><span class=bar><b style='width:%u%%'></b><b style='width:%u%%'></b></span>",
+                    line->line, line->line, figures->executed, profile_stalls(figures), figures->bytes_read,
+                    figures->bytes_written, profile_percent(profile_slots(figures), profile_slots(&profile.total)),
+                    profile_percent(figures->executed, most), profile_percent(profile_stalls(figures), most));
+        add_element(text, "<td class='words code'>", line->source, "\n");
+    }
+    text_printf(text, "</table></div>\n");
+}
+
 static void add_trial(const struct study *study, const struct trial *trial, uint32_t number, struct text *text)
 {
     struct arena *arena = text->arena;
@@ -214,6 +244,8 @@ static void add_trial(const struct study *study, const struct trial *trial, uint
     for (uint32_t a = 0; a < trial->report.arrays.count; a++)
         add_element(text, a ? "<p>" : "<h3>Arrays in scratch</h3><p>",
                     words_for_array(&trial->report.arrays.items[a], arena), "\n");
+    if (trial->executed)
+        add_profile(study, trial, text);
     text_printf(text, "<h3>Source and assembly <span class=faint>(click a line here or a box above)</span></h3>"
                       "<div class=panes>");
     add_source(study, trial, text);
@@ -225,7 +257,7 @@ void render_page(const char *title, const struct study *studies, uint32_t count,
 {
     text_printf(text, "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>"
                       "<meta name=viewport content='width=device-width,initial-scale=1'>");
-    add_element(text, "<title>Spills of ", title, "</title>\n");
+    add_element(text, "<title>Spills and time of ", title, "</title>\n");
     text_printf(text, "<style>\n%s</style>\n", style);
     for (uint32_t k = 0; k < count; k++) {
         add_element(text, "<section><h2>", studies[k].name, "</h2>\n");

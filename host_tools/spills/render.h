@@ -1,4 +1,4 @@
-/* The two forms of the spill report. The caller guards the text's arena. */
+/* The forms of the spill report and the profile. The caller guards the text's arena. */
 #ifndef HOST_TOOLS_SPILLS_RENDER_H
 #define HOST_TOOLS_SPILLS_RENDER_H
 
@@ -6,6 +6,9 @@
 
 /* The short form, of a study whose first trial compiled. */
 void render_for_terminal(const struct study *study, struct text *text);
+
+/* The profile in short, of a study whose first trial ran. */
+void render_profile_for_terminal(const struct study *study, struct text *text);
 
 /* One page that needs no other file. */
 void render_page(const char *title, const struct study *studies, uint32_t count, struct text *text);

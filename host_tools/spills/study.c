@@ -54,6 +54,9 @@ static void rank_variables(struct trial *trial, struct arena *arena)
 static void take_counts(struct trial *trial, const struct outcome_kernel *ran, struct arena *arena)
 {
     trial->issued = arena_copy(arena, ran->issued, ran->kernel.code_count, sizeof *ran->issued);
+    trial->profile = *ran->profile;
+    trial->profile.instructions =
+        arena_copy(arena, ran->profile->instructions, ran->kernel.code_count, sizeof *ran->profile->instructions);
     trial->counts = outcome_kernel_spill_counts(ran);
     for (uint32_t index = 0; index < ran->kernel.code_count; index++)
         trial->executed += ran->issued[index];
@@ -92,6 +95,7 @@ struct study *study_test(const struct test *test, const struct options *options,
     }
     for (uint32_t t = 0; t < list->trial_count; t++) {
         struct options own = *options;
+        own.profile = true;
         own.compile.allocator = (options->compile.allocator + t) % RA_ALLOCATOR_COUNT;
         for (uint32_t k = 0; k < test->kernels.count; k++) {
             struct trial *trial = &list[k].trials[t];

@@ -1,9 +1,11 @@
-/* What `qpurig spills` finds out about a file: each kernel compiled, and run on the model, with each allocator. */
+/* What `qpurig spills` and `profile` find out about a file: each kernel compiled, and run on the model, with each
+ * allocator. */
 #ifndef HOST_TOOLS_SPILLS_STUDY_H
 #define HOST_TOOLS_SPILLS_STUDY_H
 
 #include "compiler/report/spill_report.h"
 #include "harness/run/outcome.h"
+#include "model/observe/profile.h"
 
 /* One kernel under one allocator. */
 struct trial {
@@ -14,6 +16,7 @@ struct trial {
     struct spill_report report;
     const uint64_t *issued; /* by instruction; NULL unless the script ran and passed */
     uint64_t executed;
+    struct model_profile profile; /* likewise */
     struct outcome_spills counts;
     uint64_t *accesses; /* by variable: its executed spills and fills */
     index_list live;    /* the variables at the peak, the one with most values first */

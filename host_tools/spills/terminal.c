@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "host_tools/spills/profile.h"
 #include "host_tools/spills/render.h"
 #include "host_tools/spills/words.h"
 
@@ -9,6 +10,7 @@ enum {
     BAR_COLUMNS = 20,
     LISTED = 8,
     NAME_COLUMNS = 26,
+    SHARE_COLUMNS = 10,
 };
 
 /* Adds at most `columns` characters of a user's text, none of which a terminal acts on. Returns how many. */
@@ -116,4 +118,40 @@ void render_for_terminal(const struct study *study, struct text *text)
     const string_list advice = words_for_advice(trial, text->arena);
     for (uint32_t a = 0; a < advice.count; a++)
         add_sentence(text, a ? "" : "\n", advice.items[a]);
+}
+
+static void add_profile_row(const struct profile_line *line, const struct profile_figures *total, struct text *text)
+{
+    const struct profile_figures *figures = &line->figures;
+    const uint32_t share = profile_percent(profile_slots(figures), profile_slots(total));
+    const uint32_t length = (share * SHARE_COLUMNS + 50) / 100;
+    const uint32_t issuing = (profile_percent(figures->executed, profile_slots(figures)) * length + 50) / 100;
+    text_printf(text, "%6.0u %10" PRIu64 " %10" PRIu64 " %10" PRIu64 " %10" PRIu64 " %3u%% ", line->line,
+                figures->executed, profile_stalls(figures), figures->bytes_read, figures->bytes_written, share);
+    for (uint32_t column = 0; column < SHARE_COLUMNS; column++)
+        text_append(text, column < issuing ? "#" : column < length ? "." : " ", 1);
+    text_printf(text, " | ");
+    add_plain(text, line->source, SOURCE_COLUMNS);
+    text_printf(text, "\n");
+}
+
+void render_profile_for_terminal(const struct study *study, struct text *text)
+{
+    const struct trial *trial = &study->trials[0];
+    const struct profile profile = profile_by_line(study, trial, text->arena);
+    add_plain(text, study->name, UINT32_MAX);
+    add_sentence(text, ": ", words_for_setting(trial, text->arena));
+    if (!trial->executed) {
+        text_printf(text, "The script never runs it.\n");
+        return;
+    }
+    add_sentence(text, "", profile_words_for_totals(trial, &profile, text->arena));
+    add_sentence(text, "", profile_words_for_bound(trial, &profile, text->arena));
+    text_printf(text, "\n%6s %10s %10s %10s %10s %-15s | ", "line", "executed", "stalls", "bytes read", "written",
+                "time (. stalls)");
+    add_sentence(text, "", study->path);
+    for (uint32_t i = 0; i < profile.lines.count; i++)
+        add_profile_row(&profile.lines.items[i], &profile.total, text);
+    text_printf(text, "%6s %10" PRIu64 " %10" PRIu64 " %10" PRIu64 " %10" PRIu64 "\n", "total", profile.total.executed,
+                profile_stalls(&profile.total), profile.total.bytes_read, profile.total.bytes_written);
 }

@@ -20,11 +20,11 @@ static enum exit_status report_on_file(const struct invocation *invocation)
         return STATUS_TROUBLE;
     struct arena *arena = invocation->arena;
     struct shader_builder builder = invocation_builder(invocation, arena);
-    builder.line_information = true;
     test_list tests = { 0 };
     load_tests(invocation->operands.items[0], &builder, &tests);
     if (tests.count != 1)
-        return complain_of_usage(&verb_spills, "spills takes one test, and the suite has %u", tests.count);
+        return complain_of_usage(invocation->verb, "%s takes one test, and the suite has %u", invocation->verb->name,
+                                 tests.count);
     const struct test *test = &tests.items[0];
     complain_of_warnings(test);
     struct options options;
@@ -32,6 +32,11 @@ static enum exit_status report_on_file(const struct invocation *invocation)
     if (!test_has_kernels(test, &error) || !test_options(test, &invocation->settings, arena, &options, &error))
         return refuse(&error);
 
+    const bool profiles = invocation->verb == &verb_profile;
+    if (profiles && test->commands.count == 0) {
+        complain("%s: a profile needs a script that runs the kernel", test->path);
+        return STATUS_FAILED;
+    }
     const char *page_path = flag_value(invocation, "html");
     struct study *studies = study_test(test, &options, page_path != NULL, arena);
     struct text summary = { .arena = arena };
@@ -40,7 +45,10 @@ static enum exit_status report_on_file(const struct invocation *invocation)
         struct trial *chosen = &studies[k].trials[0];
         if (chosen->compiled) {
             text_printf(&summary, "%s", summary.bytes.count ? "\n" : "");
-            render_for_terminal(&studies[k], &summary);
+            if (!profiles)
+                render_for_terminal(&studies[k], &summary);
+            else if (chosen->issued)
+                render_profile_for_terminal(&studies[k], &summary);
         } else {
             struct error cause = chosen->error;
             error_prefix(&cause, "%s: kernel %s", test->path, studies[k].name);
@@ -49,7 +57,7 @@ static enum exit_status report_on_file(const struct invocation *invocation)
     }
     if (!page_path || strcmp(page_path, "-") != 0)
         fputs(text_string(&summary), stdout);
-    if (status == STATUS_PASSED && studies->failed) {
+    if (status == STATUS_PASSED && (studies->failed || (profiles && studies->not_run))) {
         complain("the script fails: %s", studies->not_run);
         status = STATUS_FAILED;
     }
@@ -61,7 +69,7 @@ static enum exit_status report_on_file(const struct invocation *invocation)
 }
 
 static const struct flag flags[] = {
-    { "html", 0, "F", "also write a page with the pressure, the register map and all three allocators" },
+    { "html", 0, "F", "also write a page with the pressure, the registers and the time, under all three allocators" },
     { 0 },
 };
 
@@ -72,6 +80,19 @@ const struct verb verb_spills = {
     .description = "Shows where the register pressure of each kernel in an .amber, .comp or .spv file peaks, which\n"
                    "variables are live there, and which go to memory. A script is run on the model, to count what\n"
                    "each costs.\n",
+    .flags = flags,
+    .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = report_on_file,
+};
+
+const struct verb verb_profile = {
+    .name = "profile",
+    .usage = "[--html F] [OPTIONS] FILE",
+    .summary = "show where a kernel's time goes, and what bounds it",
+    .description = "Runs an .amber script on the model, and gives the instructions, stalls and memory traffic of each\n"
+                   "line of its kernels. Times are the model's estimates.\n",
     .flags = flags,
     .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE,
     .min_operands = 1,

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static const struct verb *const verbs[] = {
-    &verb_run,  &verb_simulate, &verb_stats,  &verb_compile, &verb_spills,  &verb_compare,
+    &verb_run,  &verb_simulate, &verb_stats,  &verb_compile, &verb_spills,  &verb_profile,   &verb_compare,
     &verb_pack, &verb_asm,      &verb_disasm, &verb_sdcard,  &verb_console, &verb_chainload,
 };
 

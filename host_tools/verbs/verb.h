@@ -90,6 +90,7 @@ extern const struct verb verb_simulate;
 extern const struct verb verb_stats;
 extern const struct verb verb_compile;
 extern const struct verb verb_spills;
+extern const struct verb verb_profile;
 extern const struct verb verb_compare;
 extern const struct verb verb_pack;
 extern const struct verb verb_asm;
