@@ -44,6 +44,7 @@ struct compile_options {
     bool no_spills;         /* fail, naming the pressure peak, rather than spill */
     bool fast;              /* keep the first attempt that succeeds */
     bool robust;            /* keep every buffer access inside its bound range */
+    bool v3dv_limits;       /* refuse what Mesa's driver would */
     bool check;             /* run the IR verifier, the allocation checker and the rules validator */
     bool prints;            /* keep debugPrintfEXT, for a caller that binds its buffer (compiler/debug.h) */
     bool probes;            /* likewise, tell a checker of every access and index */

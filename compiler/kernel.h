@@ -5,13 +5,19 @@
 #include "compiler/debug.h"
 #include "qpu/version.h"
 
-/* The limits of the GPU, as Mesa states them. */
+/* The limits of a kernel. The GPU itself starts no more than KERNEL_MAX_LANES invocations of a workgroup; beyond that,
+ * each lane runs several. */
 enum {
-    KERNEL_MAX_INVOCATIONS = 256,
-    KERNEL_MAX_SHARED_BYTES = 16384,
-    KERNEL_MAX_PUSH_BYTES = 128,
-    KERNEL_MAX_STORAGE_BUFFERS = 8,
+    KERNEL_MAX_INVOCATIONS = 1024,
+    KERNEL_MAX_LANES = 256,
+    KERNEL_MAX_SHARED_BYTES = 65536,
+    KERNEL_V3DV_SHARED_BYTES = 16384,
+    KERNEL_MAX_PUSH_BYTES = 256,
+    KERNEL_MAX_STORAGE_BUFFERS = 32,
 };
+
+/* What goes before a kernel's `beyond_v3dv`. */
+#define KERNEL_BEYOND_V3DV "Mesa's driver, v3dv, would refuse the kernel: it needs "
 
 /* Every address that a driver supplies is a multiple of this, and 4 mapped bytes follow each region. */
 enum {
@@ -156,6 +162,7 @@ struct kernel {
     uint32_t table_count;
 
     uint32_t workgroup_size[3]; /* outside compute, a batch: 16 by 1 by 1 */
+    uint32_t lanes;             /* the invocations that a dispatch starts for a workgroup */
     uint32_t threads;           /* 2 or 4 */
     bool single_segment;
     bool uses_barrier, uses_subgroups;
@@ -165,6 +172,7 @@ struct kernel {
     uint32_t push_bytes;
 
     struct kernel_debug debug;
+    const char *beyond_v3dv; /* what the shader needs and that driver lacks, or NULL */
     struct kernel_statistics statistics;
     const struct kernel_attempt *attempts;
     uint32_t attempt_count;

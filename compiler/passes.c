@@ -4,6 +4,7 @@ _Static_assert(PASS_COUNT <= 32, "a set of passes is one word");
 
 const struct pass_description pass_descriptions[PASS_COUNT] = {
     [PASS_READ] = { .name = "read", .is_needed = true },
+    [PASS_GUESTS] = { .name = "guests", .is_needed = true },
     [PASS_PROMOTE] = { .name = "promote", .is_needed = true },
     [PASS_ROTATE] = { .name = "rotate" },
     [PASS_UNROLL] = { .name = "unroll" },

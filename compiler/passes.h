@@ -8,6 +8,7 @@ enum pass_id {
     PASS_NONE,
     PASS_READ,
     /* optimise/optimise.c runs these, */
+    PASS_GUESTS, /* only for a workgroup above KERNEL_MAX_LANES, after a first promotion */
     PASS_PROMOTE,
     PASS_ROTATE,
     PASS_UNROLL,

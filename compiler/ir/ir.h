@@ -231,7 +231,9 @@ struct ir_module {
     enum kernel_stage stage;
     struct ir_graphics graphics;
     uint32_t workgroup_size[3];
+    uint32_t lanes; /* that run a larger workgroup, once optimise/guests.h has dealt it to them; else 0 */
     uint32_t push_bytes;
+    const char *beyond_v3dv; /* as in struct kernel */
     struct kernel_debug debug;
     bool uses_subgroups; /* any subgroup operation or built-in */
 };
@@ -309,9 +311,11 @@ static inline bool ir_is_constant(const struct ir_program *program, ir_value val
     return ir_at(program, value)->op == IR_CONSTANT && ir_at(program, value)->immediate == bits;
 }
 
+/* How many IR_LOCAL_INDEX counts. */
 static inline uint32_t ir_invocations(const struct ir_module *module)
 {
-    return module->workgroup_size[0] * module->workgroup_size[1] * module->workgroup_size[2];
+    return module->lanes ? module->lanes
+                         : module->workgroup_size[0] * module->workgroup_size[1] * module->workgroup_size[2];
 }
 
 /* Lists what the IR_OPERANDS of a lookup hold, in the order of its roles. Returns their number. */

@@ -1,7 +1,7 @@
 /* The order of the passes. */
 #include "compiler/optimise/optimise.h"
 
-#include "compiler/optimise/passes.h"
+#include "compiler/optimise/guests.h"
 #include "compiler/tuning.h"
 
 struct pass_row {
@@ -114,4 +114,28 @@ bool optimise_program(const struct ir_program *program, const struct optimise_op
     *applied = optimiser.pass.applied;
     arena_destroy(optimiser.work);
     return done;
+}
+
+bool optimise_large_workgroup(struct ir_program *program, const struct optimise_options *options, struct arena *arena,
+                              struct error *error)
+{
+    static const struct pass_row promoting = { .id = PASS_PROMOTE, .body = optimise_promote_and_fold };
+    static const struct pass_row hosting = { .id = PASS_GUESTS, .body = optimise_host_guests };
+    if (ir_invocations(program->module) <= KERNEL_MAX_LANES)
+        return true;
+    struct optimiser optimiser = { .pass = { .module = program->module, .module_arena = arena },
+                                   .options = options,
+                                   .work = arena };
+    optimiser.current = arena_child(arena);
+    outline_structure(&optimiser.pass.source, program, optimiser.current);
+    bool built;
+    if (!run_row(&optimiser, &promoting, &built, error))
+        return false;
+    if (optimiser.pass.source.depth + 2 > IR_MAX_NESTING)
+        return error_set(error, ERROR_TOO_LARGE, "with a workgroup above %u, the limit of nesting is %u",
+                         (uint32_t)KERNEL_MAX_LANES, IR_MAX_NESTING - 2u);
+    if (!run_row(&optimiser, &hosting, &built, error))
+        return false;
+    *program = optimiser.pass.result;
+    return true;
 }

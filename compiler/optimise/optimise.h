@@ -25,4 +25,9 @@ struct optimise_options {
 MUST_USE bool optimise_program(const struct ir_program *program, const struct optimise_options *options,
                                struct arena *arena, struct ir_program *result, unsigned *applied, struct error *error);
 
+/* Comes before all that, once. Makes a program whose workgroup has more than KERNEL_MAX_LANES invocations into one for
+ * that many at most (guests.h), in `arena`; leaves any other alone. */
+MUST_USE bool optimise_large_workgroup(struct ir_program *program, const struct optimise_options *options,
+                                       struct arena *arena, struct error *error);
+
 #endif

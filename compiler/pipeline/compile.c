@@ -2,6 +2,8 @@
  * than once. */
 #include "compiler/compile.h"
 
+#include "compiler/optimise/optimise.h"
+#include "compiler/pipeline/policy.h"
 #include "compiler/pipeline/program.h"
 
 struct compilation {
@@ -18,9 +20,11 @@ static bool run_pipeline(void *context, struct error *error)
     const struct compile_options *options = compilation->options;
     const struct spirv_target target = { .stage = STAGE_COMPUTE };
     struct arena *work = compilation->work = arena_child(compilation->arena);
+    const struct optimise_options optimising = { .verify = options->check, .switches = policy_switches(options) };
     struct ir_program program;
     struct ladder_result ladder;
     return program_read(compilation->words, compilation->word_count, target, options, work, &program, error) &&
+           optimise_large_workgroup(&program, &optimising, work, error) &&
            ladder_climb(&program, options, work, &ladder, error) &&
            program_emit(&ladder, options, 0, compilation->arena, compilation->kernel, error);
 }

@@ -35,6 +35,9 @@ static void describe(const struct ladder_result *ladder, struct arena *arena, st
     kernel->debug = kernel_debug_copy(&module->debug, arena);
     kernel->descriptor_count = module->descriptors.count;
     memcpy(kernel->workgroup_size, module->workgroup_size, sizeof kernel->workgroup_size);
+    kernel->lanes = ir_invocations(module);
+    if (module->beyond_v3dv)
+        kernel->beyond_v3dv = arena_string(arena, module->beyond_v3dv, strlen(module->beyond_v3dv));
     kernel->stage = module->stage;
     kernel->push_bytes = module->push_bytes;
     kernel->attempts = arena_copy(arena, ladder->attempts, ladder->attempt_count, sizeof *kernel->attempts);

@@ -4,6 +4,7 @@
 #include "compiler/spirv/flow/flow.h"
 #include "compiler/spirv/memory/declarations.h"
 #include "compiler/spirv/module/capabilities.h"
+#include "compiler/spirv/module/demands.h"
 #include "compiler/spirv/module/module.h"
 #include "compiler/spirv/stages/interface.h"
 #include "compiler/spirv/values/scopes.h"
@@ -38,37 +39,6 @@ static bool check_header(const uint32_t *words, size_t word_count, struct error 
     return true;
 }
 
-/* Saturates. */
-static uint64_t count_invocations(const struct ir_module *module)
-{
-    uint64_t product;
-    const uint64_t plane = (uint64_t)module->workgroup_size[0] * module->workgroup_size[1];
-    return __builtin_mul_overflow(plane, module->workgroup_size[2], &product) ? UINT64_MAX : product;
-}
-
-/* Names every limit that is broken, so that a user need not meet them one by one. */
-static void check_gpu_limits(struct spirv_reader *reader)
-{
-    const struct {
-        uint64_t needed;
-        uint32_t limit;
-        const char *noun;
-    } demands[] = {
-        { count_invocations(reader->module), KERNEL_MAX_INVOCATIONS, "invocations in a workgroup" },
-        { reader->shared_bytes, KERNEL_MAX_SHARED_BYTES, "bytes of shared memory" },
-        { reader->push_bytes, KERNEL_MAX_PUSH_BYTES, "bytes of push constants" },
-        { reader->storage_buffers, KERNEL_MAX_STORAGE_BUFFERS, "storage buffers" },
-    };
-    struct text broken = { .arena = reader->scratch };
-    for (size_t i = 0; i < COUNT_OF(demands); i++)
-        if (demands[i].needed > demands[i].limit)
-            text_printf(&broken, "%s%llu %s (the GPU's limit is %u)", broken.bytes.count ? " and " : "",
-                        (unsigned long long)demands[i].needed, demands[i].noun, demands[i].limit);
-    reader->offset = 0;
-    if (broken.bytes.count)
-        spirv_fail(reader, ERROR_GPU_LIMIT, "the kernel needs %s", text_string(&broken));
-}
-
 static void read_once(struct spirv_reader *reader, struct spirv_reader_input *input, struct arena *arena,
                       struct arena *scratch, struct ir_program *program)
 {
@@ -84,15 +54,15 @@ static void read_once(struct spirv_reader *reader, struct spirv_reader_input *in
     reader->zero = integer(reader, 0);
 
     spirv_scan_module(reader);
-    if (count_invocations(reader->module) > UINT16_MAX) /* too many even to look for the other needs */
-        check_gpu_limits(reader);
+    if (spirv_count_invocations(reader->module) > UINT16_MAX) /* too many even to look for the other needs */
+        spirv_check_demands(reader);
     spirv_start_globals(reader);
     if (input->target.stage != STAGE_COMPUTE)
         spirv_open_interface(reader);
     spirv_inline_entry(reader);
     if (input->target.stage != STAGE_COMPUTE)
         spirv_close_interface(reader);
-    check_gpu_limits(reader);
+    spirv_check_demands(reader);
     reader->module->push_bytes = round_up((uint32_t)reader->push_bytes, WORD_BYTES);
     *program = reader->builder.program;
 }

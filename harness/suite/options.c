@@ -91,6 +91,15 @@ static bool assign_disabled(const struct assignment *assignment)
     return true;
 }
 
+static bool assign_limits(const struct assignment *assignment)
+{
+    const bool of_v3dv = !strcmp(assignment->value, "v3dv");
+    if (!of_v3dv && strcmp(assignment->value, "qpurig") != 0)
+        return false;
+    assignment->options->compile.v3dv_limits = of_v3dv;
+    return true;
+}
+
 static bool read_constant(const char *text, uint32_t *bits)
 {
     long long integer;
@@ -195,6 +204,11 @@ static bool assign_dumped(const struct assignment *assignment)
     return add_names(assignment, &assignment->options->dumped_buffers, "");
 }
 
+static bool assign_sent(const struct assignment *assignment)
+{
+    return add_names(assignment, &assignment->options->sent_buffers, "");
+}
+
 static bool assign_only(const struct assignment *assignment)
 {
     return add_names(assignment, &assignment->options->only, ",");
@@ -226,6 +240,8 @@ static const struct option_row rows[] = {
     { { "disable", "PASS[,PASS]", "leave these passes of the compiler out", OPTIONS_COMPILE },
       OTHER(assign_disabled, NULL) },
     { { "robust", NULL, "keep every buffer access inside its buffer", OPTIONS_COMPILE }, SWITCH(compile.robust) },
+    { { "limits", "qpurig|v3dv", "with v3dv, refuse what Mesa's driver would refuse", OPTIONS_COMPILE },
+      OTHER(assign_limits, "qpurig or v3dv") },
     { { "spec", "ID=VALUE", "set a specialization constant: 7, -7, 0x7, 7.0 or true", OPTIONS_COMPILE },
       OTHER(assign_specialization, "ID=VALUE, with a 32-bit value such as 7, -7, 0x7, 7.0 or true") },
     { { "entry", "NAME", "the entry point", OPTIONS_COMPILE }, OTHER(assign_entry, "a name") },
@@ -243,6 +259,10 @@ static const struct option_row rows[] = {
         OPTIONS_RUN },
       OTHER(assign_trace, "an invocation's global id as X,Y,Z, or the number of a batch") },
     { { "dump-buffer", "NAME", "print a buffer as the test leaves it", OPTIONS_RUN }, OTHER(assign_dumped, "a name") },
+    { { "send-buffer", "NAME", "print a buffer's bytes, for a host to save", OPTIONS_OF_THE_HOST },
+      OTHER(assign_sent, "a name") },
+    { { "send-mismatch", NULL, "the same for the buffers of a failed expectation", OPTIONS_OF_THE_HOST },
+      SWITCH(sends_mismatch) },
     { { "only", "NAME[,NAME]", "run just these tests", OPTIONS_RUN }, OTHER(assign_only, "names of tests") },
     { { "skip", "NAME[,NAME]", "leave these tests out", OPTIONS_RUN }, OTHER(assign_skipped, "names of tests") },
     { { "resume-after", "N", "start behind test number N of the report", OPTIONS_RUN },

@@ -45,6 +45,8 @@ struct options {
     bool profile; /* no option sets this: each outcome_kernel gets a profile */
     struct trace_choice trace;
     string_list dumped_buffers;
+    string_list sent_buffers;  /* whose bytes go to the host */
+    bool sends_mismatch;       /* so do those of an expectation that fails */
     string_list only, skipped; /* names of tests */
     uint32_t resume_after;     /* leave out the report's lines up to this number */
     struct model_config model; /* but for `version` and `ram` */
@@ -54,6 +56,7 @@ enum option_group {
     OPTIONS_VERSION = 1,
     OPTIONS_COMPILE = 2,
     OPTIONS_RUN = 4,
+    OPTIONS_OF_THE_HOST = 0x100, /* no flags: the command sets them for its own ends */
 };
 
 struct option_description {

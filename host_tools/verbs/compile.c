@@ -36,6 +36,8 @@ static bool compile_and_print(const struct test *test, uint32_t index, struct co
         printf("%s%s\n", options.dump == DUMP_NOTHING && !options.dump_after ? "" : "# ", text_string(&heading));
     }
     fputs(text_string(&listing), stdout);
+    if (compiled && kernel->beyond_v3dv)
+        complain("note: %s: " KERNEL_BEYOND_V3DV "%s", test->kernels.items[index].name, kernel->beyond_v3dv);
     return compiled || error_prefix(error, "%s: kernel %s", test->path, test->kernels.items[index].name);
 }
 

@@ -1,23 +1,26 @@
 """Every kernel of llama.cpp that fits the GPU compiles, with the checkers on; the others are refused with the cause."""
 
+import re
 import subprocess
 import sys
 
 from common import OPTIONS, QPURIG, VERSIONS, third_party
 
+# The words of the message, our limit, and that of Mesa's driver.
 LIMITS = {
-    "invocations": "invocations in a workgroup (the GPU's limit is 256)",
-    "shared bytes": "bytes of shared memory (the GPU's limit is 16384)",
-    "push constant bytes": "bytes of push constants (the GPU's limit is 128)",
-    "buffers": "storage buffers (the GPU's limit is 8)",
+    "invocations": ("invocations in a workgroup", 1024, 256),
+    "shared bytes": ("bytes of shared memory", 65536, 16384),
+    "push constant bytes": ("bytes of push constants", 256, 128),
+    "buffers": ("storage buffers", 32, 8),
 }
 
 
 def is_right(done, over_limit):
-    if over_limit == "-":
-        return done.returncode == 0 and "MESA_SHADER_COMPUTE" in done.stdout
-    needs = [need.split(" ", 1) for need in over_limit.split(", ")]
-    return done.returncode == 1 and all(f"{count} {LIMITS[what]}" in done.stdout for count, what in needs)
+    needs = [(int(count), *LIMITS[what]) for count, what in re.findall(r"(\d+) ([^,]+)", over_limit)]
+    refusals = [f"{count} {words} (the GPU's limit is {ours})" for count, words, ours, _ in needs if count > ours]
+    notes = [f"{count} {words} (v3dv's limit is {of_mesa})" for count, words, _, of_mesa in needs]
+    wanted = refusals or ["MESA_SHADER_COMPUTE", *notes]
+    return done.returncode == bool(refusals) and all(text in done.stdout for text in wanted)
 
 
 folder, rows = third_party()

@@ -161,7 +161,7 @@ static bool padding_fits(const struct spirv_reader *reader)
     for (uint32_t i = 0; i < reader->globals.count; i++)
         if (global_at(reader, i)->kind == VARIABLE_SHARED)
             bytes += round_up(global_at(reader, i)->type->padded_bytes, KERNEL_ADDRESS_ALIGNMENT);
-    return bytes <= KERNEL_MAX_SHARED_BYTES;
+    return bytes <= KERNEL_V3DV_SHARED_BYTES;
 }
 
 void spirv_start_globals(struct spirv_reader *reader)

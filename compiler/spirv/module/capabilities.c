@@ -54,23 +54,23 @@ static const struct spirv_capability {
     { SpvCapabilityImageGatherExtended, 42 },
     { SpvCapabilityStorageImageExtendedFormats, 42 },
     { SpvCapabilityStorageImageReadWithoutFormat, 42 },
-    { SpvCapabilitySampledImageArrayDynamicIndexing, 42 },
-    { SpvCapabilityStorageImageArrayDynamicIndexing, 42 },
-    { SpvCapabilityUniformTexelBufferArrayDynamicIndexing, 42 },
-    { SpvCapabilityStorageTexelBufferArrayDynamicIndexing, 42 },
-    { SpvCapabilitySampledImageArrayNonUniformIndexing, 42 },
-    { SpvCapabilityStorageImageArrayNonUniformIndexing, 42 },
-    { SpvCapabilityUniformTexelBufferArrayNonUniformIndexing, 42 },
-    { SpvCapabilityStorageTexelBufferArrayNonUniformIndexing, 42 },
+    { SpvCapabilitySampledImageArrayDynamicIndexing, NEVER },
+    { SpvCapabilityStorageImageArrayDynamicIndexing, NEVER },
+    { SpvCapabilityUniformTexelBufferArrayDynamicIndexing, NEVER },
+    { SpvCapabilityStorageTexelBufferArrayDynamicIndexing, NEVER },
+    { SpvCapabilitySampledImageArrayNonUniformIndexing, NEVER },
+    { SpvCapabilityStorageImageArrayNonUniformIndexing, NEVER },
+    { SpvCapabilityUniformTexelBufferArrayNonUniformIndexing, NEVER },
+    { SpvCapabilityStorageTexelBufferArrayNonUniformIndexing, NEVER },
     { SpvCapabilityInputAttachment, 42 },
     { SpvCapabilityGeometry, 42 },
     { SpvCapabilityGeometryPointSize, 42 },
-    { SpvCapabilityShaderLayer, 42 },
+    { SpvCapabilityShaderLayer, NEVER },
     { SpvCapabilityClipDistance, 42 },
     { SpvCapabilitySampleRateShading, 42 },
     { SpvCapabilityInterpolationFunction, 42 },
     { SpvCapabilityDerivativeControl, 42 },
-    { SpvCapabilityDrawParameters, 42 },
+    { SpvCapabilityDrawParameters, NEVER },
     { SpvCapabilityDemoteToHelperInvocation, 42 },
     { SpvCapabilityFloat16, NEVER },
     { SpvCapabilityFloat64, NEVER },
@@ -106,6 +106,24 @@ void spirv_read_capability(struct spirv_reader *reader)
             return;
     LIST_PUSH(reader->scratch, &reader->capabilities, number);
     reader->declares_unsupported |= !find_supported(number);
+}
+
+void spirv_list_capabilities_beyond_v3dv(const struct spirv_reader *reader, struct text *needs)
+{
+    for (uint32_t i = 0; i < reader->capabilities.count && needs->bytes.count < ERROR_MESSAGE_BYTES; i++) {
+        const uint32_t number = reader->capabilities.items[i];
+        const struct spirv_capability *known = find_supported(number);
+        const char *name = spirv_name(NAME_CAPABILITY, number);
+        if (known && known->in_v3dv <= reader->input->options->version)
+            continue;
+        text_printf(needs, "%sthe capability ", needs->bytes.count ? " and " : "");
+        if (name)
+            text_printf(needs, "%s", name);
+        else
+            text_printf(needs, "number %u", number);
+        if (known && known->in_v3dv != NEVER)
+            text_printf(needs, " (which v3dv has only on V3D 7.1)");
+    }
 }
 
 static void list_extensions(const struct spirv_reader *reader, struct text *text)

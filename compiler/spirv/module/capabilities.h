@@ -11,4 +11,8 @@ void spirv_read_capability(struct spirv_reader *reader);
 /* Adds what the module declares and we lack to an error of the kind ERROR_UNSUPPORTED. */
 void spirv_explain_refusal(struct spirv_reader *reader);
 
+/* Adds those that Mesa's driver lacks on this GPU, each after " and " unless it is the text's start. It refuses a
+ * module for declaring one, used or not. */
+void spirv_list_capabilities_beyond_v3dv(const struct spirv_reader *reader, struct text *needs);
+
 #endif
