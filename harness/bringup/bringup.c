@@ -2,6 +2,7 @@
 
 #include "hal/v3d/chip.h"
 #include "hal/v3d/inspect.h"
+#include "harness/bringup/frames.h"
 #include "harness/bringup/kernels.h"
 
 enum {
@@ -9,6 +10,9 @@ enum {
     RUNG_STORE = V3D_STEP_COUNT + BRING_UP_STORE,
     RUNG_BARRIER = V3D_STEP_COUNT + BRING_UP_BARRIER,
     RUNG_SPILL = V3D_STEP_COUNT + BRING_UP_SPILL,
+    RUNG_TEXTURE = V3D_STEP_COUNT + BRING_UP_TEXTURE,
+    RUNG_CLEAR,
+    RUNG_TRIANGLE,
     RUNG_COUNT,
 };
 
@@ -27,6 +31,9 @@ static const struct rung {
     [RUNG_STORE] = { "store", "running a kernel that stores 16 words", V3D_REGISTERS_ALL },
     [RUNG_BARRIER] = { "barrier", "exchanging values between four threads across a barrier", V3D_REGISTERS_JOB },
     [RUNG_SPILL] = { "spill", "spilling a register and filling it again", V3D_REGISTERS_JOB },
+    [RUNG_TEXTURE] = { "texture", "sampling a tiled image", V3D_REGISTERS_JOB },
+    [RUNG_CLEAR] = { "clear", "clearing a frame of four tiles, with no shader", V3D_REGISTERS_JOB },
+    [RUNG_TRIANGLE] = { "triangle", "drawing a triangle", V3D_REGISTERS_JOB },
 };
 
 /* From the known traps of docs/hardware/v3d.md. The first row that fits gives the cause; a zero field fits all. */
@@ -38,7 +45,7 @@ static const struct trap {
     const char *cause;
 } traps[] = {
     /* clang-format off */
-    { V3D_STEP_MAILBOX, RUNG_SPILL, .kind = ERROR_RULE,
+    { V3D_STEP_MAILBOX, RUNG_TRIANGLE, .kind = ERROR_RULE,
       .cause = "the model objects, so the fault is in qpurig's driver" },
     { V3D_STEP_MAILBOX, V3D_STEP_CLOCK, .kind = ERROR_TIMEOUT,
       .cause = "the firmware does not answer: its files on the card do not match, or arm_peri_high=1 has moved the mailbox" },
@@ -58,7 +65,7 @@ static const struct trap {
       .cause = "V3D is not at these addresses: this is another board or an emulator, or the peripherals were moved" },
     { V3D_STEP_MMU, V3D_STEP_MMU,
       .cause = "the MMU cannot reach memory: the master bridge is shut, or the clock has stopped" },
-    { RUNG_END, RUNG_SPILL, .symptom = "MMU fault",
+    { RUNG_END, RUNG_TRIANGLE, .symptom = "MMU fault",
       .cause = "V3D does not see the page table as the CPU wrote it, or reads further ahead than is known" },
     { RUNG_END, RUNG_END, QPU_V71,
       .cause = "no QPU starts if the power state machine has not run; and a stuck job outlives a warm reboot: cut the power" },
@@ -76,6 +83,22 @@ static const struct trap {
       .cause = "the barrier does not hold threads back, or one QPU does not see another's stores" },
     { RUNG_SPILL, RUNG_SPILL,
       .cause = "threads share scratch memory, as tidx is not 4 x QPU + thread, or the TMU config differs" },
+    { RUNG_TEXTURE, RUNG_TEXTURE, .kind = ERROR_TIMEOUT,
+      .cause = "the lookup never returns: the config words or the records are not as the hardware pages say" },
+    { RUNG_TEXTURE, RUNG_TEXTURE,
+      .cause = "the low byte is the texel's x, and the next x xor y: if they are wrong, the tiling is; else the record" },
+    { RUNG_CLEAR, RUNG_CLEAR, .kind = ERROR_TIMEOUT,
+      .cause = "a control list is stuck at the packet that CT0CA or CT1CA in the dump points to" },
+    { RUNG_CLEAR, RUNG_CLEAR, .symptom = "as before the job",
+      .cause = "the tile was not stored: the supertiles or the store packet are not as the hardware pages say" },
+    { RUNG_CLEAR, RUNG_CLEAR,
+      .cause = "the clear colour or the target's type is packed otherwise, or the dummy tile does not clear" },
+    { RUNG_TRIANGLE, RUNG_TRIANGLE, .kind = ERROR_TIMEOUT,
+      .cause = "a shader does not end: the shader record or the VPM's configuration differs on this revision" },
+    { RUNG_TRIANGLE, RUNG_TRIANGLE, .symptom = "the clear colour",
+      .cause = "the triangle was culled, clipped or misplaced: look at the attribute records and the viewport" },
+    { RUNG_TRIANGLE, RUNG_TRIANGLE,
+      .cause = "the screen coordinates have another scale, or the fragment's colour is written otherwise" },
     /* clang-format on */
 };
 
@@ -89,7 +112,7 @@ struct climb {
 
 uint32_t bring_up_rung_count(void)
 {
-    return RUNG_COUNT;
+    return RUNG_CLEAR;
 }
 
 static const char *rung_name(uint32_t rung)
@@ -142,6 +165,8 @@ static bool run_kernel(void *context, struct error *error)
     struct climb *climb = context;
     if (!climb->arena)
         climb->arena = arena_child(climb->parent);
+    if (climb->rung >= RUNG_CLEAR)
+        return bring_up_run_frame(climb->device, climb->rung == RUNG_TRIANGLE, climb->arena, error);
     return bring_up_run_kernel(climb->device, (enum bring_up_kernel)(climb->rung - V3D_STEP_COUNT), climb->arena,
                                error);
 }
@@ -225,7 +250,9 @@ bool bring_up_climb(struct harness_device *device, bool numbered, struct arena *
 {
     struct climb climb = { .device = device, .numbered = numbered, .parent = arena };
     device->up = true;
-    for (; climb.rung < RUNG_COUNT; climb.rung++) {
+    /* A board that hangs on a rung which many tests can do without must still be able to run them. */
+    const uint32_t end = numbered ? RUNG_CLEAR : RUNG_TEXTURE;
+    for (; climb.rung < end; climb.rung++) {
         if (device->up)
             device->up = climb_rung(&climb, error);
         else

@@ -2,12 +2,15 @@
 
 #include "qpu/assembly.h"
 #include "runtime/pool.h"
+#include "runtime/texture.h"
 
 enum {
     INVOCATIONS = 64,
     OUTPUT_WORDS = 2 * INVOCATIONS, /* with room for a batch too many to show */
     SCRATCH_BYTES = 64,             /* of one thread */
     LIMIT_US = 1000000,
+    RED_ONLY = 0x1,    /* in the first config word of a lookup */
+    WHOLE_WORDS = 0x1, /* in the second */
 };
 
 #define UNTOUCHED 0xa5a5a5a5u
@@ -69,18 +72,36 @@ static const char spill[] =
     "add tmuau, rf8, rf9; nop" SWITCH
     "nop; nop; ldtmu.rf7\n"
     STORE_AND_END;
+
+/* Invocation i samples the centre of texel (i, i). Its uniforms go on with 0.5, one over the side, and two config words. */
+static const char sample[] =
+    START
+    "itof rf9, rf4; nop; ldunifrf.rf10\n"
+    "fadd rf9, rf9, rf10; nop; ldunifrf.rf11\n"
+    "nop; fmul rf9, rf9, rf11\n"
+    "nop; nop; wrtmuc\n"
+    "nop; nop; wrtmuc\n"
+    "mov tmut, rf9; nop\n"
+    "mov tmub, 0; nop\n"
+    "mov tmuslod, rf9; nop" SWITCH
+    "nop; nop; ldtmu.rf7\n"
+    STORE_AND_END;
 /* clang-format on */
 
 static const struct ladder_kernel {
     const char *text;
     uint32_t invocations, stored_words;
     uint32_t partner; /* invocation i stores FIRST_VALUE + (i ^ partner) */
-    bool uses_scratch;
+    bool uses_scratch, uses_texture;
 } kernels[BRING_UP_KERNEL_COUNT] = {
     [BRING_UP_END] = { .text = only_end, .invocations = QPU_LANES },
     [BRING_UP_STORE] = { .text = START STORE_AND_END, .invocations = QPU_LANES, .stored_words = QPU_LANES },
     [BRING_UP_BARRIER] = { .text = exchange, .invocations = INVOCATIONS, .stored_words = INVOCATIONS, .partner = 48 },
     [BRING_UP_SPILL] = { .text = spill, .invocations = INVOCATIONS, .stored_words = INVOCATIONS, .uses_scratch = true },
+    [BRING_UP_TEXTURE] = { .text = sample,
+                           .invocations = INVOCATIONS,
+                           .stored_words = INVOCATIONS,
+                           .uses_texture = true },
 };
 
 static bool check_output(const struct ladder_kernel *kernel, const uint32_t *output, struct error *error)
@@ -91,6 +112,44 @@ static bool check_output(const struct ladder_kernel *kernel, const uint32_t *out
             return error_set(error, ERROR_DEVICE, "word %u of the output is 0x%08x%s, wanted 0x%08x", i, output[i],
                              output[i] == UNTOUCHED ? ", as before the job" : "", wanted);
     }
+    return true;
+}
+
+/* An image that is large enough for the deepest tiling, whose texel (x, y) is FIRST_VALUE + x + 256 (x ^ y). Gives the
+ * four uniforms with which `sample` reads it. */
+static bool make_texture(struct runtime_pool *pool, uint32_t uniforms[4], struct error *error)
+{
+    const struct runtime_image_shape shape = { .format = runtime_format_of_vector(1, 4, RUNTIME_UINT),
+                                               .dimension = DIMENSION_2D,
+                                               .width = INVOCATIONS,
+                                               .height = INVOCATIONS,
+                                               .depth = 1,
+                                               .layers = 1,
+                                               .levels = 1,
+                                               .samples = 1 };
+    struct runtime_image image = { 0 };
+    struct runtime_memory memory = { 0 };
+    struct runtime_texture texture = { 0 };
+    if (!runtime_image_plan(&shape, &image, error) ||
+        !runtime_pool_take(pool, "the image", RUNTIME_USE_READ_ONLY, image.bytes, &memory, error) ||
+        !runtime_texture_of_image(pool->device->identity->version, &image, memory.address, &(struct runtime_view){ 0 },
+                                  &texture, error))
+        return false;
+    for (uint32_t y = 0; y < shape.height; y++) {
+        uint32_t row[INVOCATIONS];
+        for (uint32_t x = 0; x < shape.width; x++)
+            row[x] = FIRST_VALUE + x + 256 * (x ^ y);
+        runtime_image_write_row(&image, memory.data, (struct runtime_row){ .y = y }, (const uint8_t *)row);
+    }
+    uint32_t records[2][RUNTIME_RECORD_WORDS], address = 0;
+    memcpy(records[0], texture.record, sizeof texture.record);
+    runtime_sampler_record(&(struct runtime_sampler){ 0 }, records[1]);
+    if (!runtime_pool_copy(pool, "the records", records, sizeof records, &address, error))
+        return false;
+    uniforms[0] = float_to_bits(0.5f);
+    uniforms[1] = float_to_bits(1.0f / INVOCATIONS);
+    uniforms[2] = address | RED_ONLY;
+    uniforms[3] = (address + RUNTIME_RECORD_BYTES) | WHOLE_WORDS;
     return true;
 }
 
@@ -115,9 +174,10 @@ bool bring_up_run_kernel(struct harness_device *device, enum bring_up_kernel ind
         return false;
     memset(output.data, UNTOUCHED & 0xff, output.bytes);
 
-    const uint32_t stream[] = { output.address, FIRST_VALUE, memory.address, WHOLE_QUADS, WHOLE_QUADS };
+    uint32_t stream[7] = { output.address, FIRST_VALUE, memory.address, WHOLE_QUADS, WHOLE_QUADS };
     struct runtime_job job = { .kind = RUNTIME_JOB_COMPUTE };
-    return runtime_pool_copy(&pool, "the uniforms", stream, sizeof stream, &launch.uniforms, error) &&
+    return (!kernel->uses_texture || make_texture(&pool, &stream[3], error)) &&
+           runtime_pool_copy(&pool, "the uniforms", stream, sizeof stream, &launch.uniforms, error) &&
            v3d_build_dispatch(identity, &launch, &job.compute, error) &&
            runtime_submit(&device->gpu, &job, LIMIT_US, error) &&
            check_output(kernel, (const uint32_t *)(void *)output.data, error);

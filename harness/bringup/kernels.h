@@ -9,6 +9,7 @@ enum bring_up_kernel {
     BRING_UP_STORE,
     BRING_UP_BARRIER,
     BRING_UP_SPILL,
+    BRING_UP_TEXTURE,
     BRING_UP_KERNEL_COUNT,
 };
 

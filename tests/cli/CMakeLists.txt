@@ -49,7 +49,20 @@ endfunction()
 
 qpurig_test_kernels(workloads ${PROJECT_SOURCE_DIR}/kernels/workloads/*.amber)
 qpurig_test_kernels(features ${PROJECT_SOURCE_DIR}/kernels/features/*.amber)
+qpurig_test_kernels(images ${PROJECT_SOURCE_DIR}/kernels/images/*.amber)
+qpurig_test_kernels(public_images ${QPURIG_SHARED}/kernels/public-images/*/*.amber)
 qpurig_test_kernels(public ${QPURIG_SHARED}/kernels/public/*/*.amber)
+
+# qpurig_test_stressed(NAME REGISTERS): a packed folder under the other allocator, and with few registers.
+function(qpurig_test_stressed name registers)
+    foreach(version 42 71)
+        set(run qpurig run --on host --fail-on-skip --v3d ${version} ${name}.suite)
+        qpurig_cli_test(${name}_graph_${version} NEEDS ${name} LABELS kernels COMMAND ${run} --ra graph)
+        qpurig_cli_test(${name}_spilling_${version} NEEDS ${name} LABELS kernels COMMAND ${run} --max-regs ${registers})
+    endforeach()
+endfunction()
+
+qpurig_test_stressed(images 12)
 
 # As a user has it, with only the recorded counts of Mesa.
 qpurig_cli_test(bench LABELS cli COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/ci/bench --part counts --part time

@@ -40,7 +40,7 @@ class Run(Case):
                                   self.write("good.amber", script()), status=1)
         self.assertEqual([line.startswith("ok") for line in verdicts(report)], [False] * 7 + [True])
         self.assertIn('buffer: "b"\n  index: 2\n  byte_offset: 8\n  wanted: 99\n  found: 13\n', report)
-        for message in ("typo.amber:7: 'stpe'", "module.amber: kernel module: ", "set 0 binding 0", "wild.amber:14: ",
+        for message in ("typo.amber:7: 'stpe'", "module.amber: kernel module: ", "set 0 binding 0", "wild.amber:7: invocation ",
                         "empty.job:1: wanted job", "noise.suite: not a suite"):
             self.assertIn(message, report)
         self.assertIn("Failed tests:  1-7", self.prove(report))
@@ -116,10 +116,10 @@ class Run(Case):
 
     def test_the_bring_up_ladder_comes_before_the_tests(self):
         report = self.run_on_host("--bring-up", "--tsv", "out.tsv", self.write("a.amber", PASSES))
-        self.assertRegex("\n".join(verdicts(report)), r"(?s)^ok 1 - \S*mailbox.*\nok 11 - a$")
+        self.assertRegex("\n".join(verdicts(report)), r"(?s)^ok 1 - \S*mailbox.*\nok 12 - a$")
         self.assertIn("Result: PASS", self.prove(report))
         self.assertEqual([row["test"] for row in rows(Path("out.tsv").read_text())], ["a"])
-        self.assertEqual(verdicts(self.run_on_host("--bring-up", "--resume-after", "11", "a.amber", "a.amber")), ["ok 12 - a"])
+        self.assertEqual(verdicts(self.run_on_host("--bring-up", "--resume-after", "12", "a.amber", "a.amber")), ["ok 13 - a"])
         report = self.run_on_host("--model-defect", "deadbeef", "a.amber", status=1)
         self.assertEqual(verdicts(report), ["not ok 1 - a"])
         self.assertRegex(report, "message: .*0xdeadbeef.*likely cause")

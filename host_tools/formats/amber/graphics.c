@@ -9,7 +9,6 @@ enum {
 
 void amber_start_graphics(struct amber_pipeline *pipeline)
 {
-    pipeline->graphics = true;
     pipeline->drawing = (struct test_drawing){ .width = DEFAULT_FRAME_SIDE,
                                                .height = DEFAULT_FRAME_SIDE,
                                                .depth_buffer = TEST_NO_BUFFER,
@@ -33,8 +32,6 @@ bool amber_read_attachment(struct amber_parser *parser, struct amber_pipeline *p
 {
     const struct test_buffer *attached = &parser->test->buffers.items[buffer];
     struct test_drawing *drawing = &pipeline->drawing;
-    if (!pipeline->graphics)
-        return scan_fail(&parser->scanner, ERROR_INVALID, "only a graphics pipeline has attachments");
     if (!attached->image.format || attached->image.format->channels->depth != word_is(use, "depth_stencil"))
         return scan_fail(&parser->scanner, ERROR_INVALID, "buffer %s has no format for a " WORD_FORMAT " attachment",
                          attached->name, WORD_ARGUMENTS(use));

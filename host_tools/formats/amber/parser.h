@@ -40,7 +40,7 @@ struct amber_pipeline {
     uint32_t line, inherited_bindings;
     struct test_shader compute; /* its `entry` is NULL until a shader is attached */
 
-    bool graphics; /* then the rest counts, and `compute` does not */
+    bool graphics; /* then `shaders` count, and `compute` does not */
     struct test_shader shaders[TEST_STAGES];
     struct test_drawing drawing;
     uint32_t target_levels[GRAPHICS_MAX_TARGETS];

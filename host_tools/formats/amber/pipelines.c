@@ -124,9 +124,8 @@ static bool read_pipeline_line(struct amber_parser *parser, struct amber_pipelin
                    WORD_ARGUMENTS(keyword));
         return read_inner_block(parser, word_string(keyword, parser->arena), read_ignored_word);
     }
-    if (pipeline->graphics)
-        return amber_read_graphics_line(parser, keyword, pipeline);
-    return scan_fail_wanting(&parser->scanner, "ATTACH, BIND or END", keyword);
+    /* Google's Amber takes these in a compute pipeline too, where they only give the attachments a size. */
+    return amber_read_graphics_line(parser, keyword, pipeline);
 }
 
 static bool read_pipeline_body(struct amber_parser *parser, struct amber_pipeline *pipeline)
@@ -141,7 +140,7 @@ static bool read_pipeline_body(struct amber_parser *parser, struct amber_pipelin
     if (pipeline->graphics ? pipeline->shaders[TEST_VERTEX].module == TEST_NO_MODULE : !pipeline->compute.entry)
         return scan_fail(&opening, ERROR_INVALID, "pipeline %s has no %sshader; it needs an ATTACH",
                          pipeline->bound.name, pipeline->graphics ? "vertex " : "");
-    if (pipeline->graphics && !amber_close_graphics(parser, pipeline))
+    if (!amber_close_graphics(parser, pipeline))
         return false;
     LIST_PUSH(parser->arena, &parser->pipelines, *pipeline);
     return true;
@@ -156,8 +155,8 @@ bool amber_read_pipeline(struct amber_parser *parser)
     if (!word_is_among(type, "compute graphics"))
         return scan_fail_wanting(&parser->scanner, "a type of pipeline, such as compute", type);
     struct amber_pipeline pipeline = { .bound.push_buffer = TEST_NO_BUFFER };
-    if (word_is(type, "graphics"))
-        amber_start_graphics(&pipeline);
+    pipeline.graphics = word_is(type, "graphics");
+    amber_start_graphics(&pipeline);
     return amber_read_new_name(parser, &parser->pipeline_names, &pipeline.bound.name) &&
            read_pipeline_body(parser, &pipeline);
 }
