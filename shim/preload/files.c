@@ -117,6 +117,27 @@ static const struct wire_node *node_of(int descriptor, const char *path, dev_t d
 STAT_FAMILY()
 STAT_FAMILY(64)
 
+/* What a program calls instead if it was built against a glibc before 2.33, as those from conda and PyPI are. */
+#define OLD_STAT(name, parameters, call)                                                                               \
+    int name parameters;                                                                                               \
+    PRELOAD_EXPORT int name parameters                                                                                 \
+    {                                                                                                                  \
+        (void)layout;                                                                                                  \
+        return call;                                                                                                   \
+    }
+
+#define OLD_STAT_FAMILY(suffix)                                                                                        \
+    OLD_STAT(__xstat##suffix, (int layout, const char *path, struct stat##suffix *status), stat##suffix(path, status)) \
+    OLD_STAT(__lxstat##suffix, (int layout, const char *path, struct stat##suffix *status),                            \
+             lstat##suffix(path, status))                                                                              \
+    OLD_STAT(__fxstat##suffix, (int layout, int descriptor, struct stat##suffix *status),                              \
+             fstat##suffix(descriptor, status))                                                                        \
+    OLD_STAT(__fxstatat##suffix, (int layout, int folder, const char *path, struct stat##suffix *status, int flags),   \
+             fstatat##suffix(folder, path, status, flags))
+
+OLD_STAT_FAMILY()
+OLD_STAT_FAMILY(64)
+
 static int finish_statx(int result, int descriptor, const char *path, struct statx *status)
 {
     if (result != 0 || !S_ISSOCK(status->stx_mode))
@@ -145,6 +166,16 @@ MIRRORING(char *, __realpath_chk, (const char *path, char *resolved, size_t room
           finish_realpath(next(path, resolved, room)))
 
 MIRRORING(DIR *, opendir, (const char *path), next(path))
+#define SCANDIR(suffix)                                                                                                \
+    MIRRORING(int, scandir##suffix,                                                                                    \
+              (const char *path, struct dirent##suffix ***list, int (*keep)(const struct dirent##suffix *),            \
+               int (*order)(const struct dirent##suffix **, const struct dirent##suffix **)),                          \
+              next(path, list, keep, order))
+
+SCANDIR()
+SCANDIR(64)
+
+MIRRORING(int, chdir, (const char *path), next(path))
 MIRRORING(int, access, (const char *path, int mode), next(path, mode))
 MIRRORING(int, faccessat, (int folder, const char *path, int mode, int flags), next(folder, path, mode, flags))
 MIRRORING(ssize_t, readlink, (const char *path, char *target, size_t bytes), next(path, target, bytes))

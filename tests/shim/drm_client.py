@@ -127,6 +127,14 @@ class Clean(Case):
         self.assertEqual(ctypes.string_at(name), b"v3d")
         self.assertEqual(self.device.call(GET_CAP, "QQ", 0x14, 7)[1], 0)
 
+    def test_older_and_indirect_ways_lead_there_too(self):
+        status, library = ctypes.create_string_buffer(256), ctypes.CDLL(None)
+        self.assertEqual(library["__xstat64"](1, NODE.encode(), status), 0)
+        self.assertIn(struct.pack("<Q", os.makedev(226, 128)), status.raw)
+        self.assertEqual(library.scandir(b"/dev/dri/by-path", status, None, None), 4)
+        folder = os.open("/dev/dri", os.O_RDONLY)
+        self.assertEqual(os.fstat(os.open("card0", os.O_RDWR, dir_fd=folder)).st_rdev, os.makedev(226, 0))
+
     def test_only_this_boards_link_exists(self):
         links = [f"/dev/dri/by-path/platform-{address}.v3d-card" for address in ("fec00000", "1002000000")]
         ours, other = links if VERSION == 42 else reversed(links)
