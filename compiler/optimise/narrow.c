@@ -57,6 +57,11 @@ static ir_value joined_value(struct rewriter *rewriter, const ir_value parts[4],
         const ir_value part = mapped_operand(rewriter, parts[byte], 1);
         if (byte == 2 && size == 2 && op_of(builder, word) == IR_PACK_HALVES && op_of(builder, part) == IR_PACK_HALVES)
             return emit_binary(builder, IR_PACK_HALVES, operand_of(builder, word, 0), operand_of(builder, part, 0));
+        ir_value low, high;
+        uint32_t mask, count;
+        if (byte == 2 && size == 2 && match_with_constant(builder, word, IR_AND, &low, &mask) && mask == 0xffff &&
+            match_with_constant(builder, part, IR_SHIFT_RIGHT, &high, &count) && count == 16 && low == high)
+            return low; /* the two halves of one word */
         const ir_value bits = byte + size == 4 ? part : emit_with_constant(builder, IR_AND, part, (1u << 8 * size) - 1);
         word = emit_binary(builder, IR_ADD, word, emit_with_constant(builder, IR_SHIFT_LEFT, bits, 8 * byte));
     }

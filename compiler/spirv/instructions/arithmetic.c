@@ -2,19 +2,18 @@
 #include "compiler/spirv/instructions/componentwise.h"
 #include "compiler/spirv/instructions/families.h"
 #include "compiler/spirv/numbers/bits.h"
+#include "compiler/spirv/numbers/wide_bits.h"
 
-enum {
-    INFINITY_BITS = 0x7f800000
-};
+#include <math.h>
 
-static ir_value negate(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair negate(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return binary(reader, IR_SUBTRACT, reader->zero, x[0]);
+    return spirv_binary(reader, IR_SUBTRACT, spirv_integer_like(reader, x[0], 0), x[0]);
 }
 
-static ir_value complement(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair complement(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return with_integer(reader, IR_XOR, x[0], UINT32_MAX);
+    return spirv_binary(reader, IR_XOR, x[0], spirv_integer_like(reader, x[0], -1));
 }
 
 static ir_value logical_not(struct spirv_reader *reader, const ir_value *x)
@@ -37,43 +36,54 @@ static ir_value signed_modulo(struct spirv_reader *reader, const ir_value *x)
     return binary(reader, IR_ADD, remainder, correction);
 }
 
-static ir_value divide(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair wide_signed_modulo(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return float_divide(reader, x[0], x[1]);
+    const struct spirv_pair remainder = spirv_binary(reader, IR_REMAINDER_SIGNED, x[0], x[1]);
+    const ir_value none = with_integer(reader, IR_EQUAL, binary(reader, IR_OR, remainder.low, remainder.high), 0);
+    const ir_value opposed =
+        with_integer(reader, IR_SHIFT_RIGHT, binary(reader, IR_XOR, remainder.high, x[1].high), 31);
+    const struct spirv_pair corrected = spirv_binary(reader, IR_ADD, remainder, x[1]);
+    return spirv_choose(reader, binary(reader, IR_AND, opposed, negation(reader, none)), corrected, remainder);
 }
 
-static ir_value remainder_after(struct spirv_reader *reader, enum ir_op rounding, const ir_value *x)
+static struct spirv_pair divide(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    const ir_value quotient = unary(reader, rounding, divide(reader, x));
-    return float_subtract(reader, x[0], float_multiply(reader, x[1], quotient));
+    return spirv_quotient(reader, x[0], x[1]);
 }
 
-static ir_value float_remainder(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair remainder_after(struct spirv_reader *reader, enum ir_op rounding, const struct spirv_pair *x)
+{
+    const struct spirv_pair quotient = spirv_unary(reader, rounding, divide(reader, x));
+    return difference_of(reader, x[0], product_of(reader, x[1], quotient));
+}
+
+static struct spirv_pair float_remainder(struct spirv_reader *reader, const struct spirv_pair *x)
 {
     return remainder_after(reader, IR_FLOAT_TRUNCATE, x);
 }
 
-static ir_value float_modulo(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair float_modulo(struct spirv_reader *reader, const struct spirv_pair *x)
 {
     return remainder_after(reader, IR_FLOAT_FLOOR, x);
 }
 
-static ir_value is_number(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair is_number(struct spirv_reader *reader, const struct spirv_pair *x)
 {
     reader->builder.flags = IR_EXACT;
-    return binary(reader, IR_FLOAT_EQUAL, x[0], x[0]);
+    return spirv_binary(reader, IR_FLOAT_EQUAL, x[0], x[0]);
 }
 
-static ir_value is_infinite(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair is_infinite(struct spirv_reader *reader, const struct spirv_pair *x)
 {
     reader->builder.flags = IR_EXACT;
-    return with_integer(reader, IR_FLOAT_EQUAL, unary(reader, IR_FLOAT_ABSOLUTE, x[0]), INFINITY_BITS);
+    const struct spirv_pair magnitude = spirv_unary(reader, IR_FLOAT_ABSOLUTE, x[0]);
+    return spirv_binary(reader, IR_FLOAT_EQUAL, magnitude, spirv_real_like(reader, x[0], INFINITY));
 }
 
-static ir_value less_or_greater(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair less_or_greater(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    const ir_value less = binary(reader, IR_FLOAT_LESS, x[0], x[1]);
-    return binary(reader, IR_OR, less, binary(reader, IR_FLOAT_LESS, x[1], x[0]));
+    const ir_value less = holds(reader, IR_FLOAT_LESS, x[0], x[1]);
+    return one_word(binary(reader, IR_OR, less, holds(reader, IR_FLOAT_LESS, x[1], x[0])));
 }
 
 /* What is too small for a normal half becomes a zero of its sign. */
@@ -87,7 +97,7 @@ static ir_value quantize(struct spirv_reader *reader, const ir_value *x)
 
 static const struct spirv_componentwise rows[] = {
     [SpvOpQuantizeToF16] = { "ff", .expand = quantize },
-    [SpvOpSNegate] = { "ii", .expand = negate },
+    [SpvOpSNegate] = { "ii", .general = negate },
     [SpvOpFNegate] = { "ff", .op = IR_FLOAT_NEGATE },
     [SpvOpIAdd] = { "iii", .op = IR_ADD },
     [SpvOpFAdd] = { "fff", .op = IR_FLOAT_ADD },
@@ -96,16 +106,16 @@ static const struct spirv_componentwise rows[] = {
     [SpvOpIMul] = { "iii", .op = IR_MULTIPLY },
     [SpvOpFMul] = { "fff", .op = IR_FLOAT_MULTIPLY },
     [SpvOpUDiv] = { "iii", .op = IR_DIVIDE },
-    [SpvOpSDiv] = { "iii", .op = IR_DIVIDE_SIGNED },
-    [SpvOpFDiv] = { "fff", .expand = divide },
+    [SpvOpSDiv] = { "iss", .op = IR_DIVIDE_SIGNED },
+    [SpvOpFDiv] = { "fff", .general = divide },
     [SpvOpUMod] = { "iii", .op = IR_REMAINDER },
-    [SpvOpSRem] = { "iii", .op = IR_REMAINDER_SIGNED },
-    [SpvOpSMod] = { "iii", .expand = signed_modulo },
-    [SpvOpFRem] = { "fff", .expand = float_remainder },
-    [SpvOpFMod] = { "fff", .expand = float_modulo },
+    [SpvOpSRem] = { "iss", .op = IR_REMAINDER_SIGNED },
+    [SpvOpSMod] = { "iss", .expand = signed_modulo, .general = wide_signed_modulo },
+    [SpvOpFRem] = { "fff", .general = float_remainder },
+    [SpvOpFMod] = { "fff", .general = float_modulo },
     [SpvOpVectorTimesScalar] = { "ffF", .op = IR_FLOAT_MULTIPLY },
-    [SpvOpIsNan] = { "bf", .expand = is_number, .form = FORM_NEGATED },
-    [SpvOpIsInf] = { "bf", .expand = is_infinite },
+    [SpvOpIsNan] = { "bf", .general = is_number, .form = FORM_NEGATED },
+    [SpvOpIsInf] = { "bf", .general = is_infinite },
     [SpvOpLogicalEqual] = { "bbb", .op = IR_XOR, .form = FORM_NEGATED },
     [SpvOpLogicalNotEqual] = { "bbb", .op = IR_XOR },
     [SpvOpLogicalOr] = { "bbb", .op = IR_OR },
@@ -114,16 +124,16 @@ static const struct spirv_componentwise rows[] = {
     [SpvOpIEqual] = { "bii", .op = IR_EQUAL },
     [SpvOpINotEqual] = { "bii", .op = IR_EQUAL, .form = FORM_NEGATED },
     [SpvOpUGreaterThan] = { "bii", .op = IR_LESS_UNSIGNED, .form = FORM_SWAPPED },
-    [SpvOpSGreaterThan] = { "bii", .op = IR_LESS_SIGNED, .form = FORM_SWAPPED },
+    [SpvOpSGreaterThan] = { "bss", .op = IR_LESS_SIGNED, .form = FORM_SWAPPED },
     [SpvOpUGreaterThanEqual] = { "bii", .op = IR_LESS_UNSIGNED, .form = FORM_NEGATED },
-    [SpvOpSGreaterThanEqual] = { "bii", .op = IR_LESS_SIGNED, .form = FORM_NEGATED },
+    [SpvOpSGreaterThanEqual] = { "bss", .op = IR_LESS_SIGNED, .form = FORM_NEGATED },
     [SpvOpULessThan] = { "bii", .op = IR_LESS_UNSIGNED },
-    [SpvOpSLessThan] = { "bii", .op = IR_LESS_SIGNED },
+    [SpvOpSLessThan] = { "bss", .op = IR_LESS_SIGNED },
     [SpvOpULessThanEqual] = { "bii", .op = IR_LESS_UNSIGNED, .form = FORM_SWAPPED | FORM_NEGATED },
-    [SpvOpSLessThanEqual] = { "bii", .op = IR_LESS_SIGNED, .form = FORM_SWAPPED | FORM_NEGATED },
+    [SpvOpSLessThanEqual] = { "bss", .op = IR_LESS_SIGNED, .form = FORM_SWAPPED | FORM_NEGATED },
     [SpvOpFOrdEqual] = { "bff", .op = IR_FLOAT_EQUAL },
-    [SpvOpFUnordEqual] = { "bff", .expand = less_or_greater, .form = FORM_NEGATED },
-    [SpvOpFOrdNotEqual] = { "bff", .expand = less_or_greater },
+    [SpvOpFUnordEqual] = { "bff", .general = less_or_greater, .form = FORM_NEGATED },
+    [SpvOpFOrdNotEqual] = { "bff", .general = less_or_greater },
     [SpvOpFUnordNotEqual] = { "bff", .op = IR_FLOAT_EQUAL, .form = FORM_NEGATED },
     [SpvOpFOrdLessThan] = { "bff", .op = IR_FLOAT_LESS },
     [SpvOpFUnordLessThan] = { "bff", .op = IR_FLOAT_LESS_EQUAL, .form = FORM_SWAPPED | FORM_NEGATED },
@@ -133,18 +143,21 @@ static const struct spirv_componentwise rows[] = {
     [SpvOpFUnordLessThanEqual] = { "bff", .op = IR_FLOAT_LESS, .form = FORM_SWAPPED | FORM_NEGATED },
     [SpvOpFOrdGreaterThanEqual] = { "bff", .op = IR_FLOAT_LESS_EQUAL, .form = FORM_SWAPPED },
     [SpvOpFUnordGreaterThanEqual] = { "bff", .op = IR_FLOAT_LESS, .form = FORM_NEGATED },
-    [SpvOpShiftRightLogical] = { "iii", .op = IR_SHIFT_RIGHT },
-    [SpvOpShiftRightArithmetic] = { "iii", .op = IR_SHIFT_RIGHT_SIGNED },
-    [SpvOpShiftLeftLogical] = { "iii", .op = IR_SHIFT_LEFT },
+    [SpvOpShiftRightLogical] = { "iin", .op = IR_SHIFT_RIGHT },
+    [SpvOpShiftRightArithmetic] = { "isn", .op = IR_SHIFT_RIGHT_SIGNED },
+    [SpvOpShiftLeftLogical] = { "iin", .op = IR_SHIFT_LEFT },
     [SpvOpBitwiseOr] = { "iii", .op = IR_OR },
     [SpvOpBitwiseXor] = { "iii", .op = IR_XOR },
     [SpvOpBitwiseAnd] = { "iii", .op = IR_AND },
-    [SpvOpNot] = { "ii", .expand = complement },
-    [SpvOpBitFieldInsert] = { "iiiII", .expand = spirv_insert_field },
-    [SpvOpBitFieldSExtract] = { "iiII", .expand = spirv_extract_signed_field },
-    [SpvOpBitFieldUExtract] = { "iiII", .expand = spirv_extract_unsigned_field },
-    [SpvOpBitReverse] = { "ii", .expand = spirv_reverse_bits },
-    [SpvOpBitCount] = { "ii", .expand = spirv_count_bits },
+    [SpvOpNot] = { "ii", .general = complement },
+    [SpvOpBitFieldInsert] = { "iiiNN", .expand = spirv_insert_field, .general = spirv_wide_insert_field },
+    [SpvOpBitFieldSExtract] = { "iiNN", .expand = spirv_extract_signed_field,
+                                .general = spirv_wide_extract_signed_field },
+    [SpvOpBitFieldUExtract] = { "iiNN", .expand = spirv_extract_unsigned_field,
+                                .general = spirv_wide_extract_unsigned_field },
+    [SpvOpBitReverse] = { "ii", .expand = spirv_reverse_bits, .general = spirv_wide_reverse_bits,
+                          .form = FORM_FROM_TOP },
+    [SpvOpBitCount] = { "ni", .expand = spirv_count_bits, .general = spirv_wide_count_bits },
 };
 
 bool spirv_arithmetic(struct spirv_reader *reader)

@@ -1,7 +1,10 @@
 /* Conversions between types, and GLSL.std.450's packing of vectors into words. */
 #include "compiler/spirv/core/decorations.h"
 #include "compiler/spirv/instructions/families.h"
+#include "compiler/spirv/memory/pointer_values.h"
 #include "compiler/spirv/numbers/bits.h"
+#include "compiler/spirv/numbers/scalars.h"
+#include "compiler/spirv/values/halves.h"
 #include "compiler/spirv/values/values.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
@@ -24,18 +27,21 @@ static const struct spirv_conversion conversions[] = {
 };
 
 /* The hardware rounds to nearest; where that went the wrong way, the neighbouring bit pattern is the answer. */
-static ir_value to_half(struct spirv_reader *reader, ir_value value)
+static ir_value to_half(struct spirv_reader *reader, struct spirv_pair value)
 {
     uint32_t mode = SpvFPRoundingModeRTE;
     spirv_decorated(reader, word(reader, 2), SpvDecorationFPRoundingMode, &mode);
-    const ir_value half = binary(reader, IR_PACK_HALVES, value, reader->zero);
+    const ir_value half =
+        value.high ? spirv_double_to_half(reader, value) : binary(reader, IR_PACK_HALVES, value.low, reader->zero);
     if (mode == SpvFPRoundingModeRTE)
         return half;
     if (mode != SpvFPRoundingModeRTZ)
         spirv_fail(reader, ERROR_UNSUPPORTED, "of the rounding modes, only RTE and RTZ are supported");
     reader->builder.flags = IR_EXACT;
     const ir_value rounded = unary(reader, IR_FLOAT_ABSOLUTE, unary(reader, IR_UNPACK_LOW_HALF, half));
-    const ir_value grew = binary(reader, IR_FLOAT_LESS, unary(reader, IR_FLOAT_ABSOLUTE, value), rounded);
+    const struct spirv_pair exact = spirv_unary(reader, IR_FLOAT_ABSOLUTE, value);
+    const ir_value grew =
+        holds(reader, IR_FLOAT_LESS, exact, spirv_convert_float(reader, one_word(rounded), value.high));
     return binary(reader, IR_SUBTRACT, half, grew);
 }
 
@@ -46,32 +52,62 @@ static struct spirv_value numbers_operand(struct spirv_reader *reader)
     if (!is_scalar_or_vector(value.type) || !is_scalar_or_vector(type) || value.type->scalar == TYPE_BOOL ||
         type->scalar == TYPE_BOOL)
         INVALID(reader, "its operand and result must be numbers or vectors of them");
-    if (value.type->bytes == WIDE_BYTES || type->bytes == WIDE_BYTES)
-        spirv_fail(reader, ERROR_UNSUPPORTED, "it is not supported on scalars of 64 bits");
+
     return value;
+}
+
+/* Gives a widened scalar of `type`, except that a double stays one on its way to a half, so as to be rounded once. */
+static struct spirv_pair convert_scalar(struct spirv_reader *reader, const struct spirv_conversion *conversion,
+                                        struct spirv_pair x, const struct spirv_type *type)
+{
+    const bool to_wide = type->bytes == WIDE_BYTES;
+    if (conversion->op == IR_NOP && conversion->to == TYPE_INTEGER)
+        return spirv_resize(reader, x, type, conversion->from_signed);
+    if (conversion->op == IR_NOP)
+        return is_half(type) ? x : spirv_convert_float(reader, x, to_wide);
+    if (!x.high && !to_wide)
+        return spirv_unary(reader, conversion->op, x);
+    if (conversion->to == TYPE_INTEGER)
+        return spirv_resize(reader, x.high ? spirv_double_to_long(reader, x) : spirv_long_from_float(reader, x.low),
+                            type, false);
+    if (!to_wide)
+        return one_word(spirv_float_from_long(reader, x, conversion->from_signed));
+    return spirv_double_from_long(reader, spirv_resize(reader, x, type, conversion->from_signed),
+                                  conversion->from_signed);
 }
 
 static void convert(struct spirv_reader *reader, const struct spirv_conversion *conversion)
 {
     const struct spirv_value value = numbers_operand(reader);
     const struct spirv_type *type = result_type(reader);
-    if (value.type->scalar != conversion->from || type->scalar != conversion->to || value.type->words != type->words)
+    const uint32_t count = scalar_count(type);
+    if (value.type->scalar != conversion->from || type->scalar != conversion->to || scalar_count(value.type) != count)
         INVALID(reader, "it cannot convert between these types");
     ir_value *words = spirv_new_words(reader, type);
-    for (uint32_t i = 0; i < type->words; i++) {
-        ir_value x = value.words[i];
-        if (conversion->from_signed)
-            x = spirv_extract_part(reader, x, value.type->bytes, 0, true);
-        else if (conversion->from == TYPE_FLOAT && value.type->bytes < WORD_BYTES)
-            x = unary(reader, IR_UNPACK_LOW_HALF, x);
-        if (conversion->op != IR_NOP)
-            x = unary(reader, conversion->op, x);
-        if (type->bytes < WORD_BYTES)
-            x = conversion->to == TYPE_FLOAT ? to_half(reader, x)
-                                             : spirv_extract_part(reader, x, type->bytes, 0, false);
-        words[i] = x;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct spirv_pair x =
+            convert_scalar(reader, conversion, spirv_widen(reader, value, i, conversion->from_signed), type);
+        if (type->bytes == WIDE_BYTES) {
+            words[2 * i] = x.low;
+            words[2 * i + 1] = x.high;
+        } else {
+            words[i] = is_half(type) ? to_half(reader, x) : spirv_extract_part(reader, x.low, type->bytes, 0, false);
+        }
     }
     set_result(reader, words);
+}
+
+/* Between a buffer address and an integer of any width. */
+static void convert_address(struct spirv_reader *reader)
+{
+    const struct spirv_value value = spirv_any_operand(reader, FIRST_OPERAND);
+    const struct spirv_type *type = result_type(reader);
+    const bool to_pointer = opcode(reader) == SpvOpConvertUToPtr;
+    spirv_require_numbers(reader, to_pointer ? value.type : type, TYPE_INTEGER, 1);
+    if ((to_pointer ? type : value.type)->storage_class != SpvStorageClassPhysicalStorageBuffer)
+        INVALID(reader, "its pointer is not a buffer address");
+    const struct spirv_pair address = spirv_resize(reader, spirv_widen(reader, value, 0, false), type, false);
+    set_result(reader, spirv_narrow(reader, type, &address));
 }
 
 /* Each part has no bits beyond its `bytes`. */
@@ -83,23 +119,42 @@ static ir_value join_parts(struct spirv_reader *reader, const ir_value *parts, u
     return joined;
 }
 
+static bool has_bits(const struct spirv_type *type)
+{
+    return is_scalar_or_vector(type) ? type->scalar != TYPE_BOOL
+                                     : type->storage_class == SpvStorageClassPhysicalStorageBuffer;
+}
+
 static void bitcast(struct spirv_reader *reader)
 {
-    const struct spirv_value value = numbers_operand(reader);
+    const struct spirv_value value = spirv_any_operand(reader, FIRST_OPERAND);
     const struct spirv_type *type = result_type(reader);
-    const uint32_t from = value.type->bytes;
-    const uint32_t to = type->bytes;
+    if (!has_bits(value.type) || !has_bits(type))
+        INVALID(reader, "its operand and result must be numbers, vectors of them or buffer addresses");
+    const uint32_t from = min_u32(value.type->bytes, WORD_BYTES);
+    const uint32_t to = min_u32(type->bytes, WORD_BYTES);
     if (value.type->words * from != type->words * to)
         INVALID(reader, "its operand and result differ in size");
     ir_value *words = spirv_new_words(reader, type);
-    for (uint32_t i = 0; i < type->words; i++)
-        words[i] = to >= from ? join_parts(reader, value.words + i * (to / from), to / from, from)
-                              : spirv_extract_part(reader, value.words[i * to / from], to, i % (from / to), false);
+    for (uint32_t i = 0; i < type->words; i++) {
+        if (from == to)
+            words[i] = value.words[i];
+        else if (from > to)
+            words[i] = spirv_extract_part(reader, value.words[i * to / from], to, i % (from / to), false);
+        else if (is_half(value.type))
+            words[i] = spirv_join_halves(reader, value.words[2 * i], value.words[2 * i + 1]);
+        else
+            words[i] = join_parts(reader, value.words + i * (to / from), to / from, from);
+    }
     set_result(reader, words);
 }
 
 bool spirv_conversion(struct spirv_reader *reader)
 {
+    if (opcode(reader) == SpvOpConvertUToPtr || opcode(reader) == SpvOpConvertPtrToU) {
+        convert_address(reader);
+        return true;
+    }
     if (opcode(reader) == SpvOpBitcast) {
         bitcast(reader);
         return true;
@@ -164,6 +219,13 @@ static void unpack_normalised(struct spirv_reader *reader, const struct spirv_no
 bool spirv_glsl_packing(struct spirv_reader *reader)
 {
     const uint32_t number = word(reader, GLSL_NUMBER);
+    if (number == GLSLstd450PackDouble2x32 || number == GLSLstd450UnpackDouble2x32) {
+        const struct spirv_value value = operand(reader, FIRST_GLSL_OPERAND);
+        if (value.type->words != 2 || result_type(reader)->words != 2)
+            INVALID(reader, "its operand and result must have 64 bits");
+        set_result(reader, value.words);
+        return true;
+    }
     if (number == GLSLstd450PackHalf2x16) {
         const ir_value *pair = spirv_vector_operand(reader, FIRST_GLSL_OPERAND, TYPE_FLOAT, 2);
         spirv_set_scalar_result(reader, TYPE_INTEGER, binary(reader, IR_PACK_HALVES, pair[0], pair[1]));

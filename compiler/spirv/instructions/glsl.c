@@ -4,6 +4,7 @@
 #include "compiler/spirv/memory/access.h"
 #include "compiler/spirv/numbers/bits.h"
 #include "compiler/spirv/numbers/elementary.h"
+#include "compiler/spirv/numbers/wide_bits.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -13,25 +14,29 @@ enum {
     EXPONENT_MASK = 0x7f800000,
 };
 
-static ir_value integer_absolute(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair integer_absolute(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return binary(reader, IR_MAX_SIGNED, x[0], binary(reader, IR_SUBTRACT, reader->zero, x[0]));
+    const struct spirv_pair negated = spirv_binary(reader, IR_SUBTRACT, spirv_integer_like(reader, x[0], 0), x[0]);
+    return spirv_binary(reader, IR_MAX_SIGNED, x[0], negated);
 }
 
-static ir_value float_sign(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair float_sign(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    const ir_value zero = binary(reader, IR_FLOAT_EQUAL, x[0], reader->zero);
-    return choose(reader, zero, x[0], spirv_with_sign(reader, real(reader, 1.0f), x[0]));
+    const ir_value zero = holds(reader, IR_FLOAT_EQUAL, x[0], spirv_real_like(reader, x[0], 0));
+    struct spirv_pair one = spirv_real_like(reader, x[0], 1);
+    *(one.high ? &one.high : &one.low) = spirv_with_sign(reader, top_word(one), top_word(x[0]));
+    return spirv_choose(reader, zero, x[0], one);
 }
 
-static ir_value integer_sign(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair integer_sign(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return with_integer(reader, IR_MIN_SIGNED, with_integer(reader, IR_MAX_SIGNED, x[0], UINT32_MAX), 1);
+    const struct spirv_pair raised = spirv_binary(reader, IR_MAX_SIGNED, x[0], spirv_integer_like(reader, x[0], -1));
+    return spirv_binary(reader, IR_MIN_SIGNED, raised, spirv_integer_like(reader, x[0], 1));
 }
 
-static ir_value fraction(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair fraction(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return float_subtract(reader, x[0], unary(reader, IR_FLOAT_FLOOR, x[0]));
+    return difference_of(reader, x[0], spirv_unary(reader, IR_FLOAT_FLOOR, x[0]));
 }
 
 static ir_value radians(struct spirv_reader *reader, const ir_value *x)
@@ -44,47 +49,50 @@ static ir_value degrees(struct spirv_reader *reader, const ir_value *x)
     return with_real(reader, IR_FLOAT_MULTIPLY, x[0], 57.2957795130823f);
 }
 
-static ir_value float_clamp(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair float_clamp(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return binary(reader, IR_FLOAT_MIN, binary(reader, IR_FLOAT_MAX, x[0], x[1]), x[2]);
+    return spirv_binary(reader, IR_FLOAT_MIN, spirv_binary(reader, IR_FLOAT_MAX, x[0], x[1]), x[2]);
 }
 
-static ir_value unsigned_clamp(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair unsigned_clamp(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return binary(reader, IR_MIN_UNSIGNED, binary(reader, IR_MAX_UNSIGNED, x[0], x[1]), x[2]);
+    return spirv_binary(reader, IR_MIN_UNSIGNED, spirv_binary(reader, IR_MAX_UNSIGNED, x[0], x[1]), x[2]);
 }
 
-static ir_value signed_clamp(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair signed_clamp(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return binary(reader, IR_MIN_SIGNED, binary(reader, IR_MAX_SIGNED, x[0], x[1]), x[2]);
+    return spirv_binary(reader, IR_MIN_SIGNED, spirv_binary(reader, IR_MAX_SIGNED, x[0], x[1]), x[2]);
 }
 
 /* Not x + (y - x) a, which is shorter but misses y at a = 1 when x is much the larger. */
-static ir_value mix(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair mix(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    const ir_value first = float_multiply(reader, x[0], float_subtract(reader, real(reader, 1.0f), x[2]));
-    return float_add(reader, first, float_multiply(reader, x[1], x[2]));
+    const struct spirv_pair first =
+        product_of(reader, x[0], difference_of(reader, spirv_real_like(reader, x[0], 1), x[2]));
+    return sum_of(reader, first, product_of(reader, x[1], x[2]));
 }
 
-static ir_value step(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair step(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    const ir_value below = binary(reader, IR_FLOAT_LESS, x[1], x[0]);
-    return choose(reader, below, reader->zero, real(reader, 1.0f));
+    const ir_value below = holds(reader, IR_FLOAT_LESS, x[1], x[0]);
+    const struct spirv_pair zero = spirv_real_like(reader, x[0], 0);
+    return spirv_choose(reader, below, zero, spirv_real_like(reader, x[0], 1));
 }
 
-static ir_value smooth_step(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair smooth_step(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    const ir_value width = float_subtract(reader, x[1], x[0]);
-    ir_value t = float_divide(reader, float_subtract(reader, x[2], x[0]), width);
-    t = with_real(reader, IR_FLOAT_MIN, binary(reader, IR_FLOAT_MAX, t, reader->zero), 1.0f);
-    const ir_value twice = float_add(reader, t, t);
-    const ir_value square = float_multiply(reader, t, t);
-    return float_multiply(reader, square, float_subtract(reader, real(reader, 3.0f), twice));
+    const struct spirv_pair width = difference_of(reader, x[1], x[0]);
+    struct spirv_pair t = spirv_quotient(reader, difference_of(reader, x[2], x[0]), width);
+    t = spirv_binary(reader, IR_FLOAT_MAX, t, spirv_real_like(reader, t, 0));
+    t = spirv_binary(reader, IR_FLOAT_MIN, t, spirv_real_like(reader, t, 1));
+    const struct spirv_pair twice = sum_of(reader, t, t);
+    const struct spirv_pair square = product_of(reader, t, t);
+    return product_of(reader, square, difference_of(reader, spirv_real_like(reader, t, 3), twice));
 }
 
-static ir_value multiply_add(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair multiply_add(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    return float_add(reader, float_multiply(reader, x[0], x[1]), x[2]);
+    return sum_of(reader, product_of(reader, x[0], x[1]), x[2]);
 }
 
 static ir_value times_power_of_two(struct spirv_reader *reader, ir_value value, ir_value exponent)
@@ -116,10 +124,22 @@ static ir_value load_exponent(struct spirv_reader *reader, const ir_value *x)
                               last);
 }
 
-static ir_value highest_signed_bit(struct spirv_reader *reader, const ir_value *x)
+static struct spirv_pair highest_signed_bit(struct spirv_reader *reader, const struct spirv_pair *x)
 {
-    const ir_value folded = binary(reader, IR_XOR, x[0], with_integer(reader, IR_SHIFT_RIGHT_SIGNED, x[0], 31));
-    return spirv_highest_bit(reader, &folded);
+    const struct spirv_pair signs =
+        spirv_binary(reader, IR_SHIFT_RIGHT_SIGNED, x[0], one_word(integer(reader, x[0].high ? 63 : 31)));
+    const struct spirv_pair folded = spirv_binary(reader, IR_XOR, x[0], signs);
+    return folded.high ? spirv_wide_highest_bit(reader, &folded) : one_word(spirv_highest_bit(reader, &folded.low));
+}
+
+static struct spirv_pair load_wide_exponent(struct spirv_reader *reader, const struct spirv_pair *x)
+{
+    return spirv_double_ldexp(reader, x[0], x[1].low);
+}
+
+static struct spirv_pair root(struct spirv_reader *reader, const struct spirv_pair *x)
+{
+    return spirv_root(reader, x[0]);
 }
 
 static const struct spirv_componentwise rows[GLSLstd450Count] = {
@@ -127,12 +147,12 @@ static const struct spirv_componentwise rows[GLSLstd450Count] = {
     [GLSLstd450RoundEven] = { "ff", .op = IR_FLOAT_ROUND },
     [GLSLstd450Trunc] = { "ff", .op = IR_FLOAT_TRUNCATE },
     [GLSLstd450FAbs] = { "ff", .op = IR_FLOAT_ABSOLUTE },
-    [GLSLstd450SAbs] = { "ii", .expand = integer_absolute },
-    [GLSLstd450FSign] = { "ff", .expand = float_sign },
-    [GLSLstd450SSign] = { "ii", .expand = integer_sign },
+    [GLSLstd450SAbs] = { "is", .general = integer_absolute },
+    [GLSLstd450FSign] = { "ff", .general = float_sign },
+    [GLSLstd450SSign] = { "is", .general = integer_sign },
     [GLSLstd450Floor] = { "ff", .op = IR_FLOAT_FLOOR },
     [GLSLstd450Ceil] = { "ff", .op = IR_FLOAT_CEILING },
-    [GLSLstd450Fract] = { "ff", .expand = fraction },
+    [GLSLstd450Fract] = { "ff", .general = fraction },
     [GLSLstd450Radians] = { "ff", .expand = radians },
     [GLSLstd450Degrees] = { "ff", .expand = degrees },
     [GLSLstd450Sin] = { "ff", .expand = spirv_sin },
@@ -153,39 +173,40 @@ static const struct spirv_componentwise rows[GLSLstd450Count] = {
     [GLSLstd450Log] = { "ff", .expand = spirv_log },
     [GLSLstd450Exp2] = { "ff", .op = IR_EXP2 },
     [GLSLstd450Log2] = { "ff", .op = IR_LOG2 },
-    [GLSLstd450Sqrt] = { "ff", .expand = spirv_square_root },
+    [GLSLstd450Sqrt] = { "ff", .general = root },
     [GLSLstd450InverseSqrt] = { "ff", .op = IR_RECIPROCAL_ROOT },
     [GLSLstd450FMin] = { "fff", .op = IR_FLOAT_MIN },
     [GLSLstd450UMin] = { "iii", .op = IR_MIN_UNSIGNED },
-    [GLSLstd450SMin] = { "iii", .op = IR_MIN_SIGNED },
+    [GLSLstd450SMin] = { "iss", .op = IR_MIN_SIGNED },
     [GLSLstd450FMax] = { "fff", .op = IR_FLOAT_MAX },
     [GLSLstd450UMax] = { "iii", .op = IR_MAX_UNSIGNED },
-    [GLSLstd450SMax] = { "iii", .op = IR_MAX_SIGNED },
-    [GLSLstd450FClamp] = { "ffff", .expand = float_clamp },
-    [GLSLstd450UClamp] = { "iiii", .expand = unsigned_clamp },
-    [GLSLstd450SClamp] = { "iiii", .expand = signed_clamp },
-    [GLSLstd450FMix] = { "ffff", .expand = mix },
-    [GLSLstd450Step] = { "fff", .expand = step },
-    [GLSLstd450SmoothStep] = { "ffff", .expand = smooth_step },
-    [GLSLstd450Fma] = { "ffff", .expand = multiply_add },
-    [GLSLstd450Ldexp] = { "ffi", .expand = load_exponent },
-    [GLSLstd450FindILsb] = { "ii", .expand = spirv_lowest_bit },
-    [GLSLstd450FindSMsb] = { "ii", .expand = highest_signed_bit },
-    [GLSLstd450FindUMsb] = { "ii", .expand = spirv_highest_bit },
+    [GLSLstd450SMax] = { "iss", .op = IR_MAX_SIGNED },
+    [GLSLstd450FClamp] = { "ffff", .general = float_clamp },
+    [GLSLstd450UClamp] = { "iiii", .general = unsigned_clamp },
+    [GLSLstd450SClamp] = { "isss", .general = signed_clamp },
+    [GLSLstd450FMix] = { "ffff", .general = mix },
+    [GLSLstd450Step] = { "fff", .general = step },
+    [GLSLstd450SmoothStep] = { "ffff", .general = smooth_step },
+    [GLSLstd450Fma] = { "ffff", .general = multiply_add },
+    [GLSLstd450Ldexp] = { "ffe", .expand = load_exponent, .general = load_wide_exponent },
+    [GLSLstd450FindILsb] = { "ni", .expand = spirv_lowest_bit, .general = spirv_wide_lowest_bit },
+    [GLSLstd450FindSMsb] = { "ns", .general = highest_signed_bit },
+    [GLSLstd450FindUMsb] = { "ni", .expand = spirv_highest_bit, .general = spirv_wide_highest_bit },
     [GLSLstd450NMin] = { "fff", .op = IR_FLOAT_MIN },
     [GLSLstd450NMax] = { "fff", .op = IR_FLOAT_MAX },
-    [GLSLstd450NClamp] = { "ffff", .expand = float_clamp },
+    [GLSLstd450NClamp] = { "ffff", .general = float_clamp },
 };
 
 /* Gives the fraction. Under float controls it keeps the sign of `x` when it is zero, and is zero for an infinity. */
-static ir_value split_whole(struct spirv_reader *reader, ir_value x, ir_value *whole)
+static struct spirv_pair split_whole(struct spirv_reader *reader, struct spirv_pair x, struct spirv_pair *whole)
 {
-    *whole = unary(reader, IR_FLOAT_TRUNCATE, x);
-    const ir_value rest = float_subtract(reader, x, *whole);
+    *whole = spirv_unary(reader, IR_FLOAT_TRUNCATE, x);
+    const struct spirv_pair rest = difference_of(reader, x, *whole);
     if (!reader->exact)
         return rest;
-    const ir_value none = binary(reader, IR_FLOAT_EQUAL, x, *whole);
-    return choose(reader, none, with_integer(reader, IR_AND, x, SIGN_BIT), rest);
+    const ir_value none = holds(reader, IR_FLOAT_EQUAL, x, *whole);
+    const ir_value sign = with_integer(reader, IR_AND, top_word(x), SIGN_BIT);
+    return spirv_choose(reader, none, x.high ? (struct spirv_pair){ reader->zero, sign } : one_word(sign), rest);
 }
 
 static ir_value is_below_normal(struct spirv_reader *reader, ir_value x)
@@ -194,7 +215,7 @@ static ir_value is_below_normal(struct spirv_reader *reader, ir_value x)
 }
 
 /* Gives the significand. A denormal counts as zero, except under float controls. */
-static ir_value split_exponent(struct spirv_reader *reader, ir_value x, ir_value *exponent)
+static ir_value split_float_exponent(struct spirv_reader *reader, ir_value x, ir_value *exponent)
 {
     ir_value bias = integer(reader, EXPONENT_BIAS - 1);
     if (reader->exact) {
@@ -211,24 +232,41 @@ static ir_value split_exponent(struct spirv_reader *reader, ir_value x, ir_value
     return choose(reader, zero, with_integer(reader, IR_AND, x, SIGN_BIT), significand);
 }
 
-/* The second part goes through a pointer, or follows the first in a structure. */
-static void read_split(struct spirv_reader *reader, ir_value (*split)(struct spirv_reader *, ir_value, ir_value *),
-                       bool by_pointer)
+static struct spirv_pair split_exponent(struct spirv_reader *reader, struct spirv_pair x, struct spirv_pair *exponent)
+{
+    exponent->high = IR_NONE;
+    return x.high ? spirv_double_frexp(reader, x, &exponent->low)
+                  : one_word(split_float_exponent(reader, x.low, &exponent->low));
+}
+
+/* Modf and Frexp. The second part goes through a pointer, or follows the first in a structure. */
+static void read_split(struct spirv_reader *reader, bool takes_exponent, bool by_pointer)
 {
     const struct spirv_value value = operand(reader, FIRST_GLSL_OPERAND);
-    const uint32_t count = value.type->words;
-    spirv_require_vector(reader, value.type, TYPE_FLOAT, count);
-    if (result_type(reader)->words != (by_pointer ? count : 2 * count))
-        INVALID(reader, "its result does not match its operand");
-    ir_value *words = ARENA_UNINITIALISED(reader->scratch, ir_value, 2 * count);
-    for (uint32_t i = 0; i < count; i++)
-        words[i] = split(reader, value.words[i], &words[count + i]);
-    if (by_pointer) {
-        const struct spirv_pointer *pointer = spirv_pointer(reader, word(reader, FIRST_GLSL_OPERAND + 1));
-        if (pointer->type->words != count)
-            INVALID(reader, "its pointer does not match its operand");
-        spirv_store(reader, pointer, (struct spirv_value){ pointer->type, words + count });
+    const struct spirv_type *type = result_type(reader);
+    const uint32_t count = scalar_count(value.type);
+    spirv_require_numbers(reader, value.type, TYPE_FLOAT, count);
+    if (!by_pointer && (type->kind != TYPE_STRUCT || type->count != 2))
+        INVALID(reader, "its result is not a structure of two members");
+    const struct spirv_pointer *pointer =
+        by_pointer ? spirv_pointer(reader, word(reader, FIRST_GLSL_OPERAND + 1)) : NULL;
+    const struct spirv_type *second = by_pointer ? pointer->type : type->members[1].type;
+    spirv_require_alike(reader, by_pointer ? type : type->members[0].type, value.type);
+    spirv_require_numbers(reader, second, takes_exponent ? TYPE_INTEGER : TYPE_FLOAT, count);
+    struct spirv_pair firsts[MAX_COMPONENTS], seconds[MAX_COMPONENTS];
+    for (uint32_t i = 0; i < count; i++) {
+        firsts[i] =
+            (takes_exponent ? split_exponent : split_whole)(reader, spirv_widen(reader, value, i, false), &seconds[i]);
+        if (takes_exponent)
+            seconds[i] = spirv_resize(reader, seconds[i], second, true);
     }
+    ir_value *words = spirv_new_words(reader, type);
+    memcpy(words, spirv_narrow(reader, value.type, firsts), value.type->words * sizeof *words);
+    const ir_value *rest = spirv_narrow(reader, second, seconds);
+    if (by_pointer)
+        spirv_store(reader, pointer, (struct spirv_value){ second, rest });
+    else
+        memcpy(words + value.type->words, rest, second->words * sizeof *words);
     set_result(reader, words);
 }
 
@@ -240,9 +278,9 @@ void spirv_glsl(struct spirv_reader *reader)
     if (number < COUNT_OF(rows) && rows[number].signature)
         spirv_componentwise(reader, &rows[number], FIRST_GLSL_OPERAND);
     else if (number == GLSLstd450Modf || number == GLSLstd450ModfStruct)
-        read_split(reader, split_whole, number == GLSLstd450Modf);
+        read_split(reader, false, number == GLSLstd450Modf);
     else if (number == GLSLstd450Frexp || number == GLSLstd450FrexpStruct)
-        read_split(reader, split_exponent, number == GLSLstd450Frexp);
+        read_split(reader, true, number == GLSLstd450Frexp);
     else if (!spirv_glsl_geometry(reader) && !spirv_glsl_packing(reader))
-        INVALID(reader, "GLSL.std.450 has no instruction %u for 32-bit compute kernels", number);
+        INVALID(reader, "GLSL.std.450 has no instruction %u", number);
 }

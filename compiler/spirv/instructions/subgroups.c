@@ -2,7 +2,9 @@
 #include "compiler/spirv/instructions/families.h"
 #include "compiler/spirv/memory/built_ins.h"
 #include "compiler/spirv/numbers/bits.h"
+#include "compiler/spirv/numbers/scalars.h"
 #include "compiler/spirv/values/constants.h"
+#include "compiler/spirv/values/scopes.h"
 
 enum {
     SCOPE = 3,
@@ -44,16 +46,24 @@ static ir_value first_active_lane(struct spirv_reader *reader)
     return spirv_lowest_bit(reader, &active);
 }
 
+static struct spirv_pair in_lane(struct spirv_reader *reader, struct spirv_pair own, ir_value lane)
+{
+    struct spirv_pair other = one_word(binary(reader, IR_SHUFFLE, own.low, lane));
+    if (own.high)
+        other.high = binary(reader, IR_SHUFFLE, own.high, lane);
+    return other;
+}
+
 static ir_value all_equal(struct spirv_reader *reader)
 {
     const struct spirv_value value = operand(reader, FIRST);
     const ir_value first = first_active_lane(reader);
     ir_value equal = integer(reader, 1);
-    spirv_require_vector(reader, value.type, min_u32(value.type->scalar, TYPE_FLOAT), value.type->words);
-    for (uint32_t i = 0; i < value.type->words; i++) {
-        const ir_value other = binary(reader, IR_SHUFFLE, value.words[i], first);
+    spirv_require_numbers(reader, value.type, min_u32(value.type->scalar, TYPE_FLOAT), scalar_count(value.type));
+    for (uint32_t i = 0; i < scalar_count(value.type); i++) {
+        const struct spirv_pair own = spirv_widen(reader, value, i, false);
         const enum ir_op compare = value.type->scalar == TYPE_FLOAT ? IR_FLOAT_EQUAL : IR_EQUAL;
-        equal = binary(reader, IR_AND, equal, binary(reader, compare, value.words[i], other));
+        equal = binary(reader, IR_AND, equal, holds(reader, compare, own, in_lane(reader, own, first)));
     }
     return in_no_lane(reader, negation(reader, equal));
 }
@@ -63,7 +73,7 @@ static ir_value source_lane(struct spirv_reader *reader)
     const SpvOp op = opcode(reader);
     if (op == SpvOpGroupNonUniformBroadcastFirst)
         return first_active_lane(reader);
-    const ir_value given = scalar_operand(reader, FIRST + 1, TYPE_INTEGER);
+    const ir_value given = spirv_numbers_operand(reader, FIRST + 1, TYPE_INTEGER, 1).words[0];
     if (op == SpvOpGroupNonUniformBroadcast || op == SpvOpGroupNonUniformShuffle)
         return given;
     const ir_value lane = nullary(reader, IR_LANE);
@@ -142,26 +152,89 @@ static ir_value count_ballot(struct spirv_reader *reader)
     return spirv_count_bits(reader, &bits);
 }
 
+/* What a reduction of no scalars of two words gives. */
+static struct spirv_pair wide_identity(struct spirv_reader *reader, enum ir_op op)
+{
+    static const uint64_t identities[IR_FLOAT_MAX + 1] = {
+        [IR_MULTIPLY] = 1,
+        [IR_AND] = UINT64_MAX,
+        [IR_MIN_SIGNED] = INT64_MAX,
+        [IR_MAX_SIGNED] = (uint64_t)INT64_MIN,
+        [IR_MIN_UNSIGNED] = UINT64_MAX,
+        [IR_FLOAT_MULTIPLY] = 0x3ff0000000000000,
+        [IR_FLOAT_MIN] = 0x7ff0000000000000,
+        [IR_FLOAT_MAX] = 0xfff0000000000000,
+    };
+    return spirv_pair_constant(reader, identities[op]);
+}
+
+/* The IR reduces single words only. For two, a loop goes through the active lanes, and each lane takes in those that
+ * count for it. */
+static struct spirv_pair reduce_wide(struct spirv_reader *reader, enum ir_op op, enum ir_op operation, uint32_t cluster,
+                                     struct spirv_pair own)
+{
+    enum {
+        LOW,
+        HIGH,
+        LANES_LEFT,
+        STATE_WORDS
+    };
+    const struct spirv_pair identity = wide_identity(reader, op);
+    const ir_value lane = nullary(reader, IR_LANE);
+    const uint32_t state = spirv_add_local(reader, STATE_WORDS, NULL);
+    spirv_store_locals(reader, state, STATE_WORDS,
+                       (const ir_value[]){ identity.low, identity.high, unary(reader, IR_BALLOT, integer(reader, 1)) });
+    const uint32_t outer = spirv_loop(reader, IR_LOOP_KEEP);
+    const ir_value *before = spirv_load_locals(reader, state, STATE_WORDS);
+    const ir_value source = spirv_lowest_bit(reader, &before[LANES_LEFT]);
+    const ir_value counts = operation == IR_REDUCE
+                                ? with_integer(reader, IR_LESS_UNSIGNED, binary(reader, IR_XOR, source, lane), cluster)
+                                : binary(reader, IR_LESS_UNSIGNED, source,
+                                         with_integer(reader, IR_ADD, lane, operation == IR_INCLUSIVE_SCAN));
+    const struct spirv_pair so_far = { before[LOW], before[HIGH] };
+    const struct spirv_pair next =
+        spirv_choose(reader, counts, spirv_binary(reader, op, so_far, in_lane(reader, own, source)), so_far);
+    const ir_value left =
+        binary(reader, IR_AND, before[LANES_LEFT], with_integer(reader, IR_SUBTRACT, before[LANES_LEFT], 1));
+    spirv_store_locals(reader, state, STATE_WORDS, (const ir_value[]){ next.low, next.high, left });
+    spirv_end_loop(reader, negation(reader, with_integer(reader, IR_EQUAL, left, 0)), outer);
+    const ir_value *after = spirv_load_locals(reader, state, 2);
+    return (struct spirv_pair){ after[LOW], after[HIGH] };
+}
+
+static ir_value reduce_word(struct spirv_reader *reader, const struct spirv_reduction *reduction, enum ir_op operation,
+                            uint32_t cluster, ir_value own)
+{
+    /* A narrow integer is ordered at the top of its word, where the word's sign and extremes are its own. */
+    const bool orders = reduction->op >= IR_MIN_SIGNED && reduction->op <= IR_MAX_UNSIGNED;
+    const uint32_t shift = orders ? 32 - 8u * result_type(reader)->bytes : 0;
+    if (shift)
+        own = with_integer(reader, IR_SHIFT_LEFT, own, shift);
+    if (cluster > 1)
+        own = detailed(reader, operation, own, reduction->op, operation == IR_REDUCE ? cluster : 0);
+    if (reduction->scalar == TYPE_BOOL) /* the identity of AND has all bits set */
+        return with_integer(reader, IR_AND, own, 1);
+    return shift ? with_integer(reader, IR_SHIFT_RIGHT, own, shift) : own;
+}
+
 static void reduce(struct spirv_reader *reader, const struct spirv_reduction *reduction)
 {
     const struct spirv_type *type = result_type(reader);
     const enum ir_op operation = group_operation(reader);
-    const ir_value *vector = spirv_vector_operand(reader, FIRST + 1, reduction->scalar, type->words);
+    const struct spirv_value vector = spirv_numbers_operand(reader, FIRST + 1, reduction->scalar, scalar_count(type));
     uint32_t cluster = SUBGROUP_LANES;
     if (word(reader, FIRST) == SpvGroupOperationClusteredReduce)
         cluster = min_u32(cluster, spirv_constant_integer(reader, word(reader, FIRST + 2)));
     if (!is_power_of_two(cluster))
         INVALID(reader, "the cluster size %u is not a power of two", cluster);
-    spirv_require_vector(reader, type, reduction->scalar, type->words);
-    ir_value *words = spirv_new_words(reader, type);
-    for (uint32_t i = 0; i < type->words; i++) {
-        words[i] = cluster == 1
-                       ? vector[i]
-                       : detailed(reader, operation, vector[i], reduction->op, operation == IR_REDUCE ? cluster : 0);
-        if (reduction->scalar == TYPE_BOOL) /* the identity of AND has all bits set */
-            words[i] = with_integer(reader, IR_AND, words[i], 1);
+    spirv_require_alike(reader, vector.type, type);
+    struct spirv_pair results[MAX_COMPONENTS];
+    for (uint32_t i = 0; i < scalar_count(type); i++) {
+        const struct spirv_pair own = spirv_widen(reader, vector, i, false);
+        results[i] = own.high ? reduce_wide(reader, reduction->op, operation, cluster, own)
+                              : one_word(reduce_word(reader, reduction, operation, cluster, own.low));
     }
-    set_result(reader, words);
+    set_result(reader, spirv_narrow(reader, type, results));
 }
 
 /* Gives IR_NONE if the instruction is no test. */
@@ -179,7 +252,7 @@ static ir_value test(struct spirv_reader *reader)
     case SpvOpGroupNonUniformInverseBallot:
         return ballot_bit(reader, nullary(reader, IR_LANE));
     case SpvOpGroupNonUniformBallotBitExtract:
-        return ballot_bit(reader, scalar_operand(reader, FIRST + 1, TYPE_INTEGER));
+        return ballot_bit(reader, spirv_numbers_operand(reader, FIRST + 1, TYPE_INTEGER, 1).words[0]);
     default:
         return IR_NONE;
     }
