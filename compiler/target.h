@@ -81,7 +81,7 @@ static inline uint8_t target_alus(const struct target *target, unsigned op, unsi
 
 /* The cost model's guess at the slots from a lookup's launch to its result. */
 enum {
-    TARGET_LOOKUP_LATENCY = 65
+    TARGET_LOOKUP_LATENCY = 40
 };
 
 #endif

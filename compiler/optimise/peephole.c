@@ -1,5 +1,6 @@
 /* A tree of bitwise operations on three values is run on their truth tables, and rebuilt if a shorter tree has the same
- * table: `(a & b) | (~a & c)` becomes `c ^ (a & (b ^ c))`. Float sums of products give up a common factor. */
+ * table: `(a & b) | (~a & c)` becomes `c ^ (a & (b ^ c))`. Float sums of products give up a common factor,
+ * and bit fields are masked where they lie if their user can make up for the shift. */
 #include "compiler/optimise/peephole.h"
 
 #include "compiler/ir/fold.h"
@@ -146,10 +147,64 @@ static ir_value factor_sum(struct rewriter *rewriter, ir_value at)
     return IR_NONE;
 }
 
+/* A bit field, `word >> shift & mask`, whose operations nothing else uses. */
+struct peephole_field {
+    ir_value word;
+    uint32_t shift, mask;
+};
+
+static bool match_own_with_constant(const struct outline *source, ir_value value, enum ir_op op, ir_value *other,
+                                    uint32_t *bits)
+{
+    const struct ir_instruction *maker = &source->code[value];
+    if (maker->op != op || source->places[value].uses != 1 || source->code[maker->operands[1]].op != IR_CONSTANT)
+        return false;
+    *other = maker->operands[0];
+    *bits = source->code[maker->operands[1]].immediate;
+    return true;
+}
+
+static bool match_field(const struct outline *source, ir_value value, struct peephole_field *field)
+{
+    ir_value shifted;
+    return match_own_with_constant(source, value, IR_AND, &shifted, &field->mask) &&
+           match_own_with_constant(source, shifted, IR_SHIFT_RIGHT, &field->word, &field->shift);
+}
+
+/* float(w >> k & m) = float(w & m << k) / 2^k, exactly. The product runs on the other ALU, or joins the next one. */
+static ir_value convert_field(struct rewriter *rewriter, ir_value at)
+{
+    struct ir_builder *builder = &rewriter->builder;
+    struct peephole_field field;
+    if (!match_field(&rewriter->source, rewriter->source.code[at].operands[0], &field) || field.mask >> 24)
+        return IR_NONE;
+    const ir_value masked =
+        emit_with_constant(builder, IR_AND, mapped(rewriter, field.word), field.mask << field.shift);
+    return emit_with_constant(builder, IR_FLOAT_MULTIPLY, emit_unary(builder, IR_UNSIGNED_TO_FLOAT, masked),
+                              float_to_bits(1.0f / (float)(1u << field.shift)));
+}
+
+/* (w >> k & m) << j = w >> (k - j) & m << j, as when a field is an index. */
+static ir_value scale_field(struct rewriter *rewriter, ir_value at)
+{
+    const struct ir_instruction *code = rewriter->source.code, *count = &code[code[at].operands[1]];
+    struct peephole_field field;
+    if (count->op != IR_CONSTANT || !match_field(&rewriter->source, code[at].operands[0], &field) ||
+        count->immediate > field.shift)
+        return IR_NONE;
+    const ir_value shifted = emit_with_constant(&rewriter->builder, IR_SHIFT_RIGHT, mapped(rewriter, field.word),
+                                                field.shift - count->immediate);
+    return emit_with_constant(&rewriter->builder, IR_AND, shifted, field.mask << count->immediate);
+}
+
 ir_value peephole_rewrite(struct rewriter *rewriter, ir_value at)
 {
     const unsigned op = rewriter->source.code[at].op;
     if (is_bitwise(op))
         return improve_bitwise(rewriter, at);
+    if (op == IR_UNSIGNED_TO_FLOAT)
+        return convert_field(rewriter, at);
+    if (op == IR_SHIFT_LEFT)
+        return scale_field(rewriter, at);
     return op == IR_FLOAT_ADD || op == IR_FLOAT_SUBTRACT ? factor_sum(rewriter, at) : IR_NONE;
 }
