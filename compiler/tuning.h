@@ -162,7 +162,8 @@ enum {
     LADDER_NEAR_MISS = 3,   /* after a miss by so few registers, the row is scheduled again with that many to spare, */
     LADDER_MAX_RETRIES = 2, /* up to this often */
     LADDER_WORTH_OF_FOUR_THREADS =
-        6, /* four threads hide more latency, which is worth so many more instructions in a hundred */
+        6, /* they hide more latency, which is worth so many more instructions in a hundred */
+    LADDER_WORTH_OF_KEEPING_FOUR = 25, /* in a hundred of the estimated cost, which is too rough to trust for less */
 };
 
 #endif

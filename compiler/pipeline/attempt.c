@@ -82,11 +82,20 @@ static void recompute(struct workbench *bench)
 
 static void gather_batches(struct workbench *bench)
 {
-    const struct plan_batch_options options = { .queue_words = target_queue_words(bench->attempt->threads),
-                                                .file_registers = bench->registers,
-                                                .allowed =
-                                                    pass_is_on(&bench->switches, PASS_BATCH) ? bench->planning : 0 };
+    struct plan_batch_options options = { .queue_words = target_queue_words(bench->attempt->threads),
+                                          .file_registers = bench->registers,
+                                          .allowed = pass_is_on(&bench->switches, PASS_BATCH) ? bench->planning : 0 };
     bench->order = plan_batches(&bench->plan, &options, bench->arena, &bench->roles, &bench->attempt->planning_applied);
+    struct attempt *attempt = bench->attempt;
+    attempt->estimated_waits = attempt->waits_at_two_threads = plan_count_waits(&bench->plan, bench->roles);
+    if (attempt->threads == 2 || attempt->estimated_waits < 2)
+        return;
+    const uint8_t *roles;
+    unsigned applied = 0;
+    options.queue_words = target_queue_words(2);
+    options.file_registers = attempt_file_registers(bench->options, 2);
+    plan_batches(&bench->plan, &options, bench->scratch, &roles, &applied);
+    attempt->waits_at_two_threads = plan_count_waits(&bench->plan, roles);
 }
 
 static void select_vir(struct workbench *bench)

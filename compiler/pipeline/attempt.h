@@ -21,9 +21,11 @@ struct attempt {
     struct arena *arena; /* a child of the preparation's */
     const struct attempt_preparation *preparation;
     uint32_t threads, file_registers;
-    uint64_t estimated_slots; /* without spill code */
-    bool squeezed;            /* the registers were too few for the best schedule */
-    uint32_t shortfall;       /* about how many more registers would have done without spills */
+    uint64_t estimated_slots;      /* without spill code */
+    uint64_t estimated_waits;      /* for memory, weighted as the slots are */
+    uint64_t waits_at_two_threads; /* which have room for longer batches */
+    bool squeezed;                 /* the registers were too few for the best schedule */
+    uint32_t shortfall;            /* about how many more registers would have done without spills */
     unsigned planning_applied;
     struct vir_program vir;
     struct allocation allocation;

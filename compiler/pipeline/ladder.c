@@ -79,17 +79,34 @@ static uint32_t spill_code(const struct attempt *attempt)
     return attempt->allocation.result.spills + attempt->allocation.result.fills;
 }
 
+/* A thread alone takes its slots and its waits. In a dispatch that fills the GPU, the other threads of its QPU hide
+ * the waits as far as they can. The dispatch is not known here, so the cost is the product of both times. */
+static float cost_of(uint64_t slots, uint64_t waits, uint32_t threads)
+{
+    const float busy = (float)slots, alone = busy + (float)waits * TARGET_LOOKUP_LATENCY,
+                shared = alone / (float)threads;
+    return alone * (shared > busy ? shared : busy);
+}
+
+static bool waits_too_often(const struct attempt *four, uint64_t slots_at_two, uint64_t waits_at_two)
+{
+    return cost_of(slots_at_two, waits_at_two, 2) * (100 + LADDER_WORTH_OF_KEEPING_FOUR) <
+           cost_of(four->estimated_slots, four->estimated_waits, 4) * 100;
+}
+
 static bool is_better(const struct attempt *attempt, const struct attempt *best)
 {
     if (spill_code(attempt) != spill_code(best))
         return spill_code(attempt) < spill_code(best);
     return attempt->threads < best->threads &&
-           attempt->estimated_slots * (100 + LADDER_WORTH_OF_FOUR_THREADS) < best->estimated_slots * 100;
+           (attempt->estimated_slots * (100 + LADDER_WORTH_OF_FOUR_THREADS) < best->estimated_slots * 100 ||
+            waits_too_often(best, attempt->estimated_slots, attempt->estimated_waits));
 }
 
 static bool is_good_enough(const struct compile_options *options, const struct attempt *best)
 {
-    const bool in_doubt = policy_for(options->allocator)->follows_pressure && best->threads == 4 && best->squeezed;
+    const bool in_doubt = policy_for(options->allocator)->follows_pressure && best->threads == 4 &&
+                          (best->squeezed || waits_too_often(best, best->estimated_slots, best->waits_at_two_threads));
     return options->fast || is_experiment(options) || (spill_code(best) == 0 && !in_doubt);
 }
 

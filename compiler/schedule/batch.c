@@ -125,3 +125,15 @@ index_list plan_batches(const struct plan *plan, const struct plan_batch_options
     *roles = batcher.roles;
     return batcher.order;
 }
+
+uint64_t plan_count_waits(const struct plan *plan, const uint8_t *roles)
+{
+    uint64_t waits = 0;
+    for (uint32_t position = 0, depth = 0; position < plan->order.count; position++) {
+        const ir_value value = plan->order.items[position];
+        depth += ir_at(plan->program, value)->op == IR_LOOP;
+        depth -= ir_at(plan->program, value)->op == IR_END_LOOP;
+        waits += roles[value] == BATCH_FIRST ? loop_weight(depth) : 0;
+    }
+    return waits;
+}

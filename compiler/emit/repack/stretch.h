@@ -123,9 +123,9 @@ void repack_start_registers(struct repack_stretch *stretch);
 /* A register for the task's result, or QPU_NO_REGISTER. */
 uint32_t repack_choose_register(const struct repack_stretch *stretch, const struct repack_task *task);
 /* An accumulator, other than these two, in which the value could have been since it was made; or QPU_NO_REGISTER. */
-uint32_t repack_find_accumulator(const struct repack_stretch *stretch, uint32_t value, uint32_t except,
+uint32_t repack_find_accumulator(const struct repack_stretch *stretch, uint32_t index, uint32_t except,
                                  uint32_t also_except);
-void repack_move_to_accumulator(struct repack_stretch *stretch, uint32_t value, uint32_t number);
+void repack_move_to_accumulator(struct repack_stretch *stretch, uint32_t index, uint32_t number);
 /* Notes what the task, now in the open slot, reads and writes. */
 void repack_use_registers(struct repack_stretch *stretch, const struct repack_task *task, uint32_t result_register);
 
