@@ -88,7 +88,7 @@ static void gather_batches(struct workbench *bench)
     bench->order = plan_batches(&bench->plan, &options, bench->arena, &bench->roles, &bench->attempt->planning_applied);
     struct attempt *attempt = bench->attempt;
     attempt->estimated_waits = attempt->waits_at_two_threads = plan_count_waits(&bench->plan, bench->roles);
-    if (attempt->threads == 2 || attempt->estimated_waits < 2)
+    if (attempt->threads == 2 || attempt->estimated_waits == 0)
         return;
     const uint8_t *roles;
     unsigned applied = 0;

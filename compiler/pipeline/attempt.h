@@ -22,7 +22,7 @@ struct attempt {
     const struct attempt_preparation *preparation;
     uint32_t threads, file_registers;
     uint64_t estimated_slots;      /* without spill code */
-    uint64_t estimated_waits;      /* for memory, weighted as the slots are */
+    uint64_t estimated_waits;      /* for memory, in loops; weighted as the slots are */
     uint64_t waits_at_two_threads; /* which have room for longer batches */
     bool squeezed;                 /* the registers were too few for the best schedule */
     uint32_t shortfall;            /* about how many more registers would have done without spills */

@@ -80,7 +80,8 @@ static uint32_t spill_code(const struct attempt *attempt)
 }
 
 /* A thread alone takes its slots and its waits. In a dispatch that fills the GPU, the other threads of its QPU hide
- * the waits as far as they can. The dispatch is not known here, so the cost is the product of both times. */
+ * the waits as far as they can. The dispatch is not known here, so the cost is the product of both times.
+ * Only waits in loops count: without those, a dispatch is either large or soon over. */
 static float cost_of(uint64_t slots, uint64_t waits, uint32_t threads)
 {
     const float busy = (float)slots, alone = busy + (float)waits * TARGET_LOOKUP_LATENCY,

@@ -133,7 +133,7 @@ uint64_t plan_count_waits(const struct plan *plan, const uint8_t *roles)
         const ir_value value = plan->order.items[position];
         depth += ir_at(plan->program, value)->op == IR_LOOP;
         depth -= ir_at(plan->program, value)->op == IR_END_LOOP;
-        waits += roles[value] == BATCH_FIRST ? loop_weight(depth) : 0;
+        waits += roles[value] == BATCH_FIRST && depth ? loop_weight(depth) : 0;
     }
     return waits;
 }

@@ -64,7 +64,7 @@ struct plan_batch_options {
 index_list plan_batches(const struct plan *plan, const struct plan_batch_options *options, struct arena *arena,
                         const uint8_t **roles, unsigned *applied);
 
-/* How often the batches wait for memory, with those in loops weighted. */
+/* How often the batches in loops wait for memory, by loop_weight. */
 uint64_t plan_count_waits(const struct plan *plan, const uint8_t *roles);
 
 /* Checks that `order` has each value before its users, and each effect once and in its block. Fails with
