@@ -112,6 +112,20 @@ static void l4_ssa_does_not_try_what_the_pressure_rules_out(void **state)
     assert_string_equal(outcomes(*state, &kernel), "sk");
 }
 
+static void l5_a_loop_that_would_wait_twice_as_often_gets_two_threads(void **state)
+{
+    struct bench *bench = *state;
+    for (uint32_t loads = 4; loads <= 8; loads += 4) {
+        struct text body = { .arena = bench->arena };
+        text_printf(&body, "uint at = i;\nfor (uint k = 0u; k < p.n; k++)\nat = 0u");
+        for (uint32_t load = 0; load < loads; load++)
+            text_printf(&body, " + b[at + %uu]", 16 * load);
+        text_printf(&body, ";\nb[i] = at;\n");
+        const char *shader = shader_with(bench, "", text_string(&body));
+        assert_int_equal(must_compile(bench, shader, (struct compile_options){ 0 }).kernel.threads, loads == 4 ? 4 : 2);
+    }
+}
+
 static void x1_forced_spills_happen_at_four_threads(void **state)
 {
     for (enum ra_allocator allocator = RA_SSA; allocator <= RA_GRAPH; allocator++) {
@@ -198,6 +212,7 @@ int main(void)
         BENCH_TEST(l3_the_first_result_without_spills_wins),
         BENCH_TEST(l3_l4_the_fewest_spills_win_and_every_attempt_is_reported),
         BENCH_TEST(l4_ssa_does_not_try_what_the_pressure_rules_out),
+        BENCH_TEST(l5_a_loop_that_would_wait_twice_as_often_gets_two_threads),
         BENCH_TEST(x1_forced_spills_happen_at_four_threads),
         BENCH_TEST(x2_forbidden_spills_name_the_peak),
         BENCH_TEST(x3_the_cap_holds_on_both_versions),

@@ -25,6 +25,8 @@ static void every_pass_can_be_dumped(void **state)
     for (enum pass_id pass = PASS_READ; pass < PASS_COUNT; pass++) {
         const char *name = pass_descriptions[pass].name;
         assert_int_equal(pass_named(name, strlen(name)), pass);
+        if (pass == PASS_GUESTS)
+            continue; /* it runs only for a workgroup that the GPU cannot hold */
         const struct compiled compiled =
             must_compile(bench, shader_with(bench, "", body), (struct compile_options){ .dump_after = pass });
         const char *heading = strstr(compiled.assembly, "# after ");
