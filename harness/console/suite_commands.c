@@ -99,6 +99,15 @@ static void print_code(struct console *console, enum qpu_version version, const 
     }
 }
 
+static void print_program(struct console *console, const char *name, const struct kernel *program)
+{
+    if (program->stage == STAGE_COMPUTE)
+        console_print(console, "%s, %u threads:", name, program->threads);
+    else
+        console_print(console, "%s, %s, %u threads:", name, kernel_stage_names[program->stage], program->threads);
+    print_code(console, program->version, program->code, program->code_count);
+}
+
 static bool disassemble_test(const struct command_call *call, const char *name, struct error *error)
 {
     struct suite suite;
@@ -114,11 +123,12 @@ static bool disassemble_test(const struct command_call *call, const char *name, 
     if (test.problem_kind != ERROR_NONE)
         return error_set(error, test.problem_kind, "%s", test.problem);
     for (uint32_t i = 0; i < test.kernels.count; i++) {
-        struct kernel kernel;
-        if (!test_compile(&test, i, &options.compile, call->arena, &kernel, error))
+        struct graphics_pipeline compiled;
+        if (!test_compile_programs(&test, i, &options.compile, call->arena, &compiled, error))
             return false;
-        console_print(call->console, "%s, %u threads:", test.kernels.items[i].name, kernel.threads);
-        print_code(call->console, kernel.version, kernel.code, kernel.code_count);
+        for (enum kernel_stage stage = 0; stage < STAGE_COUNT; stage++)
+            if (compiled.programs[stage])
+                print_program(call->console, test.kernels.items[i].name, compiled.programs[stage]);
     }
     for (uint32_t i = 0; i < test.buffers.count; i++) {
         const struct test_buffer *buffer = &test.buffers.items[i];

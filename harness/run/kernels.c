@@ -42,13 +42,19 @@ static bool constant_is_float(struct test_blob spirv, uint32_t id)
     return constant && find(&types, SpvOpTypeFloat, 2, 1, constant[1]);
 }
 
-const char *test_source_path(const struct test *test, uint32_t index, enum kernel_stage stage)
+uint32_t test_kernel_module(const struct test_kernel *kernel, enum kernel_stage stage)
 {
-    const struct test_kernel *kernel = &test->kernels.items[index];
+    if (!kernel->linkage || stage == STAGE_COMPUTE)
+        return !kernel->linkage && stage == STAGE_COMPUTE ? kernel->module : TEST_NO_MODULE;
     const enum test_stage shader = stage == STAGE_FRAGMENT   ? TEST_FRAGMENT
                                    : kernel_is_vertex(stage) ? TEST_VERTEX
                                                              : TEST_GEOMETRY;
-    const uint32_t module = kernel->linkage ? kernel->linkage->shaders[shader].module : kernel->module;
+    return kernel->linkage->shaders[shader].module;
+}
+
+const char *test_source_path(const struct test *test, uint32_t index, enum kernel_stage stage)
+{
+    const uint32_t module = test_kernel_module(&test->kernels.items[index], stage);
     if (module >= test->modules.count)
         return test->path;
     const struct test_blob spirv = test->modules.items[module].spirv;

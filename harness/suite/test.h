@@ -55,6 +55,16 @@ struct test_kernel {
  * for compute. It has no name yet. The caller guards `arena`. */
 struct test_kernel test_kernel_alone(uint32_t module, enum kernel_stage stage, struct arena *arena);
 
+/* The module of a kernel's program of that stage, or TEST_NO_MODULE. */
+uint32_t test_kernel_module(const struct test_kernel *kernel, enum kernel_stage stage);
+
+/* Whether compiling it gives a program of that stage. A pipeline without a fragment shader gets an empty one. */
+static inline bool test_kernel_has_program(const struct test_kernel *kernel, enum kernel_stage stage)
+{
+    return test_kernel_module(kernel, stage) != TEST_NO_MODULE ||
+           (stage == STAGE_FRAGMENT && kernel->linkage && !kernel->linkage->unlinked);
+}
+
 struct test_binding {
     uint32_t set, binding, element;
     enum kernel_descriptor_kind kind; /* suites store its number */

@@ -11,7 +11,17 @@ enum {
     MOST_STORED_BYTES = 100 << 20
 };
 
+struct loading;
+
+struct file_type {
+    const char *extension;
+    bool (*load)(struct loading *loading, struct error *error);
+    bool is_text, is_bare_kernel;
+    enum kernel_stage stage; /* of GLSL */
+};
+
 struct loading {
+    const struct file_type *type;
     struct shader_builder *builder;
     struct arena *arena;
     struct file_contents contents;
@@ -40,31 +50,47 @@ static bool load_job(struct loading *loading, struct error *error)
     return job_parse(loading->contents.bytes, loading->arena, &loading->test, error);
 }
 
-static struct test_module *add_bare_kernel(struct loading *loading)
+static void add_bare_kernel(struct loading *loading, enum kernel_stage stage)
 {
-    struct test *test = &loading->test;
-    LIST_PUSH(loading->arena, &test->kernels, (struct test_kernel){ .name = test->name, .entry = "" });
-    LIST_PUSH(loading->arena, &test->modules, (struct test_module){ 0 });
-    return &test->modules.items[0];
+    struct test_kernel kernel = test_kernel_alone(0, stage, loading->arena);
+    kernel.name = loading->test.name;
+    LIST_PUSH(loading->arena, &loading->test.kernels, kernel);
 }
 
 static bool load_glsl(struct loading *loading, struct error *error)
 {
+    const struct file_type *type = loading->type;
     const struct shader_source source = { .language = SHADER_GLSL,
+                                          .stage = type->stage == STAGE_COMPUTE ? NULL : type->extension + 1,
                                           .target = "vulkan1.2",
                                           .text = loading->contents.bytes,
                                           .path = loading->test.path,
                                           .first_line = 1 };
-    struct test_module *module = add_bare_kernel(loading);
-    module->source_path = source.path;
-    return shader_build(loading->builder, &source, &module->spirv, error);
+    add_bare_kernel(loading, type->stage);
+    LIST_PUSH(loading->arena, &loading->test.modules, (struct test_module){ .source_path = source.path });
+    return shader_build(loading->builder, &source, &loading->test.modules.items[0].spirv, error);
 }
 
+static spirv_name_list entry_points_in(struct test_blob spirv, enum kernel_stage stage, struct arena *arena)
+{
+    spirv_name_list names = { 0 };
+    spirv_list_entry_points((const void *)spirv.bytes, spirv.size / sizeof(uint32_t), stage, arena, &names);
+    return names;
+}
+
+/* A module without any of the stages counts as compute, so that the compiler says what is wrong with it. */
 static bool load_spirv(struct loading *loading, struct error *error)
 {
-    return shader_take_binary(loading->contents.bytes, loading->contents.size, &add_bare_kernel(loading)->spirv,
-                              error) ||
-           error_prefix(error, "%s", loading->test.path);
+    struct test_module module = { 0 };
+    if (!shader_take_binary(loading->contents.bytes, loading->contents.size, &module.spirv, error))
+        return error_prefix(error, "%s", loading->test.path);
+    LIST_PUSH(loading->arena, &loading->test.modules, module);
+    for (enum kernel_stage stage = 0; stage < STAGE_COUNT; stage++)
+        if (entry_points_in(module.spirv, stage, loading->arena).count)
+            add_bare_kernel(loading, stage);
+    if (loading->test.kernels.count == 0)
+        add_bare_kernel(loading, STAGE_COMPUTE);
+    return true;
 }
 
 static void make_problem(struct test *test, const struct error *error, struct arena *arena)
@@ -102,22 +128,21 @@ static bool load_suite(struct loading *loading, struct error *error)
     return true;
 }
 
-static const struct file_type {
-    const char *extension;
-    bool (*load)(struct loading *loading, struct error *error);
-    bool is_text, is_bare_kernel;
-} file_types[] = {
+static const struct file_type file_types[] = {
     { ".amber", load_script, .is_text = true },
     { ".job", load_job, .is_text = true },
     { ".s", load_job, .is_text = true },
     { ".asm", load_job, .is_text = true },
     { ".comp", load_glsl, .is_text = true, .is_bare_kernel = true },
+    { ".vert", load_glsl, .is_text = true, .is_bare_kernel = true, .stage = STAGE_VERTEX },
+    { ".geom", load_glsl, .is_text = true, .is_bare_kernel = true, .stage = STAGE_GEOMETRY },
+    { ".frag", load_glsl, .is_text = true, .is_bare_kernel = true, .stage = STAGE_FRAGMENT },
     { ".spv", load_spirv, .is_bare_kernel = true },
     { ".suite", load_suite, .is_text = false },
 };
 
 const char *const load_runnable_extensions[] = { ".amber", ".job", NULL };
-const char *const load_compilable_extensions[] = { ".amber", ".comp", ".spv", NULL };
+const char *const load_compilable_extensions[] = { ".amber", ".comp", ".vert", ".geom", ".frag", ".spv", NULL };
 
 static const struct file_type *type_of(const char *path)
 {
@@ -154,10 +179,11 @@ static bool load_file(void *context, struct error *error)
 {
     struct loading *loading = context;
     const char *path = loading->test.path;
-    const struct file_type *type = type_of(path);
+    const struct file_type *type = loading->type = type_of(path);
     if (!type)
         return error_set(error, ERROR_IO,
-                         "cannot read %s: wanted a file whose name ends in .amber, .job, .s, .suite, .comp or .spv",
+                         "cannot read %s: wanted a file whose name ends in .amber, .job, .s, .suite, .comp, .vert, "
+                         ".geom, .frag or .spv",
                          path);
     return file_read(path, loading->arena, &loading->contents, error) &&
            (!type->is_text || file_make_text(path, &loading->contents, error)) && type->load(loading, error) &&
@@ -239,6 +265,36 @@ bool test_has_kernels(const struct test *test, struct error *error)
         return error_set(error, test->problem_kind, "%s", test->problem);
     return test->kernels.count > 0 || error_set(error, ERROR_INVALID, "%s: there is no kernel to compile%s", test->path,
                                                 test->job_version ? ", since a job holds machine code" : "");
+}
+
+spirv_name_list test_entry_points(const struct test *test, uint32_t index, struct arena *arena)
+{
+    for (enum kernel_stage stage = 0; stage < STAGE_COUNT; stage++) {
+        const uint32_t module = test_kernel_module(&test->kernels.items[index], stage);
+        const spirv_name_list names = module == TEST_NO_MODULE
+                                          ? (spirv_name_list){ 0 }
+                                          : entry_points_in(test->modules.items[module].spirv, stage, arena);
+        if (names.count)
+            return names;
+    }
+    return (spirv_name_list){ 0 };
+}
+
+void test_keep_entry(struct test *test, const char *entry, struct arena *arena)
+{
+    if (!entry || !path_is_bare_kernel(test->path))
+        return;
+    uint32_t kept = 0;
+    for (uint32_t k = 0; k < test->kernels.count; k++) {
+        const spirv_name_list names = test_entry_points(test, k, arena);
+        bool has_it = false;
+        for (uint32_t i = 0; i < names.count; i++)
+            has_it |= !strcmp(names.items[i], entry);
+        if (has_it)
+            test->kernels.items[kept++] = test->kernels.items[k];
+    }
+    if (kept)
+        test->kernels.count = kept;
 }
 
 bool test_options(const struct test *test, const setting_list *settings, struct arena *arena, struct options *options,

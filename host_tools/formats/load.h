@@ -1,15 +1,17 @@
-/* Makes tests of the user's files, by their extension: .amber, .job, .comp, .spv and .suite. */
+/* Makes tests of the user's files, by their extension: scripts, jobs, shaders and suites. */
 #ifndef HOST_TOOLS_FORMATS_LOAD_H
 #define HOST_TOOLS_FORMATS_LOAD_H
 
+#include "compiler/spirv/entry_points.h"
 #include "harness/suite/test.h"
 #include "host_tools/formats/shader.h"
 
 typedef LIST_OF(struct test) test_list;
 
 /* Adds the file's test to `tests`, or all the tests of a suite. It adds a test even for a file that cannot be read
- * (ERROR_IO), is malformed or is not for this GPU: that test's `problem` gives file, place and cause. A .comp or .spv
- * file gives a test with one kernel and nothing else. The tests live in the builder's arena, which the caller guards.
+ * (ERROR_IO), is malformed or is not for this GPU: that test's `problem` gives file, place and cause. A GLSL or .spv
+ * file gives a test with a kernel for each of its stages and nothing else. The tests live in the builder's arena, which
+ * the caller guards.
  */
 void load_tests(const char *path, struct shader_builder *builder, test_list *tests);
 
@@ -25,6 +27,12 @@ extern const char *const load_runnable_extensions[], *const load_compilable_exte
 
 /* Fails with the test's problem, or if there is nothing in it to compile. */
 MUST_USE bool test_has_kernels(const struct test *test, struct error *error);
+
+/* The entry points that one kernel of a shader alone can choose from. */
+spirv_name_list test_entry_points(const struct test *test, uint32_t index, struct arena *arena);
+
+/* Of a module alone, keeps the stages that have this entry point, if any has. `entry` may be NULL. */
+void test_keep_entry(struct test *test, const char *entry, struct arena *arena);
 
 /* The options under which to compile the test on the host: its own, then `settings`; V3D 4.2 unless they say. */
 MUST_USE bool test_options(const struct test *test, const setting_list *settings, struct arena *arena,

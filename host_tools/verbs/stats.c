@@ -1,4 +1,3 @@
-#include "compiler/spirv/entry_points.h"
 #include "host_tools/formats/load.h"
 #include "host_tools/formats/tables.h"
 #include "host_tools/support/host.h"
@@ -17,8 +16,8 @@ struct measurement {
     const struct test *test;
     uint32_t index;
     struct compile_options options;
-    struct arena *heap, *arena; /* each compile takes a new child of the heap */
-    struct kernel kernel;       /* only its numbers outlast the compile */
+    struct arena *heap, *arena;          /* each compile takes a new child of the heap */
+    struct kernel programs[STAGE_COUNT]; /* only their numbers outlast the compile */
     uint64_t least_us;
 };
 
@@ -26,8 +25,14 @@ static bool compile_guarded(void *context, struct error *error)
 {
     struct measurement *measurement = context;
     measurement->arena = arena_child(measurement->heap);
-    return test_compile(measurement->test, measurement->index, &measurement->options, measurement->arena,
-                        &measurement->kernel, error);
+    struct graphics_pipeline compiled;
+    if (!test_compile_programs(measurement->test, measurement->index, &measurement->options, measurement->arena,
+                               &compiled, error))
+        return false;
+    for (enum kernel_stage stage = 0; stage < STAGE_COUNT; stage++)
+        if (compiled.programs[stage])
+            measurement->programs[stage] = *compiled.programs[stage];
+    return true;
 }
 
 static bool compile_once(struct measurement *measurement, struct error *error)
@@ -58,39 +63,45 @@ static bool measure(struct measurement *measurement, struct error *error)
     return true;
 }
 
-static void print_figures(const char *name, const struct measurement *measurement, struct arena *arena)
+static void print_figures(const char *name, const struct kernel *kernel, uint64_t compile_us, struct arena *arena)
 {
-    const struct kernel *kernel = &measurement->kernel;
     const struct kernel_statistics *counts = &kernel->statistics;
     struct text cell = { .arena = arena };
     tsv_add_cell(&cell, name);
-    printf("%s\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%llu\tok\n", text_string(&cell), kernel->code_count,
+    printf("%s\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%u\t%llu\tok\t%u\t%s\n", text_string(&cell), kernel->code_count,
            kernel->threads, counts->loops, kernel->uniform_count, counts->max_temps, counts->spills, counts->fills,
-           counts->sfu_stalls, counts->nops, kernel->scratch_bytes, (unsigned long long)measurement->least_us);
+           counts->sfu_stalls, counts->nops, kernel->scratch_bytes, (unsigned long long)compile_us, kernel->version,
+           kernel_stage_names[kernel->stage]);
 }
 
-static enum exit_status print_refusal(const char *name, enum error_kind kind, const char *message, struct arena *arena)
+static void print_refusal(const char *name, const struct error *error, enum qpu_version version, const char *stage,
+                          struct arena *arena)
 {
     struct text row = { .arena = arena };
     tsv_add_cell(&row, name);
     for (uint32_t i = 0; i < FIGURE_COLUMNS; i++)
         text_printf(&row, "\t-");
-    text_printf(&row, "\t%s: ", refusal_word(kind));
-    tsv_add_cell(&row, message);
-    puts(text_string(&row));
-    return STATUS_FAILED;
+    text_printf(&row, "\t%s: ", refusal_word(error->kind));
+    tsv_add_cell(&row, error->message);
+    printf("%s\t%u\t%s\n", text_string(&row), version, stage);
 }
 
-static enum exit_status print_row(const char *name, struct measurement *measurement, struct arena *arena)
+/* A pipeline's programs are compiled together, so the first has the time of all, and all share a refusal. */
+static enum exit_status print_rows(const char *name, struct measurement *measurement, struct arena *arena)
 {
     struct error error;
-    enum exit_status status = STATUS_PASSED;
-    if (measure(measurement, &error))
-        print_figures(name, measurement, arena);
-    else
-        status = print_refusal(name, error.kind, error.message, arena);
+    const bool measured = measure(measurement, &error);
+    for (enum kernel_stage stage = 0; stage < STAGE_COUNT; stage++) {
+        if (!test_kernel_has_program(&measurement->test->kernels.items[measurement->index], stage))
+            continue;
+        if (measured)
+            print_figures(name, &measurement->programs[stage], measurement->least_us, arena);
+        else
+            print_refusal(name, &error, measurement->options.version, kernel_stage_names[stage], arena);
+        measurement->least_us = 0;
+    }
     fflush(stdout);
-    return status;
+    return measured ? STATUS_PASSED : STATUS_FAILED;
 }
 
 /* A module that no pipeline and no option chooses from gets a row for each of its entry points. */
@@ -98,23 +109,22 @@ static enum exit_status print_kernel(struct measurement *measurement, struct are
 {
     const struct test *test = measurement->test;
     const struct test_kernel *kernel = &test->kernels.items[measurement->index];
-    const struct test_blob spirv = test->modules.items[kernel->module].spirv;
     spirv_name_list entries = { 0 };
     if (!measurement->options.entry && !test->pipelines.count)
-        spirv_list_entry_points((const void *)spirv.bytes, spirv.size / sizeof(uint32_t), arena, &entries);
+        entries = test_entry_points(test, measurement->index, arena);
     if (entries.count <= 1)
-        return print_row(kernel->name, measurement, arena);
+        return print_rows(kernel->name, measurement, arena);
     enum exit_status status = STATUS_PASSED;
     for (uint32_t i = 0; i < entries.count; i++) {
         struct text name = { .arena = arena };
         text_printf(&name, "%s:%s", kernel->name, entries.items[i]);
         measurement->options.entry = entries.items[i];
-        status = worse_status(status, print_row(text_string(&name), measurement, arena));
+        status = worse_status(status, print_rows(text_string(&name), measurement, arena));
     }
     return status;
 }
 
-static enum exit_status print_test(const struct invocation *invocation, const struct test *test, struct arena *heap)
+static enum exit_status print_test(const struct invocation *invocation, struct test *test, struct arena *heap)
 {
     struct arena *arena = invocation->arena;
     struct options options;
@@ -124,8 +134,11 @@ static enum exit_status print_test(const struct invocation *invocation, const st
         complain("%s", test->problem);
         return STATUS_TROUBLE;
     }
-    if (!test_has_kernels(test, &error) || !test_options(test, &invocation->settings, arena, &options, &error))
-        return print_refusal(test->name, error.kind, error.message, arena);
+    if (!test_options(test, &invocation->settings, arena, &options, &error) || !test_has_kernels(test, &error)) {
+        print_refusal(test->name, &error, options.compile.version, "-", arena);
+        return STATUS_FAILED;
+    }
+    test_keep_entry(test, options.compile.entry, arena);
     enum exit_status status = STATUS_PASSED;
     for (uint32_t i = 0; i < test->kernels.count; i++) {
         struct measurement measurement = { .test = test, .index = i, .options = options.compile, .heap = heap };
@@ -146,7 +159,7 @@ static bool print_table(void *context, struct error *error)
     struct table *table = context;
     const struct invocation *invocation = table->invocation;
     puts("kernel\tinst\tthreads\tloops\tuniforms\tmax_temps\tspills\tfills\tsfu_stalls\tnops\tscratch_bytes\tcompile_us"
-         "\tstatus");
+         "\tstatus\tv3d\tstage");
     for (uint32_t file = 0; file < invocation->operands.count; file++) {
         struct shader_builder builder = invocation_builder(invocation, arena_child(invocation->arena));
         test_list tests = { 0 };
@@ -172,9 +185,10 @@ const struct verb verb_stats = {
     .name = "stats",
     .usage = "[OPTIONS] FILE...",
     .summary = "compile only, and print each kernel's figures as TSV",
-    .description =
-        "Compiles the kernels of .amber, .comp, .spv and .suite files, and prints a row of static figures for each.\n"
-        "compile_us is the least CPU time of several compiles with the checkers off.\n",
+    .description = "Compiles the shaders of .amber, .comp, .vert, .geom, .frag, .spv and .suite files, and prints a "
+                   "row of static\n"
+                   "figures for each program.\n"
+                   "compile_us is the least CPU time of several compiles with the checkers off.\n",
     .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE,
     .min_operands = 1,
     .max_operands = ANY_NUMBER,

@@ -4,12 +4,21 @@
 #include "compiler/spirv/values/constants.h"
 #include "compiler/spirv/values/values.h"
 
-static const SpvExecutionModel models[STAGE_COUNT] = {
-    [STAGE_COMPUTE] = SpvExecutionModelGLCompute,
-    [STAGE_VERTEX] = SpvExecutionModelVertex,
-    [STAGE_GEOMETRY] = SpvExecutionModelGeometry,
-    [STAGE_FRAGMENT] = SpvExecutionModelFragment,
-};
+enum kernel_stage spirv_stage_of_model(uint32_t model)
+{
+    switch (model) {
+    case SpvExecutionModelGLCompute:
+        return STAGE_COMPUTE;
+    case SpvExecutionModelVertex:
+        return STAGE_VERTEX;
+    case SpvExecutionModelGeometry:
+        return STAGE_GEOMETRY;
+    case SpvExecutionModelFragment:
+        return STAGE_FRAGMENT;
+    default:
+        return STAGE_COUNT;
+    }
+}
 
 /* Gives the offset of the OpEntryPoint. */
 static uint32_t find_entry_point(struct spirv_reader *reader, const index_list *entry_points)
@@ -21,7 +30,7 @@ static uint32_t find_entry_point(struct spirv_reader *reader, const index_list *
     uint32_t last = 0;
     for (uint32_t i = 0; i < entry_points->count; i++) {
         seek(reader, entry_points->items[i]);
-        if (word(reader, 1) != (uint32_t)models[reader->module->stage])
+        if (spirv_stage_of_model(word(reader, 1)) != reader->module->stage)
             continue;
         const char *name = spirv_string(reader, 3);
         if (strcmp(name, asked ? asked : "main") == 0)

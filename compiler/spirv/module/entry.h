@@ -9,6 +9,9 @@ struct spirv_entry_notes {
     uint32_t workgroup_size;        /* the constant that is the WorkgroupSize built-in, or 0 */
 };
 
+/* STAGE_COUNT for an execution model that the GPU has no stage for. */
+enum kernel_stage spirv_stage_of_model(uint32_t model);
+
 /* Sets the reader's `entry` and `exact`, and the module's workgroup size. */
 void spirv_choose_entry(struct spirv_reader *reader, const struct spirv_entry_notes *notes);
 
