@@ -64,7 +64,7 @@ static void take_counts(struct trial *trial, const struct outcome_kernel *ran, s
 
 /* Compiling is deterministic, so the run's counts fit the code of the trials. */
 static void run_trials(const struct test *test, const struct options *options, uint32_t index, struct arena *arena,
-                       struct study *studies)
+                       const study_list *studies)
 {
     const struct platform platform = host_platform(NULL, NULL);
     struct harness *harness = ARENA_NEW(arena, struct harness);
@@ -72,46 +72,77 @@ static void run_trials(const struct test *test, const struct options *options, u
     struct arena *heap = arena_child(arena);
     harness_start(harness, &platform, heap);
     runner_run_test(harness, test, options, heap, outcome);
-    for (uint32_t k = 0; k < test->kernels.count; k++) {
+    for (uint32_t s = 0; s < studies->count; s++) {
+        struct study *study = &studies->items[s];
         if (outcome->verdict == VERDICT_PASS)
-            take_counts(&studies[k].trials[index], &outcome->kernels.items[k], arena);
+            take_counts(&study->trials[index], &outcome->kernels.items[s], arena);
         else if (index == 0)
-            studies[k].not_run = outcome->error.message;
-        studies[k].failed |= index == 0 && outcome->verdict == VERDICT_FAIL;
+            study->not_run = outcome->error.message;
+        study->failed |= index == 0 && outcome->verdict == VERDICT_FAIL;
     }
     arena_destroy(heap);
 }
 
-struct study *study_test(const struct test *test, const struct options *options, bool all, struct arena *arena)
+static struct study start_study(const struct test *test, uint32_t kernel, enum kernel_stage stage, struct arena *arena)
 {
-    struct study *list = ARENA_ARRAY(arena, struct study, test->kernels.count);
-    for (uint32_t k = 0; k < test->kernels.count; k++) {
-        const char *path = test->modules.items[test->kernels.items[k].module].source_path;
-        list[k].name = test->kernels.items[k].name;
-        list[k].path = path ? path : test->path;
-        list[k].source = read_lines(path, arena);
-        list[k].trial_count = all ? RA_ALLOCATOR_COUNT : 1;
-        list[k].not_run = test->commands.count ? NULL : "the file has no script to run";
+    const uint32_t module = test_kernel_module(&test->kernels.items[kernel], stage);
+    const char *path = module == TEST_NO_MODULE ? NULL : test->modules.items[module].source_path;
+    struct text name = { .arena = arena };
+    text_printf(&name, "%s", test->kernels.items[kernel].name);
+    if (stage != STAGE_COMPUTE)
+        text_printf(&name, " (%s)", kernel_stage_names[stage]);
+    return (struct study){ .name = text_string(&name),
+                           .kernel = kernel,
+                           .stage = stage,
+                           .path = path ? path : test->path,
+                           .source = read_lines(path, arena),
+                           .not_run = test->commands.count ? NULL : "the file has no script to run" };
+}
+
+static void compile_trials(const struct test *test, uint32_t kernel, struct compile_options options, uint32_t index,
+                           struct arena *arena, const study_list *studies)
+{
+    struct spill_report *reports = ARENA_ARRAY(arena, struct spill_report, STAGE_COUNT);
+    struct graphics_pipeline programs;
+    struct error error;
+    options.report = reports;
+    options.check = true;
+    const bool compiled = test_compile_programs(test, kernel, &options, arena, &programs, &error);
+    for (struct study *study = studies->items; study < studies->items + studies->count; study++) {
+        if (study->kernel != kernel)
+            continue;
+        struct trial *trial = &study->trials[index];
+        *trial =
+            (struct trial){ .allocator = options.allocator, .compiled = compiled, .report = reports[study->stage] };
+        if (compiled)
+            trial->kernel = *programs.programs[study->stage];
+        else
+            trial->error = error;
+        study->trial_count = index + 1;
     }
-    for (uint32_t t = 0; t < list->trial_count; t++) {
+}
+
+study_list study_test(const struct test *test, const struct options *options, bool all, struct arena *arena)
+{
+    _Static_assert(STAGE_COMPUTE == 0, "a compute kernel fills the first of the reports");
+    study_list studies = { 0 };
+    for (uint32_t k = 0; k < test->kernels.count; k++)
+        for (enum kernel_stage stage = 0; stage < STAGE_COUNT; stage++)
+            if (test_kernel_has_program(&test->kernels.items[k], stage))
+                LIST_PUSH(arena, &studies, start_study(test, k, stage, arena));
+    for (uint32_t t = 0; t < (all ? RA_ALLOCATOR_COUNT : 1); t++) {
         struct options own = *options;
         own.profile = true;
         own.compile.allocator = (options->compile.allocator + t) % RA_ALLOCATOR_COUNT;
-        for (uint32_t k = 0; k < test->kernels.count; k++) {
-            struct trial *trial = &list[k].trials[t];
-            struct compile_options reporting = own.compile;
-            reporting.report = &trial->report;
-            reporting.check = true;
-            trial->allocator = reporting.allocator;
-            trial->compiled = test_compile(test, k, &reporting, arena, &trial->kernel, &trial->error);
-        }
-        if (test->commands.count)
-            run_trials(test, &own, t, arena, list);
         for (uint32_t k = 0; k < test->kernels.count; k++)
-            if (list[k].trials[t].compiled)
-                rank_variables(&list[k].trials[t], arena);
+            compile_trials(test, k, own.compile, t, arena, &studies);
+        if (test->commands.count)
+            run_trials(test, &own, t, arena, &studies);
+        for (uint32_t s = 0; s < studies.count; s++)
+            if (studies.items[s].trials[t].compiled)
+                rank_variables(&studies.items[s].trials[t], arena);
     }
-    return list;
+    return studies;
 }
 
 struct line_figures *figures_by_line(const struct study *study, const struct trial *trial, struct arena *arena)

@@ -25,6 +25,8 @@ struct trial {
 
 struct study {
     const char *name;
+    uint32_t kernel; /* its index in the test */
+    enum kernel_stage stage;
     const char *path;    /* that the lines refer to */
     string_list source;  /* its lines; empty if there is no source */
     const char *not_run; /* why the chosen allocator has no executed counts, or NULL */
@@ -33,8 +35,10 @@ struct study {
     uint32_t trial_count; /* the first is that of the chosen allocator */
 };
 
-/* One study for each kernel of the test. With `all`, also of the allocators that `options` do not choose. */
-struct study *study_test(const struct test *test, const struct options *options, bool all, struct arena *arena);
+typedef LIST_OF(struct study) study_list;
+
+/* One study for each program of the test. With `all`, also of the allocators that `options` do not choose. */
+study_list study_test(const struct test *test, const struct options *options, bool all, struct arena *arena);
 
 /* By line, from 0 to the last line of the source. */
 struct line_figures {

@@ -25,12 +25,13 @@ static enum exit_status report_on_file(const struct invocation *invocation)
     if (tests.count != 1)
         return complain_of_usage(invocation->verb, "%s takes one test, and the suite has %u", invocation->verb->name,
                                  tests.count);
-    const struct test *test = &tests.items[0];
+    struct test *test = &tests.items[0];
     complain_of_warnings(test);
     struct options options;
     struct error error;
     if (!test_has_kernels(test, &error) || !test_options(test, &invocation->settings, arena, &options, &error))
         return refuse(&error);
+    test_keep_entry(test, options.compile.entry, arena);
 
     const bool profiles = invocation->verb == &verb_profile;
     if (profiles && test->commands.count == 0) {
@@ -38,20 +39,21 @@ static enum exit_status report_on_file(const struct invocation *invocation)
         return STATUS_FAILED;
     }
     const char *page_path = flag_value(invocation, "html");
-    struct study *studies = study_test(test, &options, page_path != NULL, arena);
+    const study_list list = study_test(test, &options, page_path != NULL, arena);
+    const struct study *studies = list.items;
     struct text summary = { .arena = arena };
     enum exit_status status = STATUS_PASSED;
-    for (uint32_t k = 0; k < test->kernels.count; k++) {
-        struct trial *chosen = &studies[k].trials[0];
+    for (uint32_t k = 0; k < list.count; k++) {
+        const struct trial *chosen = &studies[k].trials[0];
         if (chosen->compiled) {
             text_printf(&summary, "%s", summary.bytes.count ? "\n" : "");
             if (!profiles)
                 render_for_terminal(&studies[k], &summary);
             else if (chosen->issued)
                 render_profile_for_terminal(&studies[k], &summary);
-        } else {
+        } else if (k == 0 || studies[k].kernel != studies[k - 1].kernel) {
             struct error cause = chosen->error;
-            error_prefix(&cause, "%s: kernel %s", test->path, studies[k].name);
+            error_prefix(&cause, "%s: kernel %s", test->path, test->kernels.items[studies[k].kernel].name);
             status = refuse(&cause);
         }
     }
@@ -64,7 +66,7 @@ static enum exit_status report_on_file(const struct invocation *invocation)
     if (!page_path || summary.bytes.count == 0)
         return status;
     struct text page = { .arena = arena };
-    render_page(test->name, studies, test->kernels.count, &page);
+    render_page(test->name, studies, list.count, &page);
     return file_write(page_path, text_string(&page), page.bytes.count, &error) ? status : complain_of(&error);
 }
 
@@ -77,7 +79,7 @@ const struct verb verb_spills = {
     .name = "spills",
     .usage = "[--html F] [OPTIONS] FILE",
     .summary = "explain why a kernel spills, and what to change",
-    .description = "Shows where the register pressure of each kernel in an .amber, .comp or .spv file peaks, which\n"
+    .description = "Shows where the register pressure of each program in a script, a GLSL or a .spv file peaks, which\n"
                    "variables are live there, and which go to memory. A script is run on the model, to count what\n"
                    "each costs.\n",
     .flags = flags,

@@ -7,7 +7,28 @@ from pathlib import Path
 
 from command import KERNELS, SKIPS, SOURCE, Case, rows, script, verdicts
 
-COLUMNS = "kernel inst threads loops uniforms max_temps spills fills sfu_stalls nops scratch_bytes compile_us status"
+COLUMNS = ("kernel inst threads loops uniforms max_temps spills fills sfu_stalls nops scratch_bytes compile_us status "
+           "v3d stage")
+GRAPHICS = {
+    "vert": "layout(location = 0) in vec4 at; void main() { gl_Position = at; }",
+    "geom": "layout(points) in; layout(points, max_vertices = 1) out;\n"
+            "void main() { gl_Position = gl_in[0].gl_Position; EmitVertex(); }",
+    "frag": "layout(location = 0) out vec4 colour; void main() { colour = gl_FragCoord; }",
+}
+PIPELINE = """#!amber
+SHADER vertex v PASSTHROUGH
+SHADER fragment f GLSL
+#version 450
+%s
+END
+BUFFER frame FORMAT B8G8R8A8_UNORM
+PIPELINE graphics p
+ATTACH v
+ATTACH f
+FRAMEBUFFER_SIZE 8 8
+BIND BUFFER frame AS color LOCATION 0
+END
+""" % GRAPHICS["frag"]
 
 
 class Compile(Case):
@@ -30,6 +51,29 @@ class Compile(Case):
                          [("both:first", "ok"), ("both:second", "ok")])
         self.assertEqual([row["kernel"] for row in rows(self.qpurig("stats", "--entry", "second", "both.spv").stdout)],
                          ["both"])
+
+    def graphics_files(self):
+        return [self.write(f"a.{stage}", f"#version 450\n{text}\n") for stage, text in GRAPHICS.items()]
+
+    def test_stats_has_a_row_for_each_program(self):
+        table = rows(self.qpurig("stats", "--v3d", "71", *self.graphics_files(), self.write("b.amber", PIPELINE)).stdout)
+        self.assertEqual([row["stage"] for row in table], ["vertex_bin", "vertex", "geometry_bin", "geometry", "fragment",
+                                                           "vertex_bin", "vertex", "fragment"])
+        self.assertEqual({(row["status"], row["v3d"]) for row in table}, {("ok", "71")})
+        self.assertEqual([row["compile_us"] == "0" for row in table[5:]], [False, True, True])
+
+    def test_a_module_gives_each_of_its_stages(self):
+        vertex, _, fragment = self.graphics_files()
+        for source, name in ((vertex, "first"), (fragment, "second")):
+            subprocess.run(["glslangValidator", "-V", source, "--source-entrypoint", "main", "-e", name, "-o",
+                            f"{name}.spv"], check=True, capture_output=True)
+        subprocess.run(["spirv-link", "first.spv", "second.spv", "-o", "both.spv"], check=True)
+        for options, stages in (((), ["vertex_bin", "vertex", "fragment"]), (("--entry", "second"), ["fragment"])):
+            self.assertEqual([row["stage"] for row in rows(self.qpurig("stats", *options, "both.spv").stdout)], stages)
+
+    def test_spills_reports_on_each_program(self):
+        report = self.qpurig("spills", self.write("a.amber", PIPELINE)).stdout
+        self.assertEqual(re.findall(r"^a \((\w+)\)", report, re.M), ["vertex_bin", "vertex", "fragment"])
 
     def test_kernels_are_named_as_in_mesas_figures(self):
         table = rows(self.qpurig("stats", KERNELS / "features/dispatch_ping_pong.amber",
