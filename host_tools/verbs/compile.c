@@ -22,23 +22,43 @@ static enum exit_status refuse(const struct error *error)
     return STATUS_FAILED;
 }
 
-/* Prints the statistics line, or the dump under that line as a comment. A dump shows as much as was compiled. */
+static void print_statistics(const char *name, const struct kernel *program, bool as_comment, struct arena *arena)
+{
+    char line[STATISTICS_LINE_BYTES];
+    struct text heading = { .arena = arena };
+    report_format_statistics(name, program, line);
+    tsv_add_cell(&heading, line);
+    printf("%s%s\n", as_comment ? "# " : "", text_string(&heading));
+    if (program->beyond_v3dv)
+        complain("note: %s: " KERNEL_BEYOND_V3DV "%s", name, program->beyond_v3dv);
+}
+
+/* Prints each program's statistics line, or the dump under those lines as comments. A dump shows as much as was
+ * compiled. Sets `kernel` if it is one of compute. */
 static bool compile_and_print(const struct test *test, uint32_t index, struct compile_options options,
                               struct arena *arena, struct kernel *kernel, struct error *error)
 {
-    struct text listing = { .arena = arena }, heading = { .arena = arena };
+    const char *name = test->kernels.items[index].name;
+    struct text listing = { .arena = arena };
+    struct graphics_pipeline made;
     options.listing = &listing;
-    const bool compiled = test_compile(test, index, &options, arena, kernel, error);
-    if (compiled) {
-        char line[STATISTICS_LINE_BYTES];
-        report_format_statistics(test->kernels.items[index].name, kernel, line);
-        tsv_add_cell(&heading, line);
-        printf("%s%s\n", options.dump == DUMP_NOTHING && !options.dump_after ? "" : "# ", text_string(&heading));
-    }
+    const bool compiled = test_compile_programs(test, index, &options, arena, &made, error);
+    for (enum kernel_stage stage = 0; compiled && stage < STAGE_COUNT; stage++)
+        if (made.programs[stage])
+            print_statistics(name, made.programs[stage], options.dump != DUMP_NOTHING || options.dump_after, arena);
     fputs(text_string(&listing), stdout);
-    if (compiled && kernel->beyond_v3dv)
-        complain("note: %s: " KERNEL_BEYOND_V3DV "%s", test->kernels.items[index].name, kernel->beyond_v3dv);
-    return compiled || error_prefix(error, "%s: kernel %s", test->path, test->kernels.items[index].name);
+    if (compiled && made.programs[STAGE_COMPUTE])
+        *kernel = *made.programs[STAGE_COMPUTE];
+    return compiled || error_prefix(error, "%s: kernel %s", test->path, name);
+}
+
+static bool is_compute_only(const struct test *test, struct error *error)
+{
+    for (uint32_t i = 0; i < test->kernels.count; i++)
+        if (test->kernels.items[i].linkage)
+            return error_set(error, ERROR_UNSUPPORTED, "%s: a job can hold only compute kernels, and %s is graphics",
+                             test->path, test->kernels.items[i].name);
+    return true;
 }
 
 /* Makes a script of a kernel alone: one workgroup, over a page of zeros at each descriptor. */
@@ -53,6 +73,7 @@ static void add_blank_run(struct test *test, const struct kernel *kernel, struct
                   (struct test_binding){ .set = wanted->set,
                                          .binding = wanted->binding,
                                          .element = wanted->element,
+                                         .kind = wanted->kind,
                                          .buffer = test->buffers.count,
                                          .bytes = BLANK_BUFFER_BYTES });
         LIST_PUSH(arena, &test->buffers,
@@ -77,6 +98,7 @@ static enum exit_status compile_test(const struct invocation *invocation, struct
     complain_of_warnings(test);
     if (!test_has_kernels(test, &error) || !test_options(test, &invocation->settings, arena, &options, &error))
         return refuse(&error);
+    test_keep_entry(test, options.compile.entry, arena);
     options.compile.check = true;
     options.compile.dump = dump;
     options.compile.dump_after = dump_after;
@@ -89,6 +111,8 @@ static enum exit_status compile_test(const struct invocation *invocation, struct
     const char *output = flag_value(invocation, "output");
     if (!output || status != STATUS_PASSED)
         return status;
+    if (!is_compute_only(test, &error))
+        return refuse(&error);
     if (test->pipelines.count == 0 && test->commands.count == 0)
         add_blank_run(test, &kernels[0], arena);
     struct text job = { .arena = arena };
@@ -139,8 +163,9 @@ const struct verb verb_compile = {
     .name = "compile",
     .usage = "[--dump ir|vir|asm] [--dump-after PASS] [OPTIONS] FILE [-o X.job|X.s]",
     .summary = "compile one file; show its code, or write it as a job",
-    .description = "Compiles the kernels of an .amber, .comp or .spv file, and prints the statistics line of each.\n"
-                   "The job of a .comp or .spv file runs one workgroup over buffers of zeros, and expects nothing.\n",
+    .description =
+        "Compiles the shaders of a script, a GLSL or a .spv file, and prints each program's statistics line.\n"
+        "The job of a .comp or .spv file runs one workgroup over buffers of zeros, and expects nothing.\n",
     .flags = flags,
     .option_groups = OPTIONS_VERSION | OPTIONS_COMPILE,
     .min_operands = 1,

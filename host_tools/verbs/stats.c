@@ -72,6 +72,8 @@ static void print_figures(const char *name, const struct kernel *kernel, uint64_
            kernel->threads, counts->loops, kernel->uniform_count, counts->max_temps, counts->spills, counts->fills,
            counts->sfu_stalls, counts->nops, kernel->scratch_bytes, (unsigned long long)compile_us, kernel->version,
            kernel_stage_names[kernel->stage]);
+    if (kernel->beyond_v3dv)
+        complain("note: %s: " KERNEL_BEYOND_V3DV "%s", name, kernel->beyond_v3dv);
 }
 
 static void print_refusal(const char *name, const struct error *error, enum qpu_version version, const char *stage,

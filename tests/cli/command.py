@@ -36,7 +36,7 @@ RUN p {groups} 1 1
 # These need no shader.
 PASSES = "#!amber\nBUFFER b DATA_TYPE int32 DATA 1 END\nEXPECT b IDX 0 EQ 1\n"
 FAILS = PASSES.replace("EQ 1", "EQ 2")
-SKIPS = "#!amber\nSHADER vertex v PASSTHROUGH\n"
+SKIPS = "#!amber\nSHADER tessellation_control t GLSL\nEND\n"
 
 
 def rows(text):

@@ -71,6 +71,11 @@ class Compile(Case):
         for options, stages in (((), ["vertex_bin", "vertex", "fragment"]), (("--entry", "second"), ["fragment"])):
             self.assertEqual([row["stage"] for row in rows(self.qpurig("stats", *options, "both.spv").stdout)], stages)
 
+    def test_compile_shows_graphics_but_makes_no_job_of_it(self):
+        printed = self.qpurig("compile", self.write("a.amber", PIPELINE)).stdout
+        self.assertEqual(re.findall(r"MESA_SHADER_(\w+)", printed), ["VERTEX_BIN", "VERTEX", "FRAGMENT"])
+        self.assertIn("only compute kernels", self.qpurig("compile", "a.amber", "-o", "a.job", status=1).stderr)
+
     def test_spills_reports_on_each_program(self):
         report = self.qpurig("spills", self.write("a.amber", PIPELINE)).stdout
         self.assertEqual(re.findall(r"^a \((\w+)\)", report, re.M), ["vertex_bin", "vertex", "fragment"])
@@ -83,11 +88,11 @@ class Compile(Case):
 
     def test_refusals_name_their_cause(self):
         wide = self.write("wide.comp", SOURCE.replace("x = 4", "x = 512"))
-        files = [wide, self.write("graphics.amber", SKIPS), self.write("short.spv", b"\3\2\x23\7\0")]
-        table = rows(self.qpurig("stats", *files, status=1).stdout)
-        for row, status in zip(table, ("refused: .*512.*256", "refused: .*graphics", "invalid: short.spv: "), strict=True):
+        files = [wide, self.write("patches.amber", SKIPS), self.write("short.spv", b"\3\2\x23\7\0")]
+        table = rows(self.qpurig("stats", "--v3dv-limits", *files, status=1).stdout)
+        for row, status in zip(table, ("refused: .*512.*256", "refused: .*tessellation", "invalid: short.spv: "), strict=True):
             self.assertRegex(row["status"], f"^{status}")
-        self.assertRegex(self.qpurig("compile", wide, status=1).stderr, "refused: wide.comp: .*512")
+        self.assertRegex(self.qpurig("compile", "--v3dv-limits", wide, status=1).stderr, "refused: wide.comp: .*512")
         self.qpurig("stats", "missing.spv", status=2)
         self.qpurig("compile", "missing.spv", status=2)
 

@@ -46,12 +46,12 @@ class Run(Case):
         self.assertIn("Failed tests:  1-7", self.prove(report))
 
     def test_what_the_gpu_lacks_is_skipped_with_the_reason(self):
-        files = [self.write("graphics.amber", SKIPS),
+        files = [self.write("patches.amber", SKIPS),
                  self.write("wide.amber", script(SOURCE.replace("x = 4", "x = 512"))),
                  self.write("double.amber", script(SOURCE.replace("+= step", "= uint(double(b[0]) * 1.5lf)"))),
                  self.write("far.amber", script(groups=70000))]
         lines = verdicts(self.run_on_host("--tsv", "out.tsv", *files))
-        for line, reason in zip(lines, ("graphics", "512.*256", "Float64", "65535"), strict=True):
+        for line, reason in zip(lines, ("tessellation", "512.*256", "Float64", "65535"), strict=True):
             self.assertRegex(line, f"^ok .* # SKIP .*{reason}")
         self.assertEqual({row["result"] for row in rows(Path("out.tsv").read_text())}, {"skip"})
         self.run_on_host("--fail-on-skip", files[0], status=1)
@@ -107,7 +107,7 @@ class Run(Case):
         a, b, c = suite.findall("testcase")
         self.assertEqual([child.tag for child in a], ["system-out"])
         self.assertIn("wanted 2, found 1", b.find("failure").get("message"))
-        self.assertIn("graphics", c.find("skipped").get("message"))
+        self.assertIn("tessellation", c.find("skipped").get("message"))
 
     def test_an_endless_kernel_times_out_and_the_next_test_passes(self):
         report = self.run_on_host("--timeout", "0.2", FILES / "endless.job", self.write("a.amber", script()), status=1)
