@@ -89,10 +89,10 @@ class Compile(Case):
     def test_refusals_name_their_cause(self):
         wide = self.write("wide.comp", SOURCE.replace("x = 4", "x = 512"))
         files = [wide, self.write("patches.amber", SKIPS), self.write("short.spv", b"\3\2\x23\7\0")]
-        table = rows(self.qpurig("stats", "--v3dv-limits", *files, status=1).stdout)
+        table = rows(self.qpurig("stats", "--limits", "v3dv", *files, status=1).stdout)
         for row, status in zip(table, ("refused: .*512.*256", "refused: .*tessellation", "invalid: short.spv: "), strict=True):
             self.assertRegex(row["status"], f"^{status}")
-        self.assertRegex(self.qpurig("compile", "--v3dv-limits", wide, status=1).stderr, "refused: wide.comp: .*512")
+        self.assertRegex(self.qpurig("compile", "--limits", "v3dv", wide, status=1).stderr, "refused: wide.comp: .*512")
         self.qpurig("stats", "missing.spv", status=2)
         self.qpurig("compile", "missing.spv", status=2)
 

@@ -50,7 +50,7 @@ class Run(Case):
                  self.write("wide.amber", script(SOURCE.replace("x = 4", "x = 512"))),
                  self.write("double.amber", script(SOURCE.replace("+= step", "= uint(double(b[0]) * 1.5lf)"))),
                  self.write("far.amber", script(groups=70000))]
-        lines = verdicts(self.run_on_host("--tsv", "out.tsv", *files))
+        lines = verdicts(self.run_on_host("--limits", "v3dv", "--tsv", "out.tsv", *files))
         for line, reason in zip(lines, ("tessellation", "512.*256", "Float64", "65535"), strict=True):
             self.assertRegex(line, f"^ok .* # SKIP .*{reason}")
         self.assertEqual({row["result"] for row in rows(Path("out.tsv").read_text())}, {"skip"})
