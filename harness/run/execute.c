@@ -332,6 +332,8 @@ bool execution_run(struct execution *execution, struct error *error)
                               options->timeout_ms);
     const bool passed = map_buffers(execution, error) && carry_out_all(execution, error);
     harness_device_end_test(device);
+    if (passed && options->trace.chosen_by != TRACE_NOTHING && !execution->traced_lines && !execution->quiet)
+        tap_comment(device->tap, "warning: no thread ran what --trace asks for");
 
     for (uint32_t i = 0; i < options->dumped_buffers.count && execution->buffers && !execution->quiet; i++)
         dump_buffer(execution, options->dumped_buffers.items[i]);

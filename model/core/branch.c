@@ -26,7 +26,7 @@ static bool is_taken(const struct model_run *run, struct model_thread *thread, c
     if (doubtful && !(found & ~thread->a.undefined))
         model_thread_object_to_undefined(run, thread, "the flag of a branch", lowest_bit(doubtful), thread->a.origin);
     if (branch->offset < 0 && found && (condition == QPU_BRANCH_ANY_A || condition == QPU_BRANCH_ANY_NOT_A))
-        thread->looping = found;
+        thread->looping = found & thread->looping ? found & thread->looping : found;
     return (found != 0) != (condition == QPU_BRANCH_ALL_A || condition == QPU_BRANCH_ALL_NOT_A);
 }
 

@@ -69,7 +69,7 @@ struct model_thread {
     bool section_has_waited; /* it has launched a lookup or written syncb (R29) */
     bool barrier_pending;
     uint32_t barrier_at;  /* the index of the latest write to syncb */
-    uint32_t looping;     /* the lanes that took the latest branch backward, if it was for their sake */
+    uint32_t looping;     /* lanes for whose sake it last branched backward; by choice, those of outer loops too */
     uint32_t barrier_id;  /* what barrierid gives */
     uint32_t follow_ups;  /* bit n asks for the stage's `follow_up`, n instructions after this one */
     uint32_t unused_fill; /* 1 + the index of the latest TRAIT_FILLS_IMPLICIT, until its value is used; else 0 */

@@ -159,7 +159,7 @@ static void queue_results(const struct move *move, uint64_t done_at)
     }
 }
 
-/* Finds each acting lane's page; for a row, only the first. */
+/* Finds each acting lane's page; if they lie together, only the first. */
 static bool prepare_store(struct move *move, enum pattern *pattern, struct model_page *pages[QPU_LANES],
                           uint32_t *owner)
 {
@@ -169,6 +169,8 @@ static bool prepare_store(struct move *move, enum pattern *pattern, struct model
         if (model_value_undefined_lanes(&move->thread->data[word], UINT32_MAX) & move->lanes)
             return false;
     if (*pattern == PATTERN_ROW && (pages[0] = page_of_all(move, 4 * QPU_LANES, owner)))
+        return pages[0]->takes_any_store;
+    if (*pattern == PATTERN_SAME && (pages[0] = page_of_all(move, 4 * move->words, owner)))
         return pages[0]->takes_any_store;
     *pattern = PATTERN_ANY;
     move->lines = 0;
@@ -190,6 +192,18 @@ static void store_row(const struct move *move, struct model_page *page, uint32_t
     page->stored[first / 64] |= (uint64_t)ALL_LANES << first % 64;
     if (first % 64 + QPU_LANES > 64)
         page->stored[first / 64 + 1] |= ALL_LANES >> (64 - first % 64);
+}
+
+/* The last lane wins. */
+static void store_same(const struct move *move, struct model_page *page, uint32_t owner)
+{
+    for (uint32_t word = 0, index = move->addresses[0] % V3D_PAGE_BYTES / 4; word < move->words; word++, index++) {
+        memcpy(page->bytes + 4 * index, &move->thread->data[word].bits[QPU_LANES - 1], sizeof(uint32_t));
+        if (page->shadow)
+            page->shadow->owners[index] = owner;
+        else
+            bitset_add(page->stored, index);
+    }
 }
 
 /* Word by word, as buffers.c does, so that the same lane wins where two overlap. */
@@ -253,6 +267,8 @@ static inline bool move_words(struct model_run *run, struct model_thread *thread
         queue_results(&move, done_at);
     else if (pattern == PATTERN_ROW)
         store_row(&move, pages[0], owner);
+    else if (pattern == PATTERN_SAME)
+        store_same(&move, pages[0], owner);
     else
         store_words(&move, pages);
     if (move.in_scratch)
