@@ -45,11 +45,17 @@ struct kernel_print {
     LIST_OF(struct kernel_print_argument) arguments;
 };
 
-/* Probe n is a store to word 1 + n of the probe buffer, by the invocations that it concerns. */
+enum {
+    PROBE_VALUE_WORD = 0, /* what a PROBE_WRITE writes is stored here first */
+    PROBE_WHO_WORD,       /* and before any probe the local index, if each lane runs several invocations */
+    PROBE_FIRST_WORD,
+};
+
+/* Probe n is a store to word PROBE_FIRST_WORD + n of the probe buffer, by the invocations that it concerns. */
 enum kernel_probe_kind {
     PROBE_INDEX, /* runs only if the index, which it stores, is outside its array */
     PROBE_READ,  /* these four store the varying part of the offset */
-    PROBE_WRITE, /* and this one follows a store of the written word to word 0 */
+    PROBE_WRITE,
     PROBE_ATOMIC_READ,
     PROBE_ATOMIC_WRITE,
     PROBE_BARRIER,

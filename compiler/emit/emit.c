@@ -24,6 +24,7 @@ static void pack_blocks(struct expander *expander, const struct emit_flow *flow,
             expand_spill_base(expander);
 
         expand_block(expander, block, entry->stores_pending);
+        packer->line = block->branch_line ? block->branch_line : packer->line;
         if (entry->branch_target != NO_BLOCK)
             packer_add_branch(packer, (enum qpu_branch_condition)entry->branch_condition, entry->branch_target,
                               flow->blocks[entry->branch_target].live_in,

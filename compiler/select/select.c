@@ -145,6 +145,7 @@ static void end_with_branch(struct selection *selection, ir_value condition)
     const struct ir_instruction *instruction = ir_at(selection->program, condition);
     const ir_value test = instruction->op == IR_BALLOT ? instruction->operands[0] : condition;
     select_open_block(selection)->inverted = select_condition_of(selection, test) != QPU_IF_A;
+    select_open_block(selection)->branch_line = selection->line;
 }
 
 static struct vir_operand incoming(struct selection *selection, ir_value phi, uint32_t operand)
@@ -221,8 +222,6 @@ static void end_loop(struct select_walk *walk, uint32_t position, uint32_t depth
     for (uint32_t i = 0; i < header->phis.count; i++)
         header->phis.items[i].sources[1] = next[i];
     const struct vir_operand *results = phi_sources(walk, position, IR_EXIT, 0);
-    if (instruction_at(walk, loop->position)->line) /* going round again is the work of the loop's own statement */
-        selection->line = instruction_at(walk, loop->position)->line;
     if (loop->mask)
         select_put_in_flag_a(selection, ir_at(selection->program, loop->mask)->operands[1]);
     end_with_branch(selection, instruction_at(walk, position)->operands[0]);

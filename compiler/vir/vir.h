@@ -142,6 +142,7 @@ struct vir_block {
     bool inverted;
     bool helpers_steer; /* the branch counts the helper lanes too */
     uint16_t loop_depth;
+    uint32_t branch_line;
 };
 
 struct vir_value {

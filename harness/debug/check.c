@@ -98,7 +98,7 @@ static struct thread_state *state_of(struct checker *checker, const struct model
     EACH_LANE(lane) {
         const struct model_invocation invocation = model_invocation_of(run, thread, lane);
         state->who.workgroups[lane] = invocation.workgroup_number;
-        state->who.indices[lane] = (uint8_t)invocation.local_index;
+        state->who.indices[lane] = invocation.local_index;
     }
     return state;
 }
@@ -127,7 +127,8 @@ static const char *array_words(const struct signal *signal, char words[2 * MODEL
 
 static const char *lane_words(const struct signal *signal, uint32_t lane, char words[MODEL_NAME_BYTES])
 {
-    const struct model_invocation invocation = model_invocation_of(signal->run, signal->thread, lane);
+    struct model_invocation invocation = model_invocation_of(signal->run, signal->thread, lane);
+    invocation.local_index = signal->checker->threads[signal->thread->index].who.indices[lane];
     debug_name_invocation(signal->checker->kernel, &invocation, words);
     return words;
 }
@@ -220,20 +221,25 @@ static void memory_accessed(struct model_observer *self, struct model_run *run, 
     if (access->reads || !access->lanes || !model_run_goes_on(run))
         return;
     const uint32_t word = (access->addresses[lowest_bit(access->lanes)] - checker->probe_address) / 4;
-    if (word > checker->kernel->debug.probes.count)
+    if (word >= PROBE_FIRST_WORD + checker->kernel->debug.probes.count)
         return;
     struct thread_state *state = state_of(checker, run, thread);
     const struct model_value *stored = &thread->data[0];
-    if (word == 0) {
+    if (word == PROBE_VALUE_WORD) {
         model_copy_lanes(state->values, stored->bits);
+        return;
+    }
+    if (word == PROBE_WHO_WORD) {
+        for (uint32_t lanes = access->lanes; lanes; lanes &= lanes - 1)
+            state->who.indices[lowest_bit(lanes)] = stored->bits[lowest_bit(lanes)] % RACES_MAX_INVOCATIONS;
         return;
     }
     /* An undefined index is reported by the model itself, where it is used. */
     const struct signal signal = { .checker = checker,
                                    .run = run,
                                    .thread = thread,
-                                   .probe = &checker->kernel->debug.probes.items[word - 1],
-                                   .target = &checker->targets[word - 1],
+                                   .probe = &checker->kernel->debug.probes.items[word - PROBE_FIRST_WORD],
+                                   .target = &checker->targets[word - PROBE_FIRST_WORD],
                                    .lanes = access->lanes & ~model_value_undefined_lanes(stored, UINT32_MAX),
                                    .words = stored->bits };
     if (is_access(signal.probe))
@@ -252,6 +258,7 @@ static void thread_ended(struct model_observer *self, struct model_run *run, str
         model_races_note(checker->races, &state_of(checker, run, thread)->who, thread->live, RACE_END);
 }
 
+_Static_assert((int)KERNEL_MAX_INVOCATIONS <= RACES_MAX_INVOCATIONS, "every local index can be recorded");
 _Static_assert(PROBE_ATOMIC_WRITE - PROBE_READ == (int)RACE_ATOMIC_WRITE &&
                    PROBE_FENCE - PROBE_BARRIER == (int)RACE_FENCE,
                "probes are in the order of what they tell of");
@@ -260,11 +267,10 @@ struct model_observer *debug_checker(struct debug_program *program)
 {
     struct checker *checker = ARENA_NEW(program->arena, struct checker);
     const struct kernel *kernel = &program->compiled->kernel;
-    const uint32_t *size = kernel->workgroup_size;
     checker->observer = (struct model_observer){ .memory_accessed = memory_accessed, .thread_ended = thread_ended };
     checker->program = program;
     checker->kernel = kernel;
     checker->probe_address = debug_buffer(program, DEBUG_BINDING_PROBES)->address;
-    checker->races = model_races_create(program->arena, size[0] * size[1] * size[2], find_targets(checker));
+    checker->races = model_races_create(program->arena, kernel->lanes, find_targets(checker));
     return &checker->observer;
 }

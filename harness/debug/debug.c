@@ -17,6 +17,15 @@ void debug_name_invocation(const struct kernel *kernel, const struct model_invoc
     snprintf(words, MODEL_NAME_BYTES, "invocation (%u, %u, %u)", ids[0], ids[1], ids[2]);
 }
 
+void debug_name_lane(const struct kernel *kernel, const struct model_invocation *invocation,
+                     char words[MODEL_NAME_BYTES])
+{
+    const uint32_t *size = kernel->workgroup_size;
+    debug_name_invocation(kernel, invocation, words);
+    if (!invocation->words[0] && invocation->local_index + kernel->lanes < size[0] * size[1] * size[2])
+        snprintf(words + strlen(words), MODEL_NAME_BYTES - strlen(words), " or another in its lane");
+}
+
 uint64_t debug_bytes(const struct kernel *kernel)
 {
     const uint32_t buffers = min_u32(kernel->debug.prints.count, 1) + min_u32(kernel->debug.probes.count, 1);

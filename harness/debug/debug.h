@@ -39,6 +39,11 @@ static inline const struct runtime_memory *debug_buffer(const struct debug_progr
     return &program->execution->bound.debug->buffers[program->compiled->kernel.stage][binding];
 }
 
+/* For an invocation that the model names: in a workgroup that has more than the GPU can start, it knows only the lane.
+ */
+void debug_name_lane(const struct kernel *kernel, const struct model_invocation *invocation,
+                     char words[MODEL_NAME_BYTES]);
+
 /* "invocation (3, 0, 0)", by its global id. */
 void debug_name_invocation(const struct kernel *kernel, const struct model_invocation *invocation,
                            char words[MODEL_NAME_BYTES]);

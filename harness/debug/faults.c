@@ -115,7 +115,7 @@ uint32_t debug_explain_fault(const struct debug_program *program, const struct m
     const struct kernel *kernel = &program->compiled->kernel;
     struct explanation explanation = { .kernel = kernel, .fault = fault, .words = words };
     char other[MODEL_NAME_BYTES];
-    debug_name_invocation(kernel, &fault->invocation, explanation.invocation);
+    debug_name_lane(kernel, &fault->invocation, explanation.invocation);
     const uint32_t line = line_of(kernel, fault->instruction);
     switch (fault->kind) {
     case FAULT_ADDRESS:
@@ -124,7 +124,7 @@ uint32_t debug_explain_fault(const struct debug_program *program, const struct m
     case FAULT_UNDEFINED:
         return explain_undefined(&explanation, line);
     case FAULT_BARRIER:
-        debug_name_invocation(kernel, &fault->other, other);
+        debug_name_lane(kernel, &fault->other, other);
         text_printf(words,
                     "%s waits at this barrier, but some invocations have returned without reaching it, among them %s",
                     explanation.invocation, other);

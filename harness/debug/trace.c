@@ -21,8 +21,9 @@ static uint32_t lane_with(const struct model_run *run, const struct model_thread
     const uint32_t index = ids[0] % size[0] + size[0] * (ids[1] % size[1] + size[1] * (ids[2] % size[2]));
     for (uint32_t lanes = thread->live; lanes; lanes &= lanes - 1) {
         const struct model_invocation found = model_invocation_of(run, thread, lowest_bit(lanes));
-        if (!found.words[0] && found.local_index == index && found.workgroup[0] == ids[0] / size[0] &&
-            found.workgroup[1] == ids[1] / size[1] && found.workgroup[2] == ids[2] / size[2])
+        if (!found.words[0] && found.local_index == index % max_u32(kernel->lanes, 1) &&
+            found.workgroup[0] == ids[0] / size[0] && found.workgroup[1] == ids[1] / size[1] &&
+            found.workgroup[2] == ids[2] / size[2])
             return lowest_bit(lanes);
     }
     return QPU_LANES;
@@ -42,7 +43,7 @@ static void consider(struct tracer *tracer, const struct model_run *run, const s
     char words[MODEL_NAME_BYTES] = "";
     const struct model_invocation invocation = model_invocation_of(run, thread, lane % QPU_LANES);
     if (kernel)
-        debug_name_invocation(kernel, &invocation, words);
+        debug_name_lane(kernel, &invocation, words);
     if (execution->traced_lines++ >= MOST_LINES)
         return;
     if (kernel)

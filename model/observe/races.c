@@ -8,14 +8,13 @@ enum {
     SHEET_GRAINS = 1024,
     SHELF_SHEETS = 2048,
     SHELVES = 2048,
-    MOST_INVOCATIONS = 256,
 };
 
 /* One access to one grain. */
 struct record {
     uint32_t group; /* 1 + the workgroup; 0 if there was none */
     uint32_t time;
-    uint32_t index : 8, site : 24;
+    uint32_t index : 10, site : 22;
     uint32_t value;
 };
 
@@ -27,9 +26,9 @@ struct sheet {
 
 /* What is kept only while a workgroup runs. The next one takes it over, and ignores the records of others. */
 struct presence {
-    uint32_t running;                        /* invocations */
-    uint64_t waiting[MOST_INVOCATIONS / 64]; /* those that have arrived at a barrier, and done nothing since */
-    uint32_t subgroup_times[MOST_INVOCATIONS / QPU_LANES];
+    uint32_t running;                             /* lanes */
+    uint64_t waiting[RACES_MAX_INVOCATIONS / 64]; /* those that have arrived at a barrier, and done nothing since */
+    uint32_t subgroup_times[RACES_MAX_INVOCATIONS / QPU_LANES];
     struct sheet shared[RACES_MAX_SHARED_BYTES / SHEET_GRAINS];
     struct presence *next_free;
 };
@@ -43,7 +42,7 @@ struct group {
 
 struct model_races {
     struct arena *arena;
-    uint32_t workgroup_size, grain_shift;
+    uint32_t workgroup_lanes, grain_shift;
     uint32_t now; /* moves on only when invocations synchronise */
     LIST_OF(struct group) groups;
     struct presence *free_presences;
@@ -58,11 +57,11 @@ static const uint32_t conflicts[RACE_KIND_COUNT] = {
     [RACE_ATOMIC_WRITE] = 1 << RACE_READ | 1 << RACE_WRITE,
 };
 
-struct model_races *model_races_create(struct arena *arena, uint32_t workgroup_size, uint32_t grain)
+struct model_races *model_races_create(struct arena *arena, uint32_t workgroup_lanes, uint32_t grain)
 {
     struct model_races *races = ARENA_NEW(arena, struct model_races);
     races->arena = arena;
-    races->workgroup_size = workgroup_size;
+    races->workgroup_lanes = workgroup_lanes;
     races->grain_shift = lowest_bit(grain);
     races->now = 1;
     return races;
@@ -74,7 +73,7 @@ static void enter(struct model_races *races, struct group *group)
         races->free_presences ? races->free_presences : ARENA_NEW(races->arena, struct presence);
     races->free_presences = presence->next_free;
     memset(presence, 0, offsetof(struct presence, shared));
-    presence->running = races->workgroup_size;
+    presence->running = races->workgroup_lanes;
     group->presence = presence;
 }
 
@@ -228,7 +227,7 @@ bool model_races_access(struct model_races *races, const struct model_race_lanes
     struct rivals rivals = { .number = UINT32_MAX };
     for (uint32_t lanes = lanes_that_count(access); lanes; lanes &= lanes - 1) {
         const uint32_t lane = lowest_bit(lanes), first = (access->base + access->offsets[lane]) >> shift;
-        visit.record.index = who->indices[lane];
+        visit.record.index = who->indices[lane] % RACES_MAX_INVOCATIONS;
         if (visit.record.group != who->workgroups[lane] + 1) {
             struct group *group = group_of(races, who->workgroups[lane], who->indices[lane]);
             if (kind >= RACE_ATOMIC_READ)

@@ -18,7 +18,8 @@
 
 enum {
     RACES_MAX_SHARED_BYTES = 1 << 16,
-    RACES_MAX_SITES = 1 << 24,
+    RACES_MAX_SITES = 1 << 22,
+    RACES_MAX_INVOCATIONS = 1 << 10,
 };
 
 enum model_race_kind {
@@ -32,7 +33,7 @@ enum model_race_kind {
 /* Who the lanes of a thread are. */
 struct model_race_lanes {
     uint32_t workgroups[QPU_LANES]; /* numbered from 0 */
-    uint8_t indices[QPU_LANES];
+    uint32_t indices[QPU_LANES];    /* below RACES_MAX_INVOCATIONS */
 };
 
 struct model_race_access {
@@ -56,7 +57,7 @@ struct model_races;
 /* For one dispatch. Every access starts on a multiple of `grain` bytes and covers whole ones; that is 1, 2 or 4.
  * Memory comes from `arena` as it is needed: 16 bytes for each grain and kind of access, twice that if several
  * invocations share it. */
-struct model_races *model_races_create(struct arena *arena, uint32_t workgroup_size, uint32_t grain);
+struct model_races *model_races_create(struct arena *arena, uint32_t workgroup_lanes, uint32_t grain);
 
 /* Returns true if the access completes a race. */
 bool model_races_access(struct model_races *races, const struct model_race_lanes *who,
@@ -66,7 +67,7 @@ enum model_race_event {
     RACE_BARRIER, /* the lanes have arrived at one */
     RACE_SUBGROUP_BARRIER,
     RACE_FENCE,
-    RACE_END,
+    RACE_END, /* once for each lane, however many invocations it has run */
 };
 
 void model_races_note(struct model_races *races, const struct model_race_lanes *who, uint32_t lanes,

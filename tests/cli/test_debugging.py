@@ -72,6 +72,7 @@ class Debugging(Case):
              r"\(56, 0, 0\) reads past the end of buffer data, which has 1024"),
             (kernel("uint s = 0u;\nfor (int k = 0; k < 9000; k++) s += data[k]; // FAULT\ntotal = s;", words=2048,
                     qualifier="readonly"), "of buffer data, which has 8192"),
+            (kernel("data[l] = 1u; // FAULT", size=512), r"\(0, 0, 0\) or another in its lane writes byte 1024"),
             (kernel("data[l] = data[l + 100000000u]; // FAULT"), "reads far outside"),
             (kernel("uint x = tile[l]; // FAULT\nbarrier();\ndata[l] = x; // FAULT"), "shared memory that its workgroup"),
             (kernel("if (l >= 20u) return;\ntile[l] = l;\nbarrier(); // FAULT\ndata[l] = tile[19u - l];"),
@@ -108,6 +109,8 @@ class Debugging(Case):
             (kernel("tile[l] = l; // FAULT\nsubgroupBarrier();\ndata[l] = tile[l ^ 16u]; // FAULT"), "race"),
             (kernel("if (l == 0u) data[gl_WorkGroupID.x] = 7u; // FAULT\nif (l == 0u && atomicAdd(flag, 1u) == 3u)\n"
                     "total = data[0] + data[1] + data[2] + data[3]; // FAULT", groups=4), "in another workgroup"),
+            (kernel("if (l >= 960u) tile[l - 960u] = l; // FAULT\nif (l == 232u) total = tile[40]; // FAULT", size=1024),
+             r"invocation \(1000, 0, 0\)"),
             # The optimiser would drop or forward each of these accesses.
             (kernel("tile[l] = l; // FAULT\nuint unused = tile[63u - l]; // FAULT"), "race"),
             (kernel("tile[0] = l; // FAULT\ndata[l] = l;\nbarrier();\nif (l == 0u) tile[0] = 0u;"), "race"),
@@ -124,6 +127,8 @@ class Debugging(Case):
         names = [self.write(f"k{number}.amber", text) for number, text in enumerate([
             kernel("for (uint t = 0u; t < 3u; t++) {\ntile[l] = data[64u * t + l];\nbarrier();\n"
                    "atomicAdd(total, tile[63u - l]);\nbarrier();\n}", groups=70),
+            kernel("if (l >= 900u && l < 964u) tile[l - 900u] = l;\nbarrier();\ndata[g] = tile[l % 64u];", size=1000, groups=2,
+                   words=2000),
             kernel("flag = 1u;", groups=3),
             kernel("bytes[l] = uint8_t(l);"),
             kernel("tile[l] = l;\nsubgroupBarrier();\ndata[l] = tile[l ^ 15u];"),

@@ -181,6 +181,7 @@ static void write_block(struct spirv_reader *reader, struct spirv_function *func
                        IR_MAX_INSTRUCTIONS);
     }
     reader->builder.flags = 0;
+    node->state.line = reader->builder.line;
     const SpvOp op = seek(reader, node->end);
     if (op == SpvOpKill || op == SpvOpTerminateInvocation)
         spirv_translate(reader); /* the lane then leaves its function, and runs on as a helper */
@@ -343,6 +344,7 @@ static void write_loop(struct spirv_reader *reader, struct spirv_function *funct
     inner->running = true;
     write_subtree(reader, function, index + 1);
     inner->running = false;
+    reader->builder.line = inner->line; /* going round again is the work of the loop's own statement */
     spirv_end_loop(reader, spirv_load_local(reader, inner->flag, 0), outer);
 }
 

@@ -50,6 +50,7 @@ struct spirv_node {
         bool reached, preset;     /* preset: an enclosing branch has set the flag */
         bool running;             /* of an inner node: its LOOP is open */
         uint32_t flag, first_phi; /* local objects */
+        uint32_t line;            /* where its block ends */
         uint32_t last_pair;       /* of its phis, that an edge has used */
     } state;                      /* in the present inlining of the function */
 };

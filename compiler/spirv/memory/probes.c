@@ -1,7 +1,7 @@
 /* Each probe is a store, in front of what it tells of. For `tile[i] = x`, with 64 elements:
  *
- *     IF i >= 64;  STORE probes[1], i;  END_IF        folds away if the optimiser can tell that i is small
- *     STORE probes[0], x;  STORE probes[2], 4 i
+ *     IF i >= 64;  STORE probes[2], i;  END_IF        folds away if the optimiser can tell that i is small
+ *     STORE probes[0], x;  STORE probes[3], 4 i
  *     STORE tile[4 i], x
  */
 #include "compiler/spirv/memory/probes.h"
@@ -43,12 +43,14 @@ void spirv_debug_store(struct spirv_reader *reader, enum kernel_debug_binding bi
 static void add_probe(struct spirv_reader *reader, struct kernel_probe probe, ir_value value)
 {
     struct kernel_debug *debug = &reader->module->debug;
-    if (debug->probes.count == DEBUG_BUFFER_WORDS - 1)
+    if (debug->probes.count == DEBUG_BUFFER_WORDS - PROBE_FIRST_WORD)
         spirv_fail(reader, ERROR_TOO_LARGE, "the kernel has more than %u accesses and indices to check",
                    debug->probes.count);
     probe.line = reader->builder.line;
+    if (ir_invocations(reader->module) > KERNEL_MAX_LANES)
+        spirv_debug_store(reader, DEBUG_BINDING_PROBES, reader->zero, PROBE_WHO_WORD, nullary(reader, IR_LOCAL_INDEX));
+    spirv_debug_store(reader, DEBUG_BINDING_PROBES, reader->zero, PROBE_FIRST_WORD + debug->probes.count, value);
     LIST_PUSH(reader->arena, &debug->probes, probe);
-    spirv_debug_store(reader, DEBUG_BINDING_PROBES, reader->zero, debug->probes.count, value);
 }
 
 static enum kernel_probe_place place_of(const struct spirv_variable *variable)
@@ -152,7 +154,7 @@ void spirv_probe_access(struct spirv_reader *reader, const struct spirv_variable
         return;
     }
     if (probe.kind == PROBE_WRITE)
-        spirv_debug_store(reader, DEBUG_BINDING_PROBES, reader->zero, 0, access->operands[1]);
+        spirv_debug_store(reader, DEBUG_BINDING_PROBES, reader->zero, PROBE_VALUE_WORD, access->operands[1]);
     add_probe(reader, probe, access->operands[0]);
 }
 
