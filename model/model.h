@@ -45,6 +45,7 @@ struct model_config {
     struct bus_ram ram; /* any memory, with a made-up physical address such as 0x10000000 */
     uint32_t qpus;      /* 4.2 has 8. On 7.1, 12 is the D0 stepping and the default, and 16 the C1 */
     uint32_t seed;      /* unless 0, memory latencies vary at random, and with them the order of threads */
+    uint32_t list_bytes_per_primitive; /* what a primitive takes in each tile's list; more brings OUTOMEM sooner */
     enum model_defect defect;
     bool other_guesses;     /* answer the open questions about the hardware differently */
     bool unlabelled_memory; /* a mapped page that is in no region counts as MODEL_REGION_UNLABELLED */

@@ -78,6 +78,14 @@ struct model_tfu {
     bool busy;
 };
 
+/* Of bin and render jobs. The pairs are by enum v3d_pass. */
+struct model_list_registers {
+    uint32_t starts[2], ends[2], positions[2], returns[2], finished[2];
+    uint32_t tile_memory, tile_memory_bytes, tile_state;
+    uint32_t pool, pool_bytes, overflow, overflow_bytes;
+    uint32_t written; /* a bit for each register, since the start that needed it */
+};
+
 /* The registers of hub and core. A reset zeroes them. */
 struct model_gpu {
     uint32_t interrupts[GPU_BLOCKS], masked[GPU_BLOCKS];
@@ -98,6 +106,7 @@ struct model_gpu {
     enum model_job_state job;
 
     struct model_tfu tfu;
+    struct model_list_registers lists;
 
     uint32_t counters_enabled, counters[V3D_COUNTER_SLOTS];
     uint8_t counter_events[V3D_COUNTER_SLOTS];
@@ -143,6 +152,9 @@ struct model {
 
     struct model_region regions[MODEL_MAX_REGIONS];
     uint32_t region_count;
+
+    struct model_frame *frames; /* that bin jobs have left, the latest first (graphics/frames.h) */
+    uint32_t frames_begun;
 
     struct arena *arena;
     struct arena *run_arena;          /* a child, which lasts from one job to the next */
@@ -192,6 +204,11 @@ const char *model_board_obstacle(const struct model *model);
 uint32_t model_gpu_read(struct model *model, enum model_gpu_block block, uint32_t offset);
 void model_gpu_write(struct model *model, enum model_gpu_block block, uint32_t offset, uint32_t value);
 
+/* Starts a job on the core, unless the GPU is not ready for one. `name` is for messages, `done` is the job's bit in
+ * INT_STS, and `missing` names a register that it needs and that has not been written, or is NULL. */
+void model_gpu_start_job(struct model *model, const struct model_launcher *launcher, const char *name, uint32_t done,
+                         const char *missing);
+
 /* caches.c: the protocol of the caches, the MMU's included. */
 void model_caches_operate_l2t(struct model *model, uint32_t operation);
 void model_caches_invalidate_slices(struct model *model, uint32_t bits);
@@ -206,6 +223,6 @@ void model_run_start(struct model *model, const struct model_launcher *launcher)
 void model_run_advance(struct model *model);
 
 /* One for each kind of job. */
-extern const struct model_launcher model_compute_launcher;
+extern const struct model_launcher model_compute_launcher, model_bin_launcher, model_render_launcher;
 
 #endif

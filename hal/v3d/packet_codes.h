@@ -96,6 +96,7 @@ enum v3d_pack_mode { V3D_PACK_16_LANES, V3D_PACK_8_LANES, V3D_PACK_4_LANES, V3D_
 /* clang-format on */
 
 enum {
+    V3D_OPCODE_WITH_SUB_ID = 121,
     V3D_VARYINGS_PER_FLAGS_PACKET = 24,
     /* With no tessellation, the `tessellation` fields of the two kinds of geometry parameters. */
     V3D_COMMON_WITHOUT_TESSELLATION = 0x1040,

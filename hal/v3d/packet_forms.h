@@ -30,10 +30,6 @@ struct v3d_packet_form {
     const struct v3d_field *fields; /* up to one without a name; may be NULL */
 };
 
-enum {
-    V3D_OPCODE_WITH_SUB_ID = 121
-};
-
 extern const struct v3d_packet_form v3d_packet_forms[V3D_PACKET_KINDS];
 
 /* The name of an opcode that the hardware has and the forms lack, or NULL. */

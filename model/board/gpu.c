@@ -1,4 +1,5 @@
 /* The registers of hub and core (docs/hardware/v3d.md, sections 3, 4 and 10). */
+#include "model/graphics/registers.h"
 #include "model/state.h"
 #include "model/texture/tfu.h"
 
@@ -99,6 +100,8 @@ uint32_t model_gpu_read(struct model *model, enum model_gpu_block block, uint32_
     uint32_t value;
     if (block == GPU_HUB && model_tfu_read(model, offset, &value))
         return value;
+    if (block == GPU_CORE && model_lists_read(model, offset, &value))
+        return value;
     if (offset == V3D_INT_STS)
         return model->gpu.interrupts[block];
     if (offset == V3D_INT_MSK_STS)
@@ -138,29 +141,39 @@ static bool write_hub(struct model *model, uint32_t offset, uint32_t value)
     }
 }
 
-static void start_job(struct model *model)
+void model_gpu_start_job(struct model *model, const struct model_launcher *launcher, const char *name, uint32_t done,
+                         const char *missing)
 {
     struct model_gpu *gpu = &model->gpu;
-    const uint32_t missing = ((1u << model->chip->dispatch_words) - 1) & ~gpu->queued_since_start;
     const bool busy = gpu->job != JOB_NONE;
-    gpu->queued_since_start = 0;
     gpu->job = JOB_STUCK;
-    memcpy(gpu->current, gpu->queued, sizeof gpu->current);
     model->counts = (struct model_counts){ 0 };
     model->warning_kinds = 0;
 
     if (busy)
-        model_object(model, RULE_FIRM, "dispatch: a job starts while another has not ended");
+        model_object(model, RULE_FIRM, "%s: a job starts while another has not ended", name);
     else if (missing)
-        model_object(model, RULE_FIRM, "dispatch: CFG0 starts a job before CFG%u is written", lowest_bit(missing));
-    else if (gpu->interrupts[GPU_CORE] & model->chip->job_done)
-        model_object(model, RULE_FIRM, "dispatch: a job starts while INT_STS still shows the end of the last");
+        model_object(model, RULE_FIRM, "%s: a job starts before %s is written", name, missing);
+    else if (gpu->interrupts[GPU_CORE] & done)
+        model_object(model, RULE_FIRM, "%s: a job starts while INT_STS still shows the end of the last", name);
     else if (gpu->bus_control & GMP_STOP_REQUEST)
-        model_object(model, RULE_FIRM, "dispatch: a job starts while GMP_CFG stops the bus");
+        model_object(model, RULE_FIRM, "%s: a job starts while GMP_CFG stops the bus", name);
     else if (model->chip->state_machine && !model->board.state_machine_ran)
         model_object(model, RULE_FIRM, "power: no QPU starts before TEE_CS has cleared the power-off and REE_CS reset");
     else if (model_caches_ready_for_job(model) && model->config.defect != MODEL_QPUS_DEAD)
-        model_run_start(model, &model_compute_launcher);
+        model_run_start(model, launcher);
+}
+
+static void start_dispatch(struct model *model)
+{
+    static const char *const names[MODEL_LAST_CFG + 1] = { "CFG0", "CFG1", "CFG2", "CFG3",
+                                                           "CFG4", "CFG5", "CFG6", "CFG7" };
+    struct model_gpu *gpu = &model->gpu;
+    const uint32_t missing = ((1u << model->chip->dispatch_words) - 1) & ~gpu->queued_since_start;
+    gpu->queued_since_start = 0;
+    memcpy(gpu->current, gpu->queued, sizeof gpu->current);
+    model_gpu_start_job(model, &model_compute_launcher, "dispatch", model->chip->job_done,
+                        missing ? names[lowest_bit(missing)] : NULL);
 }
 
 static bool write_core(struct model *model, uint32_t offset, uint32_t value)
@@ -171,7 +184,7 @@ static bool write_core(struct model *model, uint32_t offset, uint32_t value)
         gpu->queued[index] = value;
         gpu->queued_since_start |= 1u << index;
         if (index == 0)
-            start_job(model);
+            start_dispatch(model);
         return true;
     }
     if (in_array(offset, CORE_COUNTER_SOURCES, V3D_COUNTER_SLOTS / 4, &index)) {
@@ -202,7 +215,7 @@ static bool write_core(struct model *model, uint32_t offset, uint32_t value)
     case CORE_L2CACTL:
         return true;
     default:
-        return false;
+        return model_lists_write(model, offset, value);
     }
 }
 
@@ -213,7 +226,7 @@ void model_gpu_write(struct model *model, enum model_gpu_block block, uint32_t o
     if (offset == V3D_INT_SET) {
         gpu->interrupts[block] |= value;
     } else if (offset == V3D_INT_CLR) {
-        if (block == GPU_CORE && gpu->interrupts[block] & value & model->chip->job_done)
+        if (block == GPU_CORE && gpu->interrupts[block] & value & (model->chip->job_done | CORE_INT_RENDERED))
             gpu->results_unfenced = true;
         if (block == GPU_HUB && gpu->interrupts[block] & value & HUB_INT_TFU_DONE)
             gpu->results_unfenced = true;
@@ -226,7 +239,7 @@ void model_gpu_write(struct model *model, enum model_gpu_block block, uint32_t o
         gpu->bus_control = value;
         gpu->results_unfenced = false; /* whoever stops the bus has given the results up */
     } else if (!(block == GPU_HUB ? write_hub(model, offset, value) : write_core(model, offset, value))) {
-        model_object(model, RULE_FIRM, "bus: a write at 0x%llx, where V3D %u has no register for compute",
+        model_object(model, RULE_FIRM, "bus: a write at 0x%llx, where V3D %u has no register that the model knows",
                      (unsigned long long)address, (uint32_t)model->chip->version);
     }
 }

@@ -87,7 +87,6 @@ static uint32_t all_if(uint32_t any)
 }
 
 /* clang-format off */
-LANEWISE(zero, 0)
 QUADWISE(move, a)
 QUADWISE(add, a + b)
 QUADWISE(subtract, a - b)
@@ -165,6 +164,8 @@ LANEWISE(signed_high, (int32_t)a >> 16)
 
 LANEWISE(beyond_signed, (a & ~FLOAT_SIGN) >= 0x4f000000 && a != 0xcf000000)
 LANEWISE(beyond_unsigned, is_nan(a) || (int32_t)a >= 0x4f800000)
+LANEWISE(to_coverage, (1u << (model_float_to_unorm(a, 8) + 32) / 64) - 1) /* the lowest round(4a) bits */
+LANEWISE(inside_zero_to_one, a - 1 < FLOAT_ONE - 1)
 LANEWISE(opposite_zeros, (a | b) == FLOAT_SIGN && a != b)
 LANEWISE(not_finite, (a & FLOAT_INFINITY) == FLOAT_INFINITY || (b & FLOAT_INFINITY) == FLOAT_INFINITY)
 LANEWISE(negative, a >> 31)
@@ -227,7 +228,7 @@ const struct model_lane_op model_lane_ops[QPU_OP_COUNT] = {
     [QPU_OP_FTOIN] = { .compute = to_nearest_signed, .guessed = beyond_signed },
     [QPU_OP_FTOIZ] = { .compute = to_signed, .guessed = beyond_signed },
     [QPU_OP_FTOUZ] = { .compute = to_unsigned, .guessed = beyond_unsigned },
-    [QPU_OP_FTOC] = { .compute = zero, .unknown_bits = UINT32_MAX },
+    [QPU_OP_FTOC] = { .compute = to_coverage, .guessed = inside_zero_to_one },
     [QPU_OP_ITOF] = { .compute = from_signed },
     [QPU_OP_UTOF] = { .compute = from_unsigned },
 

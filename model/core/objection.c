@@ -22,6 +22,8 @@ static const struct {
     [CAUSE_PAST_REGION] = { "R10", "it lies past the end of the region read by ", .names_instruction = true },
     [CAUSE_NARROW_LOAD] = { "R10", "the upper bits are unknown after the narrow load ", .names_instruction = true },
     [CAUSE_UNKNOWN_RESULT] = { "R10", "it is unknown what silicon gives for ", .names_instruction = true },
+    [CAUSE_VERTEX_ROW] = { "G9", "the vertex shader has not stored the row read by ", .names_instruction = true },
+    [CAUSE_NO_CENTRE_W] = { "G22", " holds W only if the shader record asks for it", .names_register = true },
     [CAUSE_UNKNOWN_FLAG] = { "R10", "it is unknown what silicon leaves in the flag at ", .names_instruction = true },
 };
 

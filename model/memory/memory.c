@@ -143,6 +143,17 @@ bool model_memory_may_store(struct model_run *run, const struct model_thread *th
                                address - region->address, region->name);
 }
 
+uint8_t *model_memory_undescribed_page(struct model_run *run, uint32_t address, const char *use)
+{
+    if (!model_memory_is_mapped(run, NULL, address, use))
+        return NULL;
+    const uint32_t entry = table_entry(run->model, address >> MMU_PAGE_SHIFT);
+    uint8_t *bytes = entry & MMU_ENTRY_WRITEABLE ? entry_bytes(run->model, entry) : NULL;
+    if (!bytes)
+        model_object(run->model, RULE_FIRM, "address: %s uses 0x%x, which is not writeable RAM", use, address);
+    return bytes;
+}
+
 uint64_t model_memory_peek_instruction(const struct model *model, uint32_t address)
 {
     const uint32_t entry = table_entry(model, address >> MMU_PAGE_SHIFT);

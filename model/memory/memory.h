@@ -52,6 +52,9 @@ bool model_memory_is_mapped(struct model_run *run, const struct model_thread *th
 bool model_memory_may_store(struct model_run *run, const struct model_thread *thread, struct model_page *page,
                             uint32_t address, uint32_t bytes);
 
+/* The bytes of a writeable page that the driver has mapped for the GPU's own use, and so has not described. */
+uint8_t *model_memory_undescribed_page(struct model_run *run, uint32_t address, const char *use);
+
 /* The bits of the word at `offset` in the page that lie past the end of its region. */
 static inline uint32_t model_page_bits_past_limit(const struct model_page *page, uint32_t offset)
 {

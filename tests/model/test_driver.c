@@ -180,7 +180,7 @@ static void wrong_writes_are_caught(void **state)
     } rows[] = {
         { 0xfec04030, 1, 1, "GFXH-1897" },
         { 0xfe10010c, 0x5a000000, 0x5a000000, "reset while a bus bridge is open" },
-        { 0xfec0494c, 0, 0, "no register for compute" },
+        { 0xfec0494c, 0, 0, "no register that the model knows" },
         { 0xfec08030, 0, 0, "where there is no register" },
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -1,0 +1,28 @@
+/* What a lane of a graphics stage works on, in words for a message. */
+#include "model/graphics/fragments.h"
+#include "model/graphics/stages.h"
+
+#include <stdio.h>
+
+void model_stage_locate(const struct model_run *run, const struct model_thread *thread, uint32_t lane,
+                        struct model_invocation *invocation)
+{
+    (void)run;
+    char *words = invocation->words;
+    if (thread->program->key.stage == &model_fragment_stage) {
+        const struct model_fragment_batch *batch = thread->context;
+        snprintf(words, sizeof invocation->words, "the fragment at (%u, %u)", model_batch_x(batch, lane),
+                 model_batch_y(batch, lane));
+        return;
+    }
+    const struct model_vertex_batch *batch = thread->context;
+    const struct model_group *group = batch->group;
+    const uint32_t column = min_u32(batch->first_column + lane, batch->columns->count - 1);
+    if (batch->columns == &group->outputs)
+        snprintf(words, sizeof invocation->words, "primitive %u", group->inputs[column].primitive_id);
+    else if (group->keys[column].instance)
+        snprintf(words, sizeof invocation->words, "vertex %u of instance %u", group->keys[column].id,
+                 group->keys[column].instance);
+    else
+        snprintf(words, sizeof invocation->words, "vertex %u", group->keys[column].id);
+}
