@@ -49,7 +49,7 @@ static void count_destination(struct model_run *run, const struct model_thread *
     uses->others += (magic->properties & (QPU_MAGIC_IS_TMU | QPU_MAGIC_IS_SYNC | QPU_MAGIC_IS_OLD_SFU)) != 0;
     if (destination.index == QPU_MAGIC_TLB || destination.index == QPU_MAGIC_TLBU)
         uses->tile_writes++;
-    else if (magic->properties & (QPU_MAGIC_FOR_GRAPHICS | QPU_MAGIC_IS_SYNC) && destination.index != QPU_MAGIC_SYNCB)
+    else if (destination.index >= QPU_MAGIC_VPM && destination.index <= QPU_MAGIC_SYNCU)
         model_thread_object(run, thread, RULE_FIRM, "G1", "it is unknown what a write to %s does",
                             magic->names[qpu_version_index(run->version)]);
 }
