@@ -96,7 +96,7 @@ struct qpurig_launch {
 
     uint32_t code_address, table_address; /* of the caller's copies */
     uint32_t uniform_address;
-    uint32_t push_address;                    /* of 128 bytes that start with a copy of the push constants */
+    uint32_t push_address; /* of a copy of the push constants, in 128 bytes or in `push_bytes` if more */
     uint32_t shared_address, scratch_address; /* of as many bytes as the two functions below give, with any contents */
 };
 

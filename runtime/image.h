@@ -3,7 +3,7 @@
  * A texture record gives only the address and size of level 0. The GPU works out where the other levels lie and how
  * each is tiled, so we must come to the same answer. A layer of 20 x 12 texels of 4 bytes, with five levels, is:
  *
- *     offset 0xd40   0xd80   0xdc0   0xe00         0x1000
+ *     offset 0xd00   0xd40   0xd80   0xe00         0x1000
  *            1 x 1   2 x 1   5 x 3   10 x 6        20 x 12         the smallest level comes first
  *            linear tiles            UB-linear     UIF             the larger a level, the deeper its tiling
  *

@@ -112,7 +112,7 @@ struct climb {
 
 uint32_t bring_up_rung_count(void)
 {
-    return RUNG_CLEAR;
+    return RUNG_COUNT;
 }
 
 static const char *rung_name(uint32_t rung)
@@ -251,7 +251,7 @@ bool bring_up_climb(struct harness_device *device, bool numbered, struct arena *
     struct climb climb = { .device = device, .numbered = numbered, .parent = arena };
     device->up = true;
     /* A board that hangs on a rung which many tests can do without must still be able to run them. */
-    const uint32_t end = numbered ? RUNG_CLEAR : RUNG_TEXTURE;
+    const uint32_t end = numbered ? RUNG_COUNT : RUNG_TEXTURE;
     for (; climb.rung < end; climb.rung++) {
         if (device->up)
             device->up = climb_rung(&climb, error);

@@ -48,7 +48,7 @@ static uint32_t wrong_channel(const struct test_pixels *pixels, const struct run
                               const uint8_t *texel)
 {
     for (uint32_t channel = 0; channel < min_u32(pixels->channels, runtime_format_channel_count(format)); channel++) {
-        const double found = texel_value(format, texel, channel);
+        const double found = (float)texel_value(format, texel, channel); /* as coarse as the wanted value */
         const double allowed = pixels->tolerance[channel] * (pixels->relative >> channel & 1 ? fabs(found) : 1);
         if (!isfinite(found) || fabs(found - pixels->wanted[channel]) > allowed)
             return channel;

@@ -51,6 +51,8 @@ qpurig_test_kernels(workloads ${PROJECT_SOURCE_DIR}/kernels/workloads/*.amber)
 qpurig_test_kernels(features ${PROJECT_SOURCE_DIR}/kernels/features/*.amber)
 qpurig_test_kernels(images ${PROJECT_SOURCE_DIR}/kernels/images/*.amber)
 qpurig_test_kernels(public_images ${QPURIG_SHARED}/kernels/public-images/*/*.amber)
+qpurig_test_kernels(graphics ${PROJECT_SOURCE_DIR}/kernels/graphics/*.amber)
+qpurig_test_kernels(public_graphics ${QPURIG_SHARED}/kernels/public-graphics/*/*.amber)
 qpurig_test_kernels(public ${QPURIG_SHARED}/kernels/public/*/*.amber)
 
 # qpurig_test_stressed(NAME REGISTERS): a packed folder under the other allocator, and with few registers.
@@ -63,6 +65,7 @@ function(qpurig_test_stressed name registers)
 endfunction()
 
 qpurig_test_stressed(images 12)
+qpurig_test_stressed(graphics 16)
 
 # As a user has it, with only the recorded counts of Mesa.
 qpurig_cli_test(bench LABELS cli COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/ci/bench --part counts --part time

@@ -116,10 +116,10 @@ class Run(Case):
 
     def test_the_bring_up_ladder_comes_before_the_tests(self):
         report = self.run_on_host("--bring-up", "--tsv", "out.tsv", self.write("a.amber", PASSES))
-        self.assertRegex("\n".join(verdicts(report)), r"(?s)^ok 1 - \S*mailbox.*\nok 12 - a$")
+        self.assertRegex("\n".join(verdicts(report)), r"(?s)^ok 1 - \S*mailbox.*\nok 14 - a$")
         self.assertIn("Result: PASS", self.prove(report))
         self.assertEqual([row["test"] for row in rows(Path("out.tsv").read_text())], ["a"])
-        self.assertEqual(verdicts(self.run_on_host("--bring-up", "--resume-after", "12", "a.amber", "a.amber")), ["ok 13 - a"])
+        self.assertEqual(verdicts(self.run_on_host("--bring-up", "--resume-after", "14", "a.amber", "a.amber")), ["ok 15 - a"])
         report = self.run_on_host("--model-defect", "deadbeef", "a.amber", status=1)
         self.assertEqual(verdicts(report), ["not ok 1 - a"])
         self.assertRegex(report, "message: .*0xdeadbeef.*likely cause")

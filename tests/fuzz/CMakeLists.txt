@@ -8,6 +8,8 @@ add_custom_target(fuzzers)
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 set(scripts loop_divergent shared_exchange storage_8bit)
 list(TRANSFORM scripts REPLACE ".+" "${PROJECT_SOURCE_DIR}/kernels/features/\\0.amber")
+list(APPEND scripts ${PROJECT_SOURCE_DIR}/kernels/images/descriptor_arrays.amber
+                    ${PROJECT_SOURCE_DIR}/kernels/graphics/stencil_two_sided.amber)
 add_test(NAME fuzz_seeds COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/seeds.sh $<TARGET_FILE:qpurig> ${seeds} ${scripts})
 set_tests_properties(fuzz_seeds PROPERTIES FIXTURES_SETUP fuzz_seeds)
 

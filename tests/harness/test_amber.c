@@ -120,14 +120,9 @@ static void bad_scripts_get_their_line_and_cause(void **state)
         { "REPEAT 2\nREPEAT 2\nEND\nEND", ERROR_INVALID, "inside a REPEAT" },
         { WORDS "REPEAT 4000000000\nEXPECT b IDX 0 EQ 0\nEND", ERROR_TOO_LARGE, "t:3: the limit is 1000000 commands" },
 
-        { "SHADER vertex v PASSTHROUGH", ERROR_UNSUPPORTED, "t:2: a vertex shader needs graphics" },
         { "SHADER compute s HLSL\nEND", ERROR_UNSUPPORTED, "HLSL" },
-        { "PIPELINE graphics p\nEND", ERROR_UNSUPPORTED, "graphics" },
-        { "IMAGE i FORMAT R8_UINT DIM_1D WIDTH 1 FILL 0", ERROR_UNSUPPORTED, "images" },
-        { "BUFFER f FORMAT B8G8R8A8_UNORM", ERROR_UNSUPPORTED, "images" },
-        { "DEVICE_FEATURE shaderFloat64", ERROR_UNSUPPORTED, "shaderFloat64" },
+        { "DEVICE_FEATURE sparseBinding", ERROR_UNSUPPORTED, "sparseBinding" },
         { "DEVICE_EXTENSION VK_KHR_ray_query", ERROR_UNSUPPORTED, "VK_KHR_ray_query" },
-        { PIPELINE("BIND BUFFER b AS storage_image DESCRIPTOR_SET 0 BINDING 0"), ERROR_UNSUPPORTED, "images" },
         { PIPELINE("SUBGROUP s\nREQUIRED_SIZE 32\nEND"), ERROR_GPU_LIMIT, "subgroups of 32, and the GPU's have 16" },
     };
     struct bench *bench = *state;

@@ -1,5 +1,7 @@
 qpurig_unit_tests(USES ${PROJECT_BINARY_DIR}/library/libqpurig.a host_tools)
-add_dependencies(library_public public_library)
+foreach(test public images)
+    add_dependencies(library_${test} public_library)
+endforeach()
 
 # The example is built here too, so that it is linted; ci/package runs it against an installation.
 add_executable(show_job ${PROJECT_SOURCE_DIR}/examples/library/show_job.c)

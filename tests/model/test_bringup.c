@@ -53,7 +53,7 @@ static void a_healthy_board_passes_every_rung(void **state)
         assert_int_equal(bench->tap.totals[VERDICT_PASS], bring_up_rung_count());
         assert_contains(text_string(&bench->report), "# bring-up: power: taking V3D out of reset\nok 3 - power\n");
         assert_contains(text_string(&bench->report), "ok 10 - spill\n");
-        assert_contains(text_string(&bench->report), "ok 11 - texture\n");
+        assert_contains(text_string(&bench->report), "ok 13 - triangle\n");
         assert_contains(text_string(&bench->report), "HUB_IDENT0       0x42554856\n");
 
         assert_succeeds(bench, climb(bench, false));
