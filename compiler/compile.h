@@ -53,7 +53,7 @@ struct compile_options {
     uint32_t specialization_count;
     const struct kernel_alias *aliases; /* the descriptors whose bound range overlaps another's */
     uint32_t alias_count;
-    const struct compile_array_length *array_lengths; /* an array that is not among them has 8 */
+    const struct compile_array_length *array_lengths; /* the longest counts; an array with none has 8 */
     uint32_t array_length_count;
     uint32_t disabled_passes;    /* a PASS_BIT for each */
     enum pass_id dump_after;     /* in every attempt, also one that fails */

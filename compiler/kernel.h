@@ -19,6 +19,11 @@ enum {
 /* What goes before a kernel's `beyond_v3dv`. */
 #define KERNEL_BEYOND_V3DV "Mesa's driver, v3dv, would refuse the kernel: it needs "
 
+/* A format for a kernel's `distrusted_buffers`. */
+#define KERNEL_DISTRUSTS                                                                                               \
+    "a store through an address may change %u readonly buffer(s), which makes loads slower; declare them restrict if " \
+    "it cannot"
+
 /* Every address that a driver supplies is a multiple of this, and 4 mapped bytes follow each region. */
 enum {
     KERNEL_ADDRESS_ALIGNMENT = 16
@@ -172,7 +177,8 @@ struct kernel {
     uint32_t push_bytes;
 
     struct kernel_debug debug;
-    const char *beyond_v3dv; /* what the shader needs and that driver lacks, or NULL */
+    const char *beyond_v3dv;     /* what the shader needs and that driver lacks, or NULL */
+    uint32_t distrusted_buffers; /* `readonly` ones that a store through a buffer address may change */
     struct kernel_statistics statistics;
     const struct kernel_attempt *attempts;
     uint32_t attempt_count;

@@ -24,7 +24,7 @@ void ir_note_aliases(struct ir_module *module, const struct kernel_alias *aliase
             objects[i].read_only = objects[i].restricted = false;
 }
 
-uint32_t ir_note_stores_by_address(const struct ir_program *program)
+void ir_note_stores_by_address(const struct ir_program *program)
 {
     struct ir_module *module = program->module;
     bool any = false;
@@ -32,15 +32,13 @@ uint32_t ir_note_stores_by_address(const struct ir_program *program)
         const struct ir_instruction *access = ir_at(program, value);
         any |= ir_writes_memory(access) && module->objects.items[access->object].space == IR_SPACE_ADDRESSED;
     }
-    uint32_t count = 0;
     for (uint32_t i = 1; i < module->objects.count && any; i++) {
         struct ir_object *object = &module->objects.items[i];
         if (object->space == IR_SPACE_BUFFER && object->read_only && ir_alias_class(module, i) == IR_ALIAS_BUFFERS) {
             object->read_only = false;
-            count++;
+            module->distrusted_buffers++;
         }
     }
-    return count;
 }
 
 uint32_t ir_alias_class(const struct ir_module *module, uint32_t object)

@@ -26,8 +26,8 @@ enum {
 void ir_note_aliases(struct ir_module *module, const struct kernel_alias *aliases, uint32_t count);
 
 /* A buffer address may point into any storage buffer that is not `restrict`. So if the program stores through one, this
- * takes back the `readonly` of those buffers. Returns how many there were. */
-uint32_t ir_note_stores_by_address(const struct ir_program *program);
+ * takes back the `readonly` of those buffers. The module counts them. */
+void ir_note_stores_by_address(const struct ir_program *program);
 
 /* Every class is below this. */
 static inline uint32_t ir_alias_class_count(const struct ir_module *module)

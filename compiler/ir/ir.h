@@ -235,7 +235,8 @@ struct ir_module {
     uint32_t push_bytes;
     const char *beyond_v3dv; /* as in struct kernel */
     struct kernel_debug debug;
-    bool uses_subgroups; /* any subgroup operation or built-in */
+    uint32_t distrusted_buffers; /* as in struct kernel */
+    bool uses_subgroups;         /* any subgroup operation or built-in */
 };
 
 struct ir_program {

@@ -38,6 +38,7 @@ static void describe(const struct ladder_result *ladder, struct arena *arena, st
     kernel->lanes = ir_invocations(module);
     if (module->beyond_v3dv)
         kernel->beyond_v3dv = arena_string(arena, module->beyond_v3dv, strlen(module->beyond_v3dv));
+    kernel->distrusted_buffers = module->distrusted_buffers;
     kernel->stage = module->stage;
     kernel->push_bytes = module->push_bytes;
     kernel->attempts = arena_copy(arena, ladder->attempts, ladder->attempt_count, sizeof *kernel->attempts);
@@ -68,6 +69,7 @@ bool program_read(const uint32_t *words, size_t word_count, struct spirv_target 
     if (!spirv_read_stage(words, word_count, target, options, work, program, error))
         return false;
     ir_note_aliases(program->module, options->aliases, options->alias_count);
+    ir_note_stores_by_address(program);
     const struct pass_switches switches = policy_switches(options);
     if (pass_open_dump(&switches, PASS_READ))
         ir_print(program, options->listing);

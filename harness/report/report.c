@@ -22,6 +22,8 @@ void report_statistics(struct tap *tap, const struct outcome_kernel *kernel)
     char line[STATISTICS_LINE_BYTES];
     report_format_statistics(kernel->name, &kernel->kernel, line);
     tap_comment(tap, "%s", line);
+    if (kernel->kernel.distrusted_buffers)
+        tap_comment(tap, "note: " KERNEL_DISTRUSTS, kernel->kernel.distrusted_buffers);
     if (kernel->kernel.beyond_v3dv)
         tap_comment(tap, "note: " KERNEL_BEYOND_V3DV "%s", kernel->kernel.beyond_v3dv);
 }

@@ -220,6 +220,11 @@ static bool carry_out(struct execution *execution, const struct test_command *co
         bulk_copy(tap, buffers[command->pair.other].data, buffers[command->pair.buffer].data,
                   buffers[command->pair.buffer].bytes);
         return true;
+    case COMMAND_ADDRESS: {
+        const uint64_t address = buffers[command->address.buffer].address + command->address.offset;
+        memcpy(buffers[command->address.holder].data + command->address.place, &address, sizeof address);
+        return true;
+    }
     case COMMAND_PRINT:
         print_scalars(execution, &command->print);
         return true;

@@ -86,6 +86,23 @@ static const struct specialization *all_constants(struct test_blob spirv, const 
     return all;
 }
 
+/* Each descriptor array is as long as the longest that a pipeline of the kernel binds there. */
+static void find_array_lengths(const struct test *test, uint32_t kernel, struct arena *arena,
+                               struct compile_options *options)
+{
+    LIST_OF(struct compile_array_length) lengths = { 0 };
+    for (uint32_t i = 0; i < test->pipelines.count; i++) {
+        const struct test_pipeline *pipeline = &test->pipelines.items[i];
+        for (uint32_t k = 0; k < pipeline->bindings.count && pipeline->kernel == kernel; k++) {
+            const struct test_binding *binding = &pipeline->bindings.items[k];
+            LIST_PUSH(arena, &lengths,
+                      (struct compile_array_length){ binding->set, binding->binding, binding->element + 1 });
+        }
+    }
+    options->array_lengths = lengths.items;
+    options->array_length_count = lengths.count;
+}
+
 bool test_compile(const struct test *test, uint32_t index, const struct compile_options *options, struct arena *arena,
                   struct kernel *kernel, struct error *error)
 {
@@ -100,6 +117,7 @@ bool test_compile(const struct test *test, uint32_t index, const struct compile_
     merged.specializations =
         all_constants(spirv, &wanted->specializations, options, arena, &merged.specialization_count);
     merged.aliases = test_find_aliases(test, index, arena, &merged.alias_count);
+    find_array_lengths(test, index, arena, &merged);
     return compile((const void *)spirv.bytes, spirv.size / 4, &merged, arena, kernel, error);
 }
 
@@ -141,5 +159,6 @@ bool test_compile_programs(const struct test *test, uint32_t index, const struct
     struct compile_options merged = *options;
     merged.prints = true;
     merged.aliases = test_find_aliases(test, index, arena, &merged.alias_count);
+    find_array_lengths(test, index, arena, &merged);
     return graphics_compile(&source, &merged, arena, programs, error);
 }

@@ -141,6 +141,9 @@ static void code_command(struct codec *codec, void *item)
     case COMMAND_COPY:
         code_pair(codec, &command->pair);
         break;
+    case COMMAND_ADDRESS:
+        code_words_of(codec, &command->address, sizeof command->address);
+        break;
     case COMMAND_PRINT:
         code_print(codec, &command->print);
         break;

@@ -92,6 +92,9 @@ static bool command_is_sound(const struct test *test, uint32_t index)
     case COMMAND_EXPECT_HISTOGRAM:
     case COMMAND_COPY:
         return pair_is_sound(test, &command->pair);
+    case COMMAND_ADDRESS:
+        return range_is_sound(test, command->address.buffer, command->address.offset, 0) &&
+               range_is_sound(test, command->address.holder, command->address.place, sizeof(uint64_t));
     case COMMAND_REPEAT:
         return repeat_is_sound(test, index);
     default:

@@ -117,6 +117,7 @@ enum test_command_kind {
     COMMAND_CLEAR,            /* `clear` */
     COMMAND_EXPECT_PIXELS,    /* `pixels` */
     COMMAND_EXPECT_HISTOGRAM, /* the histograms of the images of `pair` are at most its tolerance apart */
+    COMMAND_ADDRESS,          /* `address` */
     COMMAND_KIND_COUNT,
 };
 
@@ -154,6 +155,11 @@ struct test_pair {
     double tolerance;
 };
 
+/* Writes the GPU's address of byte `offset` of `buffer`, as 64 bits, at byte `place` of `holder`. */
+struct test_address {
+    uint32_t buffer, offset, holder, place;
+};
+
 /* The next `length` commands, none of them a repeat, `count` times. */
 struct test_repeat {
     uint32_t count, length;
@@ -169,6 +175,7 @@ struct test_command {
         struct v3d_transfer transfer;
         struct test_expectation expect;
         struct test_pair pair;
+        struct test_address address;
         struct test_scalars print;
         struct test_repeat repeat;
         struct test_draw draw;

@@ -18,3 +18,9 @@ foreach(version 42 71)
              COMMAND ${run} descriptor_array_dynamic.amber shared_explicit_layout.amber
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
+
+# Other widths and pointers, where kernels/wide leaves off.
+foreach(version 42 71)
+    add_test(NAME conformance_wide_${version}
+             COMMAND qpurig run --on host --v3d ${version} --fail-on-skip ${CMAKE_CURRENT_SOURCE_DIR}/wide)
+endforeach()

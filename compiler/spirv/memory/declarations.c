@@ -164,6 +164,21 @@ static bool padding_fits(const struct spirv_reader *reader)
     return bytes <= KERNEL_V3DV_SHARED_BYTES;
 }
 
+/* Blocks lie over one another, so the initialiser of one also serves a kernel that touches only the others. A module
+ * with blocks is new enough for its entry point to list all of its variables. */
+static bool must_be_cleared(struct spirv_reader *reader, const struct spirv_variable *variable)
+{
+    if (variable->layout != LAYOUT_EXPLICIT || !variable->initialiser)
+        return bitset_has(reader->input->cleared, variable->id);
+    const uint32_t *entry_point = reader->input->words + reader->entry_point;
+    const uint32_t length = entry_point[0] >> SpvWordCountShift;
+    spend(reader, length);
+    for (uint32_t i = 4 + (uint32_t)strlen((const char *)(entry_point + 3)) / WORD_BYTES; i < length; i++)
+        if (entry_point[i] == variable->id)
+            return true;
+    return bitset_has(reader->input->cleared, variable->id);
+}
+
 void spirv_start_globals(struct spirv_reader *reader)
 {
     const bool pad = padding_fits(reader);
@@ -176,7 +191,7 @@ void spirv_start_globals(struct spirv_reader *reader)
             continue;
         if (pad && variable->layout == LAYOUT_TIGHT)
             variable->layout = LAYOUT_PADDED;
-        if (bitset_has(reader->input->cleared, variable->id)) {
+        if (must_be_cleared(reader, variable)) {
             if (defined_as(reader, variable->initialiser, DEFINED_CONSTANT, "a constant")->bits)
                 INVALID(reader, "the initialiser of the shared variable %%%u is not OpConstantNull", variable->id);
             clear_shared(reader, spirv_object_of(reader, variable));

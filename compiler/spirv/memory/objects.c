@@ -97,7 +97,8 @@ static uint32_t make_buffer(struct spirv_reader *reader, const struct spirv_vari
         if (alias->kind != VARIABLE_BUFFER || alias->set != variable->set || alias->binding != variable->binding)
             continue;
         if (alias->object && alias->storage != variable->storage)
-            INVALID(reader, "set %u, binding %u is both a uniform and a storage buffer", alias->set, alias->binding);
+            spirv_fail(reader, ERROR_UNSUPPORTED, "set %u, binding %u is both a uniform and a storage buffer",
+                       alias->set, alias->binding);
         count = max_u32(count, descriptor_count(alias));
         first = max_u32(first, alias->object);
     }

@@ -105,7 +105,11 @@ uint32_t spirv_pointer_stride(struct spirv_reader *reader, const struct spirv_po
 {
     if (pointer->variable->layout != LAYOUT_EXPLICIT)
         return implicit_stride(pointer->variable->layout, pointer->type);
-    return checked_distance(reader, pointer->type, type->stride, type->stride != 0, "ArrayStride");
+    /* OpPtrDiff is valid without the decoration. */
+    const uint32_t size =
+        pointer->type->kind == TYPE_ARRAY ? pointer->type->count * pointer->type->stride : pointer->type->tight_bytes;
+    return checked_distance(reader, pointer->type, type->stride ? type->stride : size, type->stride || size,
+                            "ArrayStride");
 }
 
 /* The bytes from one element, column or component to the next. */

@@ -13,6 +13,7 @@ static const struct amber_statement {
     { "PIPELINE", .read = amber_read_pipeline },
     { "DERIVE_PIPELINE", .read = amber_read_derived_pipeline },
     { "STRUCT", .read = amber_read_struct },
+    { "ADDRESS", .read = amber_read_address, .repeatable = true },
     { "COPY", .read = amber_read_copy, .repeatable = true },
     { "REPEAT", .read = amber_read_repeat },
     { "VIRTUAL_FILE", .read = amber_read_virtual_file },

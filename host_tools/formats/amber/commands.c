@@ -80,6 +80,29 @@ bool amber_read_copy(struct amber_parser *parser)
            read_other_buffer(parser, &copy.pair) && amber_add_command(parser, &copy);
 }
 
+/* `ADDRESS A [OFFSET N] TO B IDX N`, which Google's Amber lacks. */
+bool amber_read_address(struct amber_parser *parser)
+{
+    struct scanner *scanner = &parser->scanner;
+    struct test_command command = { .kind = COMMAND_ADDRESS, .line = scanner->line };
+    struct test_address *address = &command.address;
+    if (!amber_read_known_name(parser, &parser->buffer_names, &address->buffer) ||
+        (scan_keyword(scanner, "OFFSET") && !scan_number(scanner, "an offset in bytes", &address->offset)) ||
+        !scan_needed_keyword(scanner, "TO") ||
+        !amber_read_known_name(parser, &parser->buffer_names, &address->holder) ||
+        !scan_needed_keyword(scanner, "IDX") || !scan_number(scanner, "an offset in bytes", &address->place))
+        return false;
+    const struct test_buffer *buffer = &parser->test->buffers.items[address->buffer];
+    const struct test_buffer *holder = &parser->test->buffers.items[address->holder];
+    if (address->offset > buffer->bytes)
+        return scan_fail(scanner, ERROR_INVALID, "offset %u is past the end of buffer %s, which has %u bytes",
+                         address->offset, buffer->name, buffer->bytes);
+    if (address->place + sizeof(uint64_t) > holder->bytes || address->place > holder->bytes)
+        return scan_fail(scanner, ERROR_INVALID, "an address takes 8 bytes from offset %u, and buffer %s has %u",
+                         address->place, holder->name, holder->bytes);
+    return amber_add_command(parser, &command);
+}
+
 bool amber_read_tolerance(struct amber_parser *parser, double *absolute, double *relative)
 {
     struct word word = scan_word(&parser->scanner);

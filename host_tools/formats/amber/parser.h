@@ -207,6 +207,7 @@ MUST_USE bool amber_add_command(struct amber_parser *parser, const struct test_c
 MUST_USE bool amber_read_tolerance(struct amber_parser *parser, double *absolute, double *relative);
 MUST_USE bool amber_read_run(struct amber_parser *parser);
 MUST_USE bool amber_read_expect(struct amber_parser *parser);
+MUST_USE bool amber_read_address(struct amber_parser *parser);
 MUST_USE bool amber_read_copy(struct amber_parser *parser);
 MUST_USE bool amber_read_repeat(struct amber_parser *parser);
 

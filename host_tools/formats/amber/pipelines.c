@@ -92,10 +92,13 @@ static bool read_subgroup_line(struct amber_parser *parser)
                                            "the script needs subgroups of %u, and the GPU's have %u", size, QPU_LANES));
 }
 
-static bool read_ignored_word(struct amber_parser *parser)
+/* The passes of spirv-opt are not run, which matters only for those that change what a shader does. */
+static bool read_optimisation(struct amber_parser *parser)
 {
-    scan_word(&parser->scanner);
-    return true;
+    const struct word pass = scan_word(&parser->scanner);
+    return !word_is_among(pass, "--graphics-robust-access --freeze-spec-const --set-spec-const-default-value") ||
+           scan_fail(&parser->scanner, ERROR_UNSUPPORTED,
+                     "the script needs spirv-opt's " WORD_FORMAT ", which is not supported", WORD_ARGUMENTS(pass));
 }
 
 /* A block about one shader. */
@@ -122,7 +125,7 @@ static bool read_pipeline_line(struct amber_parser *parser, struct amber_pipelin
     if (word_is_among(keyword, "SHADER_OPTIMIZATION COMPILE_OPTIONS")) {
         amber_warn(parser, WORD_FORMAT " is ignored: the module reaches the GPU's compiler as it is",
                    WORD_ARGUMENTS(keyword));
-        return read_inner_block(parser, word_string(keyword, parser->arena), read_ignored_word);
+        return read_inner_block(parser, word_string(keyword, parser->arena), read_optimisation);
     }
     /* Google's Amber takes these in a compute pipeline too, where they only give the attachments a size. */
     return amber_read_graphics_line(parser, keyword, pipeline);

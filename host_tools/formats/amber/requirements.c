@@ -19,11 +19,16 @@ static const char features[] =
     "SubgroupSizeControl.subgroupSizeControl SubgroupSizeControl.computeFullSubgroups SubgroupSupportedStages.compute "
     "SubgroupSupportedOperations.basic SubgroupSupportedOperations.vote SubgroupSupportedOperations.arithmetic "
     "SubgroupSupportedOperations.ballot SubgroupSupportedOperations.shuffle "
+    "ShaderSubgroupExtendedTypesFeatures.shaderSubgroupExtendedTypes "
     "SubgroupSupportedOperations.shuffleRelative SubgroupSupportedOperations.clustered "
     "SubgroupSupportedOperations.quad";
 
 static const char properties[] = "FloatControlsProperties.shaderSignedZeroInfNanPreserveFloat32 "
                                  "FloatControlsProperties.shaderSignedZeroInfNanPreserveFloat16 "
+                                 "FloatControlsProperties.shaderSignedZeroInfNanPreserveFloat64 "
+                                 "FloatControlsProperties.shaderDenormPreserveFloat16 "
+                                 "FloatControlsProperties.shaderDenormPreserveFloat64 "
+                                 "FloatControlsProperties.shaderRoundingModeRTEFloat64 "
                                  "FloatControlsProperties.shaderRoundingModeRTEFloat32 "
                                  "FloatControlsProperties.shaderRoundingModeRTEFloat16";
 
@@ -38,6 +43,8 @@ static const char extensions[] =
     "VK_EXT_index_type_uint8 VK_KHR_index_type_uint8 VK_EXT_primitive_topology_list_restart "
     "VK_EXT_shader_demote_to_helper_invocation VK_KHR_sampler_mirror_clamp_to_edge VK_EXT_4444_formats "
     "VK_KHR_shader_float16_int8 VK_KHR_buffer_device_address VK_EXT_descriptor_indexing VK_EXT_shader_atomic_float "
+    "VK_KHR_shader_subgroup_extended_types VK_KHR_shader_maximal_reconvergence VK_KHR_shader_float_controls2 "
+    "VK_KHR_shader_subgroup_uniform_control_flow VK_KHR_shader_subgroup_rotate VK_EXT_shader_replicated_composites "
     "VK_EXT_shader_atomic_float2";
 
 static bool read_requirement(struct amber_parser *parser, const char *kind, const char *offered)

@@ -278,6 +278,8 @@ static bool write_command(struct job_writer *writer, uint32_t index)
         return write_expect_equal(writer, command);
     case COMMAND_EXPECT_RMSE:
         return refuse(writer, command->line, "an EXPECT with RMSE_BUFFER");
+    case COMMAND_ADDRESS:
+        return refuse(writer, command->line, "an ADDRESS");
     case COMMAND_COPY:
         return refuse(writer, command->line, "a COPY");
     default:
