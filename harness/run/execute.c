@@ -214,8 +214,11 @@ static bool carry_out(struct execution *execution, const struct test_command *co
         return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_FRAME, .frame = command->frame },
                       &(struct debug_program){ 0 }, 1, error);
     case COMMAND_TRANSFER:
-        return submit(execution, &(struct runtime_job){ .kind = RUNTIME_JOB_TRANSFER, .transfer = command->transfer },
-                      NULL, 0, error);
+        return submit(
+            execution,
+            &(struct runtime_job){ .kind = RUNTIME_JOB_TRANSFER,
+                                   .transfer = movable_transfer(execution->test, buffers, command->transfer) },
+            NULL, 0, error);
     case COMMAND_COPY:
         bulk_copy(tap, buffers[command->pair.other].data, buffers[command->pair.buffer].data,
                   buffers[command->pair.buffer].bytes);

@@ -39,3 +39,11 @@ struct v3d_dispatch movable_dispatch(const struct test *test, const struct runti
     dispatch.words[UNIFORMS_WORD] = moved(test, regions, dispatch.words[UNIFORMS_WORD]);
     return dispatch;
 }
+
+struct v3d_transfer movable_transfer(const struct test *test, const struct runtime_memory *regions,
+                                     struct v3d_transfer transfer)
+{
+    transfer.iia = moved(test, regions, transfer.iia);
+    transfer.ioa = moved(test, regions, transfer.ioa);
+    return transfer;
+}

@@ -26,9 +26,10 @@ struct model_page *model_texture_find(struct model_texture_lookup *lookup, uint3
 {
     const struct model_image *image = &lookup->image;
     const struct model_level *level = &image->levels[place->level];
-    const uint32_t shift = image->type->block_bytes ? BLOCK_SIDE_SHIFT : 0;
+    const uint8_t *block = image->type->block_bytes ? image->type->block_size : NULL;
     *address = level->address + place->layer * image->layer_stride + place->at[2] * level->slice_bytes +
-               tiling_offset(&level->tiling, place->at[0] >> shift, place->at[1] >> shift);
+               tiling_offset(&level->tiling, block ? place->at[0] / block[0] : place->at[0],
+                             block ? place->at[1] / block[1] : place->at[1]);
     struct model_page *page = model_memory_known_page(&lookup->run->memory, *address);
     if (!page && !(page = open_page(lookup, place->level, *address)))
         return NULL;
@@ -61,7 +62,7 @@ void model_texture_read(struct model_texture_lookup *lookup, uint32_t lane, cons
         return;
     }
     model_type_decode(image->type, image->srgb && !lookup->sampler.keeps_srgb, page->bytes + address % V3D_PAGE_BYTES,
-                      place->at[0] % 4, place->at[1] % 4, channels);
+                      place->at[0], place->at[1], channels);
     if (image->reverses) {
         exchange(channels, 0, 3);
         exchange(channels, 1, 2);

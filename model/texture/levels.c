@@ -15,9 +15,8 @@ static uint32_t power_of_two_from(uint32_t value)
 }
 
 /* How many texels or blocks a level stores along x or y, before its layout pads them. */
-static uint32_t stored_side(uint32_t top, uint32_t block_shift, uint32_t level)
+static uint32_t stored_side(uint32_t top, uint32_t block, uint32_t level)
 {
-    const uint32_t block = 1u << block_shift;
     if (level < 2)
         return divide_up(max_u32(top >> level, 1), block);
     const uint32_t second = divide_up(max_u32(top >> 1, 1), block);
@@ -75,7 +74,7 @@ void model_chain_lay_out(const struct model_chain *chain, uint32_t last, struct 
         for (uint32_t axis = 0; axis < 3; axis++)
             level->size[axis] = max_u32(chain->size[axis] >> number, 1);
         for (uint32_t axis = 0; axis < 2; axis++)
-            stored[axis] = stored_side(chain->size[axis], chain->block_shift, number);
+            stored[axis] = stored_side(chain->size[axis], max_u32(chain->block_size[axis], 1), number);
         level->tiling = choose_tiling(chain, number, stored);
         level->slice_bytes = stored[0] * stored[1] * chain->bytes;
         if (number > 0) {

@@ -19,9 +19,9 @@ enum {
 
 struct model_chain {
     uint32_t address;
-    uint32_t size[3];     /* of level 0, in texels. The depth is 1 unless the image is 3D */
-    uint32_t bytes;       /* of a texel, or of a compressed block */
-    uint32_t block_shift; /* a block has 1 << this texels a side */
+    uint32_t size[3];       /* of level 0, in texels. The depth is 1 unless the image is 3D */
+    uint32_t bytes;         /* of a texel, or of a compressed block */
+    uint32_t block_size[2]; /* in texels; 0 if it is not compressed */
     bool is_1d;
 
     /* Level 0 may be made UIF whatever its size, with a padding of that many rows of blocks. */

@@ -98,7 +98,7 @@ static bool read_levels(struct model_texture_lookup *lookup, const struct record
     const bool extended = field(record, 107, 1);
     struct model_chain chain = { .address = record->words[0] & ~63u,
                                  .bytes = model_type_bytes(image->type),
-                                 .block_shift = image->type->block_bytes ? BLOCK_SIDE_SHIFT : 0,
+                                 .block_size = { image->type->block_size[0], image->type->block_size[1] },
                                  .top_is_uif = extended && field(record, 134, 1),
                                  .top_has_xor = field(record, 132, 1),
                                  .top_padding = field(record, 128, 4) };

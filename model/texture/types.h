@@ -25,6 +25,7 @@ enum model_texel_coding {
     CODING_BC1,
     CODING_BC2,
     CODING_BC3,
+    CODING_ASTC,
     CODING_NOT_MODELLED,
 };
 
@@ -32,12 +33,12 @@ struct model_texture_type {
     uint8_t coding;                   /* enum model_texel_coding */
     struct model_texel_format format; /* of a compressed type, what it expands to */
     uint8_t border;                   /* enum model_border_code */
-    uint8_t block_bytes;              /* of 4 x 4 texels; 0 unless it is compressed */
+    uint8_t block_bytes;              /* 0 unless it is compressed */
+    uint8_t block_size[2];            /* in texels */
 };
 
 enum {
-    TEXTURE_TYPES = 128,
-    BLOCK_SIDE_SHIFT = 2,
+    TEXTURE_TYPES = 128
 };
 
 extern const struct model_texture_type model_texture_types[TEXTURE_TYPES];
@@ -48,7 +49,7 @@ static inline uint32_t model_type_bytes(const struct model_texture_type *type)
     return type->block_bytes ? type->block_bytes : model_texel_shapes[type->format.shape].bytes;
 }
 
-/* As `model_texel_unpack`. In a compressed type, `bytes` are the block's, and x and y count from its corner. */
+/* As `model_texel_unpack`. In a compressed type, `bytes` are the block's, and x and y are the texel's in its level. */
 void model_type_decode(const struct model_texture_type *type, bool srgb, const uint8_t *bytes, uint32_t x, uint32_t y,
                        uint32_t channels[4]);
 
@@ -56,5 +57,9 @@ void model_type_decode(const struct model_texture_type *type, bool srgb, const u
 void model_block_decode_colour(enum model_texel_coding coding, const uint8_t *block, uint32_t x, uint32_t y,
                                uint8_t colour[4]);
 uint32_t model_block_decode_eac(const uint8_t *block, bool is_signed, uint32_t x, uint32_t y);
+
+/* astc.c: the same for ASTC, in 8 bits. A block that is malformed, or of high dynamic range, gives magenta. */
+void model_block_decode_astc(const uint8_t *block, const uint8_t size[2], bool srgb, uint32_t x, uint32_t y,
+                             uint8_t colour[4]);
 
 #endif

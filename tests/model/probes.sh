@@ -13,7 +13,7 @@ fail() {
     exit 1
 }
 
-for question in 01 02 03 04 05 06 07 08 09; do
+for question in 01 02 03 04 05 06 07 08 09 12; do
     report=$(run --against-model "$probes/$question"_*_"$version".job) || fail "$report"
     grep -q '^ *different_words: [1-9]' <<<"$report" || fail "the probes of question $question find no difference"
     grep -q '^ *on_model: 0x' <<<"$report" || fail "the probes of question $question list no difference"

@@ -20,7 +20,7 @@ static void levels_lie_where_mesa_puts_them(void **state)
           { 0x56000, 0x16000, 0x6000, 0x2000, 0x1000, 0xc00, 0xb00, 0xac0, 0xa80 } },
         { { 0x1000, { 20, 12, 6 }, 4 }, 4, { 0x1000, 0x800, 0x700, 0x6c0, 0x680 } },
         { { 0x280, { 100, 1, 1 }, 4, .is_1d = true }, 6, { 0x280, 0x180, 0x100, 0xc0, 0x80, 0x40, 0 } },
-        { { 0x1000, { 100, 60, 1 }, 8, 2 }, 6, { 0x1000, 0xc00, 0xb00, 0xac0, 0xa80, 0xa40, 0xa00 } },
+        { { 0x1000, { 100, 60, 1 }, 8, { 4, 4 } }, 6, { 0x1000, 0xc00, 0xb00, 0xac0, 0xa80, 0xa40, 0xa00 } },
     };
     struct model_level levels[TEXTURE_MOST_LEVELS];
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
@@ -32,8 +32,8 @@ static void levels_lie_where_mesa_puts_them(void **state)
     assert_int_equal(levels[1].tiling.format, V3D_MEMORY_UIF_XOR);
 }
 
-/* Random blocks in each of ETC2's modes, and what Mesa 25.0.7's decoder gives for their texel (1, 2). */
-static void etc2_decodes_as_in_mesa(void **state)
+/* Random blocks of ASTC and in each of ETC2's modes, and what Mesa 25.0.7's decoders give for their texel (1, 2). */
+static void blocks_decode_as_in_mesa(void **state)
 {
     (void)state;
     static const struct {
@@ -41,6 +41,14 @@ static void etc2_decodes_as_in_mesa(void **state)
         const char *block;
         uint8_t colour[4];
     } examples[] = {
+        { 77, "\x11\xa5\x99\xbe\x0c\xa0\xa7\xeb\x8b\xf2\xa1\x8a\x90\x89\x65\x60", { 130, 171, 231, 160 } },
+        { 76, "\x82\x4b\x34\x91\x5e\x65\xf4\x9e\x28\x03\xc0\x07\x26\x6b\x2f\x71", { 108, 124, 53, 255 } },
+        { 77, "\x92\xb0\x7a\x61\x44\x34\x92\xbb\xab\x4e\x9a\xc0\x3c\xaf\x76\x62", { 183, 183, 183, 45 } },
+        { 71, "\x0b\x22\x90\x64\x5d\x94\xc3\x7e\x0b\x12\x9f\x13\x06\x73\x58\x3c", { 193, 193, 193, 255 } },
+        { 69, "\x1f\xf7\x0a\xdf\xac\xb6\xee\xf7\x85\x92\xe3\x01\x19\xeb\x53\xf9", { 142, 45, 190, 187 } },
+        { 70, "\x15\x6c\x83\x0c\x77\x63\xb9\x2d\x51\xb1\xb3\xe3\x94\xb4\xfd\x7f", { 196, 171, 196, 141 } },
+        { 76, "\xef\x99\xf4\x9e\xc2\x35\x02\xb8\xf0\x50\x7b\x83\x11\x53\xe5\xbe", { 0, 238, 33, 255 } },
+        { 69, "\xfc\xfd\xa6\xc9\x7a\xda\x7b\x7d\xbf\x00\x4e\xac\x12\x67\x16\x94", { 0, 172, 103, 148 } },
         { 32, "\x45\x23\x98\x48\xdc\x5c\x94\x58", { 39, 5, 124, 255 } },
         { 33, "\x45\x23\x98\x48\xdc\x5c\x94\x58", { 37, 4, 127, 255 } },
         { 38, "\x45\x23\x98\x48\xdc\x5c\x94\x58\x1f\x7c\x58\xd7\x41\x1e\xa9\xe1", { 96, 170, 170, 43 } },
@@ -51,9 +59,11 @@ static void etc2_decodes_as_in_mesa(void **state)
         { 32, "\x45\x0c\x03\xd6\xa4\x36\x14\x28", { 168, 202, 168, 255 } },
     };
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        uint32_t channels[4];
         uint8_t colour[4];
-        model_block_decode_colour(model_texture_types[examples[i].type].coding, (const uint8_t *)examples[i].block, 1,
-                                  2, colour);
+        const struct model_texture_type *type = &model_texture_types[examples[i].type];
+        model_type_decode(type, false, (const uint8_t *)examples[i].block, 1, 2, channels);
+        model_texel_pack(type->format, channels, colour);
         assert_memory_equal(colour, examples[i].colour, sizeof colour);
     }
 }
@@ -132,7 +142,7 @@ static void bad_records_and_lookups_are_named(void **state)
         { NULL, { SAMPLE(tmuslod), SAMPLING(0xf00000) } },
         { NULL, { IMAGE_STORE("mov tmud, rf11; nop\n"), STORING } },
         { "has the undefined type 127", { FETCH FINISH, FETCHING }, 100, 7, 127 },
-        { "a type that the model cannot decode: 64", { FETCH FINISH, FETCHING }, 100, 7, 64 },
+        { "a type that the model cannot decode: 39", { FETCH FINISH, FETCHING }, 100, 7, 39 },
         { "has a width or height of 0", { FETCH FINISH, FETCHING }, 58, 14, 0 },
         { "has the undefined swizzle 6", { FETCH FINISH, FETCHING }, 111, 3, 6 },
         { "has the untried bit 0", { FETCH FINISH, FETCHING }, 0, 1, 1 },
@@ -256,7 +266,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(levels_lie_where_mesa_puts_them),
-        cmocka_unit_test(etc2_decodes_as_in_mesa),
+        cmocka_unit_test(blocks_decode_as_in_mesa),
         cmocka_unit_test(a_fetch_reads_each_lanes_texel),
         cmocka_unit_test(bad_records_and_lookups_are_named),
         cmocka_unit_test(the_tfu_tiles_an_image_and_makes_its_levels),

@@ -23,7 +23,7 @@ static bool read_dispatch(struct job_parser *parser)
 static bool is_fixed(struct job_parser *parser)
 {
     parser->has_addresses = true;
-    return !parser->movable || scan_fail(&parser->scanner, ERROR_INVALID, "a movable job can only dispatch");
+    return !parser->movable || scan_fail(&parser->scanner, ERROR_INVALID, "a movable job cannot have a frame");
 }
 
 static bool read_frame(struct job_parser *parser)
@@ -36,8 +36,8 @@ static bool read_frame(struct job_parser *parser)
 static bool read_transfer(struct job_parser *parser)
 {
     struct test_command command = { .kind = COMMAND_TRANSFER };
-    return is_fixed(parser) && read_registers(parser, "one of the TFU's twelve words", &command, &command.transfer,
-                                              sizeof command.transfer);
+    return read_registers(parser, "one of the TFU's twelve words", &command, &command.transfer,
+                          sizeof command.transfer);
 }
 
 static bool read_tolerance(struct scanner *scanner, double *tolerance)
