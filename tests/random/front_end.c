@@ -3,12 +3,13 @@
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 
-bool front_end_build(const char *glsl, struct front_end_options options, struct arena *arena, struct test_blob *spirv,
-                     struct error *error)
+bool front_end_build(const char *glsl, enum program_stage stage, struct front_end_options options, struct arena *arena,
+                     struct test_blob *spirv, struct error *error)
 {
+    static const glslang_stage_t stages[] = { GLSLANG_STAGE_COMPUTE, GLSLANG_STAGE_VERTEX, GLSLANG_STAGE_FRAGMENT };
     const glslang_input_t input = {
         .language = GLSLANG_SOURCE_GLSL,
-        .stage = GLSLANG_STAGE_COMPUTE,
+        .stage = stages[stage],
         .client = GLSLANG_CLIENT_VULKAN,
         .client_version = options.minor_version == 3 ? GLSLANG_TARGET_VULKAN_1_1 : GLSLANG_TARGET_VULKAN_1_2,
         .target_language = GLSLANG_TARGET_SPV,

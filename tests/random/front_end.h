@@ -3,6 +3,7 @@
 #define TESTS_RANDOM_FRONT_END_H
 
 #include "harness/suite/test.h"
+#include "tests/random/program.h"
 
 struct front_end_options {
     uint32_t minor_version; /* of SPIR-V: 3, or 5, which copies and selects whole structs */
@@ -10,7 +11,7 @@ struct front_end_options {
 };
 
 /* The module is in `arena`. Fails with glslang's complaint. */
-MUST_USE bool front_end_build(const char *glsl, struct front_end_options options, struct arena *arena,
-                              struct test_blob *spirv, struct error *error);
+MUST_USE bool front_end_build(const char *glsl, enum program_stage stage, struct front_end_options options,
+                              struct arena *arena, struct test_blob *spirv, struct error *error);
 
 #endif

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "host_tools/support/files.h"
-#include "tests/random/front_end.h"
 #include "tests/random/isolate.h"
 #include "tests/random/trial.h"
 
@@ -14,13 +13,16 @@ enum {
 };
 
 static const char usage[] =
-    "usage: random_kernels [--first SEED] [--count N] [--keep-going] [--no-shrink] [--no-fork] [--print]\n"
+    "usage: random_kernels [--first SEED] [--count N] [--with FEATURE]... [--keep-going] [--no-shrink] [--no-fork] "
+    "[--print]\n"
     "Runs the kernels of N seeds, and writes each failure, shrunk, to random-SEED.amber.\n"
+    "--with gives each kernel a feature: images, wide, large, vertex or fragment.\n"
     "With --no-fork, runs them in this process, for debuggers and gcov.\n"
     "With --print, prints the first script instead. Exit status: 0 all right, 1 not, 2 trouble.\n";
 
 struct run {
     uint64_t first, count;
+    uint32_t features;
     int keeps_going, shrinks, forks, prints;
     uint64_t tried, failed, spilled, executed;
     uint32_t highest_pressure;
@@ -40,10 +42,7 @@ static void report_failure(const struct run *run, struct trial *trial, struct ar
         return;
     struct text script = { .arena = arena }, path = { .arena = arena };
     struct error error;
-    /* Builds glslang's tables here, once, for all the children. */
-    struct test_blob ignored;
-    if (!front_end_build("#version 450\nvoid main() {}", trial->front_end, arena, &ignored, &error))
-        return;
+    trial_warm_up(trial, arena);
     trial_shrink(trial, arena, report);
     trial_write_script(trial, &script);
     text_printf(&path, "random-%llu.amber", seed);
@@ -62,7 +61,7 @@ static void try_seeds(void *context)
         struct arena *arena = arena_create(SIZE_MAX);
         struct trial_report report;
         struct trial trial;
-        trial_make(run->first + run->tried, arena, &trial);
+        trial_make(run->first + run->tried, run->features, arena, &trial);
         trial_run(&trial, &report);
         arena_destroy(arena);
         if (report.finding != FOUND_NOTHING)
@@ -78,7 +77,7 @@ static void examine_failure(const struct run *run)
     struct arena *arena = arena_create(SIZE_MAX);
     struct trial_report report;
     struct trial trial;
-    trial_make(run->first + run->tried, arena, &trial);
+    trial_make(run->first + run->tried, run->features, arena, &trial);
     trial_run_isolated(&trial, &report);
     if (report.finding == FOUND_NOTHING)
         printf("seed %llu: failed after the seeds before it, but passes alone\n", (unsigned long long)trial.seed);
@@ -87,14 +86,25 @@ static void examine_failure(const struct run *run)
     arena_destroy(arena);
 }
 
-static void print_script(uint64_t seed)
+static void print_script(const struct run *run)
 {
     struct text script = { .arena = arena_create(SIZE_MAX) };
     struct trial trial;
-    trial_make(seed, script.arena, &trial);
+    trial_make(run->first, run->features, script.arena, &trial);
     trial_write_script(&trial, &script);
     fputs(text_string(&script), stdout);
     arena_destroy(script.arena);
+}
+
+static bool add_feature(struct run *run, const char *name)
+{
+    for (uint32_t i = 0; i < FEATURE_COUNT; i++) {
+        if (strcmp(name, feature_names[i]) == 0) {
+            run->features |= 1u << i;
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool read_arguments(int count, char **arguments, struct run *run)
@@ -104,6 +114,7 @@ static bool read_arguments(int count, char **arguments, struct run *run)
         { "count", required_argument, NULL, 'n' },
         { "keep-going", no_argument, &run->keeps_going, 1 },
         { "no-shrink", no_argument, &run->shrinks, 0 },
+        { "with", required_argument, NULL, 'w' },
         { "no-fork", no_argument, &run->forks, 0 },
         { "print", no_argument, &run->prints, 1 },
         { 0 },
@@ -112,7 +123,9 @@ static bool read_arguments(int count, char **arguments, struct run *run)
         char *end;
         if (option == '?')
             return false;
-        if (option == 0)
+        if (option == 'w' && !add_feature(run, optarg))
+            return false;
+        if (option == 0 || option == 'w')
             continue;
         *(option == 'f' ? &run->first : &run->count) = strtoull(optarg, &end, 10);
         if (*end || *optarg < '0' || *optarg > '9')
@@ -129,7 +142,7 @@ int main(int count, char **arguments)
         return 2;
     }
     if (run.prints) {
-        print_script(run.first);
+        print_script(&run);
         return 0;
     }
     /* Keeps freed memory for the next trial: fresh pages would take a third of the time. */

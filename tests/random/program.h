@@ -8,6 +8,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "tests/random/language/images.h"
 #include "tests/random/language/memories.h"
 #include "tests/random/language/operations.h"
 #include "tests/random/language/records.h"
@@ -20,6 +21,7 @@ enum {
     MAX_ARRAY_LENGTH = 40,
     ARRAYS = 3,
     PARTLY_SET_VARIABLES = 3,
+    STAGE_INPUT_VECTORS = 8,
 };
 
 #define ARRAY_STEP 2654435761u
@@ -36,21 +38,27 @@ enum node_kind {
     NODE_PARTLY_SET, /* such a variable `a`, read in the enum harmless_read `b`; child: the other operand */
     NODE_FIELD,      /* path `b` into the record in home `a`; children: its indices */
 
+    NODE_TEXEL,       /* image `a`, `lookup_of(b, d)`; children: x, y, z, level */
+    NODE_STAGE_INPUT, /* word `a` of a vertex's attributes or a fragment's varyings */
+
     /* Statements */
     NODE_BLOCK,
-    NODE_ASSIGN,      /* variable `a`; child: value */
-    NODE_SET_PARTLY,  /* variable `a` of those that start unset; child: value */
-    NODE_CHECKSUM,    /* child: what to mix in */
-    NODE_STORE,       /* as a load; children: index, components */
-    NODE_ATOMIC,      /* as a load, enum atomic `b`, result to `variable` unless a tally; index, value, comparand */
-    NODE_STORE_FIELD, /* as NODE_FIELD; children: indices, value */
-    NODE_COPY_FIELD,  /* to home `a` from home `c`; children: the indices of each */
+    NODE_ASSIGN,       /* variable `a`; child: value */
+    NODE_SET_PARTLY,   /* variable `a` of those that start unset; child: value */
+    NODE_CHECKSUM,     /* child: what to mix in */
+    NODE_STORE,        /* as a load; children: index, components */
+    NODE_ATOMIC,       /* as a load, enum atomic `b`, result to `variable` unless a tally; index, value, comparand */
+    NODE_STORE_FIELD,  /* as NODE_FIELD; children: indices, value */
+    NODE_COPY_FIELD,   /* to home `a` from home `c`; children: the indices of each */
+    NODE_STORE_TEXEL,  /* children: which of the invocation's texels, value */
+    NODE_TEXEL_ATOMIC, /* enum atomic `b`, result to `variable`; the same children, and a comparand */
     NODE_FENCE,
-    NODE_EXCHANGE, /* an assignment between two barriers, which may read all of shared memory */
-    NODE_SUBGROUP, /* variable `a`, row `b` of `subgroup_operations`; child: value */
-    NODE_IF,       /* children: condition, two blocks */
-    NODE_SWITCH,   /* bit i of `a`: case i falls through; children: selector, blocks, of which the last is default */
-    NODE_LOOP,     /* counter `a`, enum loop_form `b`, enum loop_hint `c`; children: enum loop_part */
+    NODE_DERIVATIVE, /* variable `a`, along axis `b`; child: value */
+    NODE_EXCHANGE,   /* an assignment between two barriers, which may read all of shared memory */
+    NODE_SUBGROUP,   /* variable `a`, row `b` of `subgroup_operations`; child: value */
+    NODE_IF,         /* children: condition, two blocks */
+    NODE_SWITCH,     /* bit i of `a`: case i falls through; children: selector, blocks, of which the last is default */
+    NODE_LOOP,       /* counter `a`, enum loop_form `b`, enum loop_hint `c`; children: enum loop_part */
     NODE_DRIFTING_LOOP, /* counter `a`, `b` rounds, by a float that is multiplied by the bits `c` from `d`; child: body
                          */
     NODE_CALL,          /* variable `a`; children: argument, body, result */
@@ -90,7 +98,31 @@ struct node {
     LIST_OF(struct node *) children;
 };
 
+/* What only some kernels have. */
+enum feature {
+    FEATURE_IMAGES,
+    FEATURE_WIDE,  /* types of 8, 16 and 64 bits, and float atomics */
+    FEATURE_LARGE, /* more invocations, shared memory, push constants and buffers than Mesa allows */
+    FEATURE_VERTEX,
+    FEATURE_FRAGMENT,
+    FEATURE_COUNT,
+};
+
+extern const char *const feature_names[FEATURE_COUNT];
+
+/* The invocations of a vertex or fragment shader count as one workgroup. glsl/stages.c says how they are drawn. */
+enum program_stage {
+    PROGRAM_COMPUTE,
+    PROGRAM_VERTEX,
+    PROGRAM_FRAGMENT,
+};
+
 struct program {
+    enum program_stage stage;
+    uint32_t output_vectors; /* of a vertex or fragment shader: some variables' last values, and then the checksum */
+    bool has_effects;        /* it may write to buffers and images */
+    bool discards;           /* in place of returning from main */
+    bool is_wide, is_large;
     uint32_t width, height, groups;
     uint32_t variable_count;
     enum type types[MAX_VARIABLES];
@@ -100,6 +132,7 @@ struct program {
     bool aliases;           /* the slots are bound three times */
     const char *qualifiers; /* of the last writable binding of the slots */
     struct record record;   /* it has no paths if the kernel has none */
+    struct image images[IMAGE_COUNT];
     struct node *body;
 };
 
@@ -109,8 +142,12 @@ enum buffer {
     BUFFER_SOURCE,
     BUFFER_CONSTANTS,
     BUFFER_PUSH,
+    BUFFER_SUMS,
+    BUFFER_OUTPUTS,
+    BUFFER_ATTRIBUTES,
     BUFFER_RECORDS, /* one for each home before HOME_LOCAL */
-    BUFFER_COUNT = BUFFER_RECORDS + HOME_LOCAL,
+    BUFFER_IMAGES = BUFFER_RECORDS + HOME_LOCAL,
+    BUFFER_COUNT = BUFFER_IMAGES + IMAGE_COUNT,
 };
 
 /* What a buffer holds before the run and after it. The count is 0 if the kernel lacks the buffer. */
@@ -127,11 +164,17 @@ struct binding {
     enum buffer buffer;
     bool is_uniform, is_alias;
     uint32_t offset;
+    uint32_t elements; /* of an array of descriptors, each 16 bytes on from the last; else 0 */
+};
+
+enum {
+    OUTPUTS_BINDING = 11,
+    FIRST_IMAGE_BINDING,
+    FIRST_SAMPLER_BINDING = FIRST_IMAGE_BINDING + IMAGE_COUNT,
 };
 
 /* By the number of the binding. */
-extern const struct binding bindings[];
-extern const uint32_t binding_count;
+extern const struct binding bindings[FIRST_IMAGE_BINDING];
 extern const char *const buffer_names[BUFFER_COUNT];
 
 static inline bool node_is_expression(const struct node *node)
@@ -144,11 +187,26 @@ static inline uint32_t program_invocations(const struct program *program)
     return program->width * program->height;
 }
 
+static inline bool program_has_images(const struct program *program)
+{
+    return program->images[0].format != NULL;
+}
+
+/* By how much an interpolated input grows from pixel to pixel along an axis. */
+static inline uint32_t stage_input_slope(uint32_t word, uint32_t axis)
+{
+    return axis == 0 ? 1 + word % 3 : word % 5;
+}
+
+/* The variable whose last value is that word of the outputs. */
+uint32_t program_output_variable(const struct program *program, uint32_t word);
+
 /* The number at which an index into the memory wraps. */
 uint32_t memory_length(const struct program *program, const struct memory *memory);
 
-/* A program that `program_interpret` accepts, and its results. */
-void program_generate(struct random *random, struct arena *arena, struct program *program, struct results *results);
+/* A program that `program_interpret` accepts, and its results. `features` has a bit for each that it must have. */
+void program_generate(struct random *random, uint32_t features, struct arena *arena, struct program *program,
+                      struct results *results);
 
 /* Gives each buffer its first contents, both as `before` and as `after`. */
 void program_fill_buffers(const struct program *program, struct arena *arena, struct results *results);
@@ -158,7 +216,13 @@ MUST_USE bool program_interpret(const struct program *program, struct arena *are
 
 void program_write_glsl(const struct program *program, struct text *text);
 
-/* What follows the shader in a script: buffers, pipeline, run and expectations. */
+/* The other shader of a vertex or fragment shader's pipeline. */
+void program_write_partner(const struct program *program, struct text *text);
+
+/* The features and extensions that a script must ask for. */
+void program_write_requirements(const struct program *program, struct text *text);
+
+/* What follows the shaders in a script: buffers, pipeline, run and expectations. */
 void program_write_commands(const struct program *program, const struct results *results, struct text *text);
 
 #endif

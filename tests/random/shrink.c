@@ -35,6 +35,8 @@ static bool still_fails(struct shrinker *shrinker)
     struct arena *scratch = arena_child(shrinker->arena);
     struct trial_report report = { .finding = FOUND_NOTHING };
     struct trial *trial = shrinker->trial;
+    image_fit_storage(&trial->program.images[STORAGE_IMAGE], trial->program.groups,
+                      program_invocations(&trial->program));
     if (shrinker->tries++ < MAX_TRIES && program_interpret(&trial->program, scratch, &trial->results))
         trial_run_isolated(trial, &report);
     arena_destroy(scratch);
@@ -145,6 +147,8 @@ void trial_shrink(struct trial *trial, struct arena *arena, struct trial_report 
         shrink_statement(&shrinker, trial->program.body);
         shrink_expressions(&shrinker, trial->program.body);
     } while (shrinker.progressed);
+    image_fit_storage(&trial->program.images[STORAGE_IMAGE], trial->program.groups,
+                      program_invocations(&trial->program));
     if (!program_interpret(&trial->program, arena, &trial->results))
         report->finding = FOUND_BAD_GLSL;
 }

@@ -30,14 +30,17 @@ struct trial_report {
     uint64_t spills, executed;
 };
 
-/* The trial is a function of the seed alone. */
-void trial_make(uint64_t seed, struct arena *arena, struct trial *trial);
+/* The trial is a function of the seed, and of the `features` that it must have. */
+void trial_make(uint64_t seed, uint32_t features, struct arena *arena, struct trial *trial);
 
 /* A trial that hangs ends the process with SIGALRM. */
 void trial_run(const struct trial *trial, struct trial_report *report);
 
 /* The same in a child process, so that a crash is a finding like any other. */
 void trial_run_isolated(const struct trial *trial, struct trial_report *report);
+
+/* Has glslang build its tables now, so that each child process need not. */
+void trial_warm_up(const struct trial *trial, struct arena *arena);
 
 /* A script that `qpurig run` takes, with the options in a comment. */
 void trial_write_script(const struct trial *trial, struct text *script);

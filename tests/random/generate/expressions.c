@@ -111,6 +111,8 @@ static struct node *leaf(struct generator *generator, enum type type, struct rea
         return generate_conversion(generator, leaf(generator, TYPE_UINT, reach), type);
     if (reach.place->in_function && !reach.uniform && chance(generator, 30))
         return new_node(generator, NODE_ARGUMENT, type, 0);
+    if (generator->program->stage != PROGRAM_COMPUTE && !reach.uniform && chance(generator, 50))
+        return new_node(generator, NODE_STAGE_INPUT, type, below(generator, 4 * STAGE_INPUT_VECTORS));
     if (chance(generator, 75))
         return constant(generator, generate_word(generator));
     number = reach.uniform ? BUILT_IN_GROUP + below(generator, 2) : below(generator, BUILT_IN_COUNT);

@@ -38,6 +38,7 @@ struct generator {
     struct arena *arena;
     struct program *program;
     uint32_t statement_weights[NODE_KINDS], operation_weights[OPERATION_COUNT], *memory_weights;
+    uint32_t types; /* a bit for each that it may use */
     uint32_t uniform_percent, load_percent, detour_percent, special_loop_percent, depth;
     uint32_t statements_left;
     uint32_t ready_variables; /* those that have their first value */
@@ -116,6 +117,11 @@ static inline struct node *if_then(struct generator *generator, struct node *con
                  empty_block(generator));
 }
 
+/* features.c. The first adds some to those that are `wanted`; the second makes all the choices that come before the
+ * body. */
+uint32_t generate_main_features(struct random *random, uint32_t wanted);
+void generate_features(struct generator *generator, uint32_t features);
+
 /* expressions.c */
 
 /* Small numbers, and those at the edges of immediates, shifts and 24-bit products, more often than chance would. */
@@ -134,6 +140,8 @@ uint32_t generate_divergent_variable(struct generator *generator);
 /* accesses.c */
 struct node *generate_load(struct generator *generator, struct reach reach, uint32_t depth);
 struct node *generate_write(struct generator *generator, const struct place *place, enum node_kind kind);
+
+bool generate_has_memory(const struct generator *generator, uint32_t row);
 
 /* loops.c */
 struct node *generate_loop(struct generator *generator, struct place place);

@@ -41,6 +41,13 @@ static struct node *subgroup_assignment(struct generator *generator, const struc
     return adopt(generator, node, generate_any_word(generator, place));
 }
 
+static struct node *derivative(struct generator *generator, const struct place *place)
+{
+    struct node *node = new_node(generator, NODE_DERIVATIVE, 0, generate_divergent_variable(generator));
+    node->b = below(generator, 2);
+    return adopt(generator, node, generate_any_word(generator, place));
+}
+
 static struct node *exchange(struct generator *generator, const struct place *place)
 {
     const uint32_t number = generate_divergent_variable(generator);
@@ -116,6 +123,7 @@ static bool is_allowed(const struct place *place, enum node_kind kind)
         return false;
     switch (kind) {
     case NODE_EXCHANGE:
+    case NODE_DERIVATIVE:
         return place->converged;
     case NODE_SUBGROUP: /* Vulkan does not say which cases of a switch run together */
         return place->converged || !place->in_switch;
@@ -150,6 +158,8 @@ static struct node *statement(struct generator *generator, const struct place *p
         return statement_with(generator, kind, 0, generate_any_word(generator, place));
     case NODE_FENCE:
         return new_node(generator, kind, 0, 0);
+    case NODE_DERIVATIVE:
+        return derivative(generator, place);
     case NODE_EXCHANGE:
         return exchange(generator, place);
     case NODE_SUBGROUP:

@@ -1,6 +1,8 @@
 /* Loads, stores and atomics, as reference/accesses.c means them. */
 #include "tests/random/glsl/writer.h"
 
+const char *const glsl_atomic_names[ATOMIC_COUNT] = { "Add", "Min", "Max", "And", "Or", "Xor", "Exchange", "CompSwap" };
+
 /* Of an odd number, mod 2^32. Each of Newton's steps doubles the bits that are right. */
 static uint32_t inverse_of(uint32_t odd)
 {
@@ -65,6 +67,7 @@ static const struct {
     const char *scalar, *vector, *middle, *middle_vector, *mask;
 } conversions[] = {
     [ELEMENT_WORD] = { "", "", "", "uvec", "" },
+    [ELEMENT_OF_PAIR] = { "", "PAIR_OF_UVEC", "", "uvec", "" },
     [ELEMENT_U16] = { "uint16_t", "u16vec", "", "uvec", " & 0xffffu" },
     [ELEMENT_I16] = { "int16_t", "i16vec", "int", "ivec", "" },
     [ELEMENT_U8] = { "uint8_t", "u8vec", "", "uvec", "" },
@@ -79,7 +82,9 @@ static void write_load(struct writer *writer, const struct node *node)
     const struct memory *memory = &memories[node->a];
     const uint32_t count = memory->components;
     writer->uses_vector[count] = true;
-    if (count > 1)
+    if (memory->element == ELEMENT_OF_PAIR)
+        put(writer, "weigh(WORDS_OF_PAIR((");
+    else if (count > 1)
         text_printf(writer->text, "weigh(uvec%u(%s%u(", count, conversions[memory->element].middle_vector, count);
     else
         text_printf(writer->text, "uint(%s(", conversions[memory->element].middle);
@@ -108,15 +113,18 @@ static void write_store(struct writer *writer, const struct node *node)
 
 static void write_atomic(struct writer *writer, const struct node *node)
 {
-    static const char *const names[ATOMIC_COUNT] = { "Add", "Min", "Max", "And", "Or", "Xor", "Exchange", "CompSwap" };
+
     const enum scope scope = memories[node->a].scope;
     if (scope < SCOPE_SHARED_TALLY && scope != SCOPE_OUTSIDE) {
         glsl_variable(writer, node->variable);
         put(writer, " = ");
     }
-    text_printf(writer->text, "atomic%s(", names[node->b]);
+    text_printf(writer->text, "atomic%s(", glsl_atomic_names[node->b]);
     write_place(writer, node);
-    glsl_expand(writer, node->b == ATOMIC_COMPARE_SWAP ? ", $2, $1);" : ", $1);", node);
+    if (scope == SCOPE_SUMS)
+        glsl_expand(writer, ", float($1 & 15u));", node);
+    else
+        glsl_expand(writer, node->b == ATOMIC_COMPARE_SWAP ? ", $2, $1);" : ", $1);", node);
 }
 
 static void write_field(struct writer *writer, const struct node *node, enum home home, uint32_t first_child)

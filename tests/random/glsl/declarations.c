@@ -26,27 +26,48 @@ static void write_head(struct writer *writer)
         put(writer, "#extension GL_EXT_scalar_block_layout : require\n");
     for (uint32_t i = 0; i < COUNT_OF(subgroup_extensions) && writer->uses_subgroups; i++)
         text_printf(writer->text, "#extension GL_KHR_shader_subgroup_%s : require\n", subgroup_extensions[i]);
-    text_printf(writer->text, "layout(local_size_x = %u, local_size_y = %u) in;\n", program->width, program->height);
+    if (program->is_wide)
+        put(writer, "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+                    "#extension GL_EXT_shader_atomic_float : require\n"
+                    "#define PAIR uint64_t\n#define PAIR_OF_UVEC2 pack64\n#define WORDS_OF_PAIR unpack32\n");
+    else
+        put(writer, "#define PAIR uvec2\n#define PAIR_OF_UVEC2 uvec2\n#define WORDS_OF_PAIR uvec2\n");
     text_printf(writer->text, "#define SIZE %uu\n#define SLOT_WORDS %uu\n", program_invocations(program), SLOT_WORDS);
+}
+
+static void write_workgroup(struct writer *writer)
+{
+    const struct program *program = writer->program;
+    text_printf(writer->text, "layout(local_size_x = %u, local_size_y = %u) in;\n", program->width, program->height);
     put(writer, "#define LOCAL gl_LocalInvocationIndex\n#define LOCAL_Y gl_LocalInvocationID.y\n"
                 "#define GROUP gl_WorkGroupID.x\n#define GROUPS gl_NumWorkGroups.x\n"
                 "#define ONE gl_NumWorkGroups.y\n#define PITCH (ONE + gl_NumWorkGroups.z)\n");
     put(writer, program->groups == 1 ? "#define ID LOCAL\n" : "#define ID (GROUP * SIZE + LOCAL)\n");
+    if (uses(writer, "shared_"))
+        text_printf(writer->text,
+                    "shared uint shared_words[4u * SIZE], shared_tallies[%u];\nshared PAIR shared_pairs[2u * SIZE];\n",
+                    TALLY_WORDS);
+    if (uses(writer, "shared_bytes"))
+        put(writer, "shared u8vec4 shared_bytes[SIZE];\n");
+    /* This brings all shared memory to nearly 64 KiB. */
+    if (uses(writer, "shared_far"))
+        put(writer, "#define FAR_STRIDE (16000u / SIZE - 9u)\nshared uint shared_far[FAR_STRIDE * SIZE];\n");
 }
 
 static void write_buffers(struct writer *writer)
 {
     const struct program *program = writer->program;
-    text_printf(writer->text,
-                "struct Slot {\n"
-                "  uvec4 quads[2]; uint words[6]; uvec2 pairs[2]; uint16_t halves[3]; float16_t floats[3];\n"
-                "  uint8_t bytes[5]; int8_t signed_bytes[3]; u8vec4 byte_quads[2]; u16vec2 half_pairs[1];\n"
-                "  f16vec2 float_pairs[1]; uint checksum;\n};\n"
-                "layout(binding = 0) %sbuffer Slots { Slot slots[]; };\n",
-                program->aliases ? "" : program->qualifiers);
+    if (program->has_effects)
+        text_printf(writer->text,
+                    "struct Slot {\n"
+                    "  uvec4 quads[2]; uint words[6]; PAIR pairs[2]; uint16_t halves[3]; float16_t floats[3];\n"
+                    "  uint8_t bytes[5]; int8_t signed_bytes[3]; u8vec4 byte_quads[2]; u16vec2 half_pairs[1];\n"
+                    "  f16vec2 float_pairs[1]; uint checksum;\n};\n"
+                    "layout(binding = 0) %sbuffer Slots { Slot slots[]; };\n",
+                    program->aliases ? "" : program->qualifiers);
     if (uses(writer, "source"))
         put(writer, "layout(binding = 1) readonly buffer Source {\n"
-                    "  uvec4 quads[8]; uint words[64]; uvec2 pairs[4]; uint16_t halves[8]; u16vec2 half_pairs[4];\n"
+                    "  uvec4 quads[8]; uint words[64]; PAIR pairs[4]; uint16_t halves[8]; u16vec2 half_pairs[4];\n"
                     "  int16_t signed_halves[8]; uint8_t bytes[16]; u8vec4 byte_quads[4]; int8_t signed_bytes[16];\n"
                     "} source;\n");
     if (uses(writer, "tallies"))
@@ -57,12 +78,15 @@ static void write_buffers(struct writer *writer)
         put(writer, "layout(binding = 4) readonly buffer View { Slot view[]; };\n");
     if (uses(writer, "twin"))
         text_printf(writer->text, "layout(binding = 5) %sbuffer Twin { uint twin[]; };\n", program->qualifiers);
-    if (uses(writer, "push"))
-        put(writer, "layout(push_constant) uniform Push { uint words[8]; } push;\n");
-    if (uses(writer, "shared_"))
-        text_printf(writer->text,
-                    "shared uint shared_words[4u * SIZE], shared_tallies[%u];\nshared uvec2 shared_pairs[2u * SIZE];\n",
-                    TALLY_WORDS);
+    if (uses(writer, "many"))
+        text_printf(writer->text, "layout(binding = 9) readonly buffer Many { uvec4 quad; } many[%u];\n", MANY_BUFFERS);
+    if (uses(writer, "sums"))
+        put(writer, "layout(binding = 10) buffer Sums { float sums[2]; };\n");
+    if (uses(writer, "push") || program->stage != PROGRAM_COMPUTE) {
+        text_printf(writer->text, "layout(push_constant) uniform Push { uint words[%u], one", ONE_WORD);
+        text_printf(writer->text, program->is_large ? ", far[%u]; } push;\n" : "; } push;\n",
+                    LARGE_PUSH_WORDS - ONE_WORD - 1);
+    }
 }
 
 static void write_table(struct writer *writer, const char *type, const char *name, uint32_t count, uint32_t mask)
@@ -85,7 +109,7 @@ static void write_records(struct writer *writer)
     if (!record->paths.count)
         return;
     text_printf(writer->text, "#define QUARTERS(word) (float(int(word) >> 20) * 0.25)\n%s", record->declarations);
-    for (uint32_t i = 0; i < binding_count; i++) {
+    for (uint32_t i = 0; i < COUNT_OF(bindings); i++) {
         const uint32_t home = bindings[i].buffer - BUFFER_RECORDS;
         if (home < HOME_LOCAL)
             text_printf(writer->text, "layout(binding = %u, %s, %s) %s;\n", i, layouts[record->homes[home].layout],
@@ -148,8 +172,14 @@ static void write_first_contents(struct writer *writer)
     if (uses(writer, "shared_words"))
         text_printf(writer->text, "  for (uint k = 0u; k < 4u; k++) shared_words[LOCAL * 4u + k] = %#xu;\n", FILL_WORD);
     if (uses(writer, "shared_pairs"))
-        text_printf(writer->text, "  for (uint k = 0u; k < 2u; k++) shared_pairs[LOCAL * 2u + k] = uvec2(%#xu);\n",
+        text_printf(writer->text,
+                    "  for (uint k = 0u; k < 2u; k++) shared_pairs[LOCAL * 2u + k] = PAIR_OF_UVEC2(uvec2(%#xu));\n",
                     FILL_WORD);
+    if (uses(writer, "shared_far"))
+        text_printf(writer->text, "  for (uint k = 0u; k < 4u; k++) shared_far[LOCAL * FAR_STRIDE + k] = %#xu;\n",
+                    FILL_WORD);
+    if (uses(writer, "shared_bytes"))
+        text_printf(writer->text, "  shared_bytes[LOCAL] = unpack8(%#xu);\n", FILL_WORD);
     if (uses(writer, "shared_tallies"))
         text_printf(writer->text,
                     "  for (uint k = LOCAL; k < %uu; k += SIZE) shared_tallies[k] = %#xu;\n  barrier();\n", TALLY_WORDS,
@@ -162,22 +192,34 @@ void program_write_glsl(const struct program *program, struct text *text)
     struct writer writer = { .program = program,
                              .text = &body,
                              .functions.arena = text->arena,
+                             .lookups.arena = text->arena,
                              .uses_memory = ARENA_ARRAY(text->arena, bool, memory_count) };
     glsl_indented(&writer, program->body);
 
+    for (uint32_t i = 0; i + 1 < 4 * program->output_vectors; i++)
+        writer.uses_variable[program_output_variable(program, i)] = true;
+
+    const bool is_compute = program->stage == PROGRAM_COMPUTE, has_globals = writer.function_count || !is_compute;
     writer.text = text;
     write_head(&writer);
+    if (is_compute)
+        write_workgroup(&writer);
+    else
+        glsl_declare_stage(&writer);
     write_buffers(&writer);
     write_table(&writer, "uint", "table", TABLE_WORDS, UINT32_MAX);
     write_table(&writer, "bool", "truths", NARROW_TABLE_LENGTH, 1);
     write_table(&writer, "uint", "small_table", NARROW_TABLE_LENGTH, SMALL_TABLE_BITS);
     write_records(&writer);
     write_helpers(&writer);
-    if (writer.function_count) /* which share the variables with main */
+    glsl_declare_images(&writer);
+    if (has_globals)
         write_variables(&writer, "");
-    text_printf(text, "%svoid main() {\n", text_string(&writer.functions));
-    if (!writer.function_count)
+    text_printf(text, "%svoid %s() {\n", text_string(&writer.functions), is_compute ? "main" : "body");
+    if (!has_globals)
         write_variables(&writer, "  ");
     write_first_contents(&writer);
-    text_printf(text, "%s\n  slots[ID].checksum = checksum;\n}\n", text_string(&body));
+    text_printf(text, "%s\n%s}\n", text_string(&body), is_compute ? "  slots[ID].checksum = checksum;\n" : "");
+    if (!is_compute)
+        glsl_write_stage_main(&writer);
 }

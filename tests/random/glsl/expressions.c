@@ -14,8 +14,8 @@ void glsl_counter(struct writer *writer, uint32_t depth, enum type type)
 
 static void write_constant(struct writer *writer, const struct node *node)
 {
-    if (node->type == TYPE_BOOL)
-        put(writer, node->a ? "true" : "false");
+    if (node->type != TYPE_UINT && node->type != TYPE_FLOAT)
+        put(writer, node->a ? types[node->type].least : types[node->type].zero);
     else if (node->type == TYPE_FLOAT)
         text_printf(writer->text, (int32_t)node->a < 0 ? "(%.2f)" : "%.2f", (int32_t)node->a / 4.0);
     else
@@ -60,6 +60,12 @@ static void write_expression(struct writer *writer, const struct node *node)
     case NODE_LOAD:
     case NODE_FIELD:
         glsl_load(writer, node);
+        break;
+    case NODE_TEXEL:
+        glsl_look_up(writer, node);
+        break;
+    case NODE_STAGE_INPUT:
+        text_printf(writer->text, "uint(input%u[%u])", node->a / 4, node->a % 4);
         break;
     case NODE_PARTLY_SET:
         write_partly_set(writer, node);

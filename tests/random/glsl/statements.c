@@ -132,6 +132,13 @@ static void write_assignment(struct writer *writer, const struct node *node)
     put(writer, node->kind == NODE_EXCHANGE ? "; barrier();" : ";");
 }
 
+static void write_derivative(struct writer *writer, const struct node *node)
+{
+    glsl_variable(writer, node->a);
+    text_printf(writer->text, " = uint(int(dFd%cFine(", "xy"[node->b]);
+    glsl_expand(writer, "float($0 & 1023u))));", node);
+}
+
 static void write_setting(struct writer *writer, const struct node *node)
 {
     writer->uses_partly_set[node->a] = true;
@@ -153,6 +160,9 @@ static void write_statement(struct writer *writer, const struct node *node)
         [NODE_ATOMIC] = { glsl_write, NULL },
         [NODE_STORE_FIELD] = { glsl_write, NULL },
         [NODE_COPY_FIELD] = { glsl_write, NULL },
+        [NODE_STORE_TEXEL] = { glsl_write_texel, NULL },
+        [NODE_TEXEL_ATOMIC] = { glsl_write_texel, NULL },
+        [NODE_DERIVATIVE] = { write_derivative, NULL },
         [NODE_FENCE] = { NULL, "memoryBarrier();" },
         [NODE_EXCHANGE] = { write_assignment, NULL },
         [NODE_SUBGROUP] = { write_assignment, NULL },
@@ -172,7 +182,7 @@ static void write_statement(struct writer *writer, const struct node *node)
     }
     new_line(writer);
     if (node->kind == NODE_RETURN && !writer->in_function)
-        put(writer, "return;");
+        put(writer, writer->program->discards ? "discard;" : "return;");
     else if (forms[node->kind].write)
         forms[node->kind].write(writer, node);
     else

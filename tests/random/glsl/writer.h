@@ -6,11 +6,12 @@
 
 struct writer {
     const struct program *program;
-    struct text *text, functions;
-    uint32_t indent, function_count;
+    struct text *text, functions, lookups;
+    uint32_t indent, function_count, lookup_count;
     bool in_function;
     bool uses_variable[MAX_VARIABLES], uses_counter[MAX_LOOP_DEPTH], uses_partly_set[PARTLY_SET_VARIABLES];
-    bool uses_operation[OPERATION_COUNT], uses_home[HOME_COUNT], uses_vector[5], uses_subgroups;
+    bool uses_operation[OPERATION_COUNT], uses_home[HOME_COUNT], uses_image[IMAGE_COUNT], uses_vector[5],
+        uses_subgroups;
     bool *uses_memory;
 };
 
@@ -34,6 +35,17 @@ static inline void glsl_expand(struct writer *writer, const char *pattern, const
 /* accesses.c. The first writes a NODE_LOAD or NODE_FIELD, and the second a statement that writes to memory. */
 void glsl_load(struct writer *writer, const struct node *node);
 void glsl_write(struct writer *writer, const struct node *node);
+
+extern const char *const glsl_atomic_names[ATOMIC_COUNT];
+
+/* images.c */
+void glsl_declare_images(struct writer *writer);
+void glsl_look_up(struct writer *writer, const struct node *node);
+void glsl_write_texel(struct writer *writer, const struct node *node);
+
+/* stages.c, for a vertex or fragment shader. Its main calls the function `body`. */
+void glsl_declare_stage(struct writer *writer);
+void glsl_write_stage_main(struct writer *writer);
 
 /* statements.c */
 void glsl_indented(struct writer *writer, const struct node *block);

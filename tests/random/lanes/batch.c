@@ -57,6 +57,15 @@ static uint32_t votes(const struct batch *batch, const uint32_t *words)
     return bits;
 }
 
+static uint32_t stand_in_texel(const struct batch *batch, const struct ir_instruction *lookup, uint32_t lane)
+{
+    ir_value operands[IR_MAX_LOOKUP_OPERANDS];
+    struct random mixer = { lookup->detail };
+    for (uint32_t i = ir_lookup_operands(batch->dispatch->program, lookup, operands); i-- > 0;)
+        mixer.state = mixer.state * 31 + batch->values[operands[i]].lanes[lane];
+    return random_next(&mixer);
+}
+
 /* What the ops give that are not functions of their operands in the same lane. Returns false for an unknown one. */
 static bool evaluate_special(struct batch *batch, ir_value at, uint32_t lane, uint32_t *word)
 {
@@ -88,6 +97,10 @@ static bool evaluate_special(struct batch *batch, ir_value at, uint32_t lane, ui
         return true;
     case IR_LIVE:
         *word = 1;
+        return true;
+    case IR_TEXEL:
+    case IR_IMAGE_ATOMIC:
+        *word = stand_in_texel(batch, instruction, lane);
         return true;
     case IR_BALLOT:
         *word = votes(batch, a);
@@ -121,7 +134,9 @@ static bool evaluate(struct batch *batch, ir_value at)
     } else if (ir_op_is(op, IR_IS_MEMORY)) {
         if (!batch_access(batch, at, &batch->values[at]))
             return false;
-    } else if (op != IR_NOP && op != IR_FENCE) {
+    } else if (op == IR_OPERANDS) {
+        return true;
+    } else if (op != IR_NOP && op != IR_FENCE && op != IR_IMAGE_STORE) {
         if (op == IR_LANE_ROTATE && !batch_require_uniform(batch, at, 1))
             return false;
         for (uint32_t lane = 0; lane < batch->live; lane++)

@@ -91,5 +91,5 @@ bool lanes_check(const struct lanes_job *job, struct arena *arena, struct error 
         if (!ran)
             return false;
     }
-    return compare_buffers(&dispatch);
+    return job->has_images || compare_buffers(&dispatch);
 }

@@ -16,6 +16,8 @@ struct lanes_job {
     const struct ir_program *lowered;
     const struct kernel *kernel;
     uint32_t groups;
+    bool has_images; /* then lookups give words that follow from their operands alone, and the buffers are not compared
+                      */
     const struct results *results;
     uint64_t seed; /* of the garbage */
 };

@@ -4,10 +4,10 @@
 
 static struct region bound_region(const struct dispatch *dispatch, uint32_t descriptor)
 {
-    const struct binding *binding = &bindings[dispatch->program->module->descriptors.items[descriptor].binding];
-    const struct region *buffer = &dispatch->buffers[binding->buffer];
-    return (struct region){ buffer->bytes + binding->offset, buffer->at_start + binding->offset,
-                            buffer->size - binding->offset };
+    const struct kernel_descriptor *bound = &dispatch->program->module->descriptors.items[descriptor];
+    const struct region *buffer = &dispatch->buffers[bindings[bound->binding].buffer];
+    const uint32_t offset = bindings[bound->binding].offset + 16 * bound->element;
+    return (struct region){ buffer->bytes + offset, buffer->at_start + offset, buffer->size - offset };
 }
 
 static struct region region_of(const struct dispatch *dispatch, const struct ir_object *object)

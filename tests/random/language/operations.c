@@ -3,9 +3,15 @@
 #include <stdlib.h>
 
 const struct type_description types[TYPE_COUNT] = {
-    [TYPE_UINT] = { 'u', "uint", "0u", 0, 0 },
-    [TYPE_BOOL] = { 'b', "bool", "false", OPERATION_FROM_BOOL, OPERATION_TO_BOOL },
-    [TYPE_FLOAT] = { 'f', "float", "0.0", OPERATION_FROM_FLOAT, OPERATION_TO_FLOAT },
+    [TYPE_UINT] = { 'u', "uint", "0u", "1u", 0, 0 },
+    [TYPE_BOOL] = { 'b', "bool", "false", "true", OPERATION_FROM_BOOL, OPERATION_TO_BOOL },
+    [TYPE_FLOAT] = { 'f', "float", "0.0", "0.25", OPERATION_FROM_FLOAT, OPERATION_TO_FLOAT },
+    [TYPE_BYTE] = { 'c', "uint8_t", "uint8_t(0)", "uint8_t(1)", OPERATION_FROM_BYTE, OPERATION_TO_BYTE },
+    [TYPE_SHORT] = { 's', "uint16_t", "0us", "1us", OPERATION_FROM_SHORT, OPERATION_TO_SHORT },
+    [TYPE_LONG] = { 'l', "uint64_t", "0ul", "1ul", OPERATION_FROM_LONG, OPERATION_TO_LONG },
+    [TYPE_HALF] = { 'h', "float16_t", "0.0hf", "0.25hf", OPERATION_FROM_HALF, OPERATION_TO_HALF },
+    [TYPE_HALVES] = { 'H', "f16vec2", "f16vec2(0)", "f16vec2(0.25, 0)", OPERATION_FROM_HALVES, OPERATION_TO_HALVES },
+    [TYPE_DOUBLE] = { 'd', "double", "0.0lf", "0.25lf", OPERATION_FROM_DOUBLE, OPERATION_TO_DOUBLE },
 };
 
 enum type type_of_letter(char letter)
@@ -59,6 +65,40 @@ static uint32_t picked(uint32_t a, uint32_t b, uint32_t index)
     return items[index & 3];
 }
 
+static int64_t within(int64_t value, int64_t bound)
+{
+    return value < -bound ? -bound : value > bound ? bound : value;
+}
+
+static uint64_t pair(int64_t first, int64_t second)
+{
+    return (uint32_t)first | (uint64_t)second << 32;
+}
+
+static int32_t low(uint64_t halves)
+{
+    return (int32_t)halves;
+}
+
+static int32_t high(uint64_t halves)
+{
+    return (int32_t)(halves >> 32);
+}
+
+/* As REAL. */
+static double real(uint64_t bits)
+{
+    double number;
+    bits = (bits & 0x80ffffffffffffff) + 0x3f70000000000000;
+    return *(double *)memcpy(&number, &bits, sizeof number);
+}
+
+static uint64_t bits_of_real(double number)
+{
+    uint64_t bits;
+    return *(uint64_t *)memcpy(&bits, &number, sizeof bits);
+}
+
 /* clang-format off */
 #define EVALUATOR(name, weight, signature, glsl, result, helper) \
     static uint64_t evaluate_##name(uint64_t first, uint64_t second, uint64_t third) \
@@ -68,9 +108,17 @@ static uint32_t picked(uint32_t a, uint32_t b, uint32_t index)
         (void)x, (void)y, (void)z; \
         return (uint32_t)(result); \
     }
+#define WIDE_EVALUATOR(name, weight, signature, glsl, result, helper) \
+    static uint64_t evaluate_##name(uint64_t p, uint64_t q, uint64_t r) \
+    { \
+        const int64_t s = (int64_t)p, t = (int64_t)q; \
+        (void)r, (void)s, (void)t; \
+        return (uint64_t)(result); \
+    }
 #define TABLE_ROW(name, weight, signature, glsl, result, helper) { signature, glsl, evaluate_##name, weight, helper },
 
 OPERATIONS(EVALUATOR)
+WIDE_OPERATIONS(WIDE_EVALUATOR)
 
-const struct operation operations[OPERATION_COUNT] = { OPERATIONS(TABLE_ROW) };
+const struct operation operations[OPERATION_COUNT] = { OPERATIONS(TABLE_ROW) WIDE_OPERATIONS(TABLE_ROW) };
 /* clang-format on */

@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "tests/random/language/operation_rows.h"
+#include "tests/random/language/wide_rows.h"
 
 /* A float is always a multiple of 1/4 between -512 and 512, so that no order of evaluation can round. The interpreter
  * keeps it as a count of quarters. */
@@ -11,6 +12,13 @@ enum type {
     TYPE_UINT,
     TYPE_BOOL,
     TYPE_FLOAT,
+    /* Those of wide_rows.h */
+    TYPE_BYTE,
+    TYPE_SHORT,
+    TYPE_LONG,
+    TYPE_HALF,
+    TYPE_HALVES,
+    TYPE_DOUBLE,
     TYPE_COUNT
 };
 
@@ -20,12 +28,13 @@ enum {
 
 #define OPERATION_NAME(name, ...) OPERATION_##name,
 enum operation_name {
-    OPERATIONS(OPERATION_NAME) OPERATION_COUNT
+    OPERATIONS(OPERATION_NAME) WIDE_OPERATIONS(OPERATION_NAME) OPERATION_COUNT,
+    FIRST_WIDE_OPERATION = OPERATION_TO_BYTE,
 };
 
 struct type_description {
     char letter;
-    const char *name, *zero; /* in GLSL */
+    const char *name, *zero, *least; /* in GLSL; the last is what the interpreter keeps as 1 */
     enum operation_name to_word, from_word;
 };
 

@@ -34,7 +34,7 @@ static uint8_t *address_of(struct workgroup *group, const struct memory *memory,
     case SCOPE_SHARED_TALLY:
         return (uint8_t *)group->shared_tallies + offset;
     default:
-        return (uint8_t *)buffers[BUFFER_TALLIES].after + offset;
+        return (uint8_t *)buffers[memory->scope == SCOPE_SUMS ? BUFFER_SUMS : BUFFER_TALLIES].after + offset;
     }
 }
 
@@ -86,6 +86,15 @@ static void store(struct workgroup *group, const struct node *node, struct invoc
         write_element(memory->element, address + i * element_bytes(memory->element), values[i]);
 }
 
+static uint32_t after_atomic(enum atomic atomic, uint32_t old, uint32_t value, uint32_t comparand)
+{
+    const uint32_t outcomes[ATOMIC_COUNT] = {
+        old + value, min_u32(old, value),           max_u32(old, value), old & value, old | value, old ^ value,
+        value,       old == comparand ? value : old
+    };
+    return outcomes[atomic];
+}
+
 static void atomic(struct workgroup *group, const struct node *node, struct invocation *invocation)
 {
     const struct memory *memory = &memories[node->a];
@@ -94,13 +103,45 @@ static void atomic(struct workgroup *group, const struct node *node, struct invo
     const uint32_t comparand = child_word(group, node, 2, invocation);
     uint8_t *address = address_of(group, memory, tally ? 2 * node->b + index % 2 : index, invocation);
     const uint32_t old = read_element(ELEMENT_WORD, address);
-    const uint32_t outcomes[ATOMIC_COUNT] = {
-        old + value, min_u32(old, value),           max_u32(old, value), old & value, old | value, old ^ value,
-        value,       old == comparand ? value : old
-    };
-    write_element(ELEMENT_WORD, address, outcomes[node->b]);
+    const uint32_t sum = float_to_bits(bits_to_float(old) + (float)(value & 15));
+    write_element(ELEMENT_WORD, address,
+                  memory->scope == SCOPE_SUMS ? sum : after_atomic(node->b, old, value, comparand));
     if (!tally && memory->scope != SCOPE_OUTSIDE)
         invocation->variables[node->variable] = old;
+}
+
+static uint32_t *own_texel(struct workgroup *group, const struct node *node, struct invocation *invocation)
+{
+    const uint32_t texel = OWN_TEXELS * invocation->id + child_word(group, node, 0, invocation) % OWN_TEXELS;
+    return group->results->buffers[BUFFER_IMAGES + STORAGE_IMAGE].after +
+           texel * group->program->images[STORAGE_IMAGE].format->channels;
+}
+
+static uint32_t look_up(struct workgroup *group, const struct node *node, struct invocation *invocation)
+{
+    const struct image *image = &group->program->images[node->a];
+    if (node->a == STORAGE_IMAGE)
+        return image_load(image, own_texel(group, node, invocation), lookup_of(node->b, node->d));
+    uint32_t operands[4];
+    for (uint32_t i = 0; i < COUNT_OF(operands); i++)
+        operands[i] = child_word(group, node, i, invocation);
+    return image_look_up(image, group->results->buffers[BUFFER_IMAGES + node->a].after, lookup_of(node->b, node->d),
+                         operands);
+}
+
+/* Channel i gets the value times 2 i + 1. */
+static void write_texel(struct workgroup *group, const struct node *node, struct invocation *invocation)
+{
+    const struct image_format *format = group->program->images[STORAGE_IMAGE].format;
+    uint32_t *channels = own_texel(group, node, invocation);
+    const uint32_t value = child_word(group, node, 1, invocation), comparand = child_word(group, node, 2, invocation);
+    if (node->kind == NODE_TEXEL_ATOMIC) {
+        invocation->variables[node->variable] = channels[0];
+        channels[0] = after_atomic(node->b, channels[0], value, comparand);
+        return;
+    }
+    for (uint32_t i = 0; i < format->channels; i++)
+        channels[i] = format_channel_of(format, value * (2 * i + 1));
 }
 
 /* One part of a record in one of its homes. */
@@ -157,6 +198,8 @@ static void write_field(struct workgroup *group, const struct node *node, struct
 
 uint32_t reference_load(struct workgroup *group, const struct node *node, struct invocation *invocation)
 {
+    if (node->kind == NODE_TEXEL)
+        return look_up(group, node, invocation);
     return node->kind == NODE_LOAD ? load(group, node, invocation) : load_field(group, node, invocation);
 }
 
@@ -166,6 +209,8 @@ void reference_write(struct workgroup *group, const struct node *node, struct in
         store(group, node, invocation);
     else if (node->kind == NODE_ATOMIC)
         atomic(group, node, invocation);
+    else if (node->kind == NODE_STORE_TEXEL || node->kind == NODE_TEXEL_ATOMIC)
+        write_texel(group, node, invocation);
     else
         write_field(group, node, invocation);
 }
@@ -178,8 +223,8 @@ void reference_start_memory(struct workgroup *group, struct invocation *invocati
         invocation->arrays[0][i] = invocation->arrays[1][i] = value;
         invocation->arrays[2][3 * i] = invocation->arrays[2][3 * i + 1] = invocation->arrays[2][3 * i + 2] = value;
     }
-    for (uint32_t i = 0; i < 2 * OWN_SHARED_WORDS; i++)
-        group->shared[i % 2][invocation->local_index * OWN_SHARED_WORDS + i / 2] = FILL_WORD;
+    for (uint32_t i = 0; i < SHARED_ARRAYS * OWN_SHARED_WORDS; i++)
+        group->shared[i % SHARED_ARRAYS][invocation->local_index * OWN_SHARED_WORDS + i / SHARED_ARRAYS] = FILL_WORD;
     for (uint32_t i = 0; i < TALLY_WORDS; i++)
         group->shared_tallies[i] = FILL_WORD;
     /* The kernel starts by copying the input record to these. */

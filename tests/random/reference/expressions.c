@@ -10,6 +10,16 @@ static uint32_t built_in(const struct workgroup *group, enum built_in which, con
     return values[which];
 }
 
+static uint32_t stage_input(const struct program *program, uint32_t word, uint32_t id)
+{
+    if (program->stage == PROGRAM_VERTEX)
+        return program->input[(4 * id + word) % INPUT_WORDS];
+    if (word / 4 % 2 == 0)
+        return program->input[word];
+    return word + stage_input_slope(word, 0) * (id % program->width) +
+           stage_input_slope(word, 1) * (id / program->width);
+}
+
 static uint64_t apply(struct workgroup *group, const struct node *node, struct invocation *invocation)
 {
     uint64_t operands[3] = { 0 };
@@ -44,7 +54,10 @@ uint64_t reference_evaluate(struct workgroup *group, const struct node *node, st
         return invocation->argument;
     case NODE_LOAD:
     case NODE_FIELD:
+    case NODE_TEXEL:
         return reference_load(group, node, invocation);
+    case NODE_STAGE_INPUT:
+        return stage_input(group->program, node->a, invocation->id);
     case NODE_PARTLY_SET:
         return read_partly_set(group, node, invocation);
     default:

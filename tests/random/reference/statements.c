@@ -70,6 +70,19 @@ static void execute_subgroup(struct workgroup *group, const struct node *node, s
     }
 }
 
+/* The difference between the two pixels of the invocation's row or column in its quad. */
+static void execute_derivative(struct workgroup *group, const struct node *node, struct crowd active)
+{
+    const uint32_t step = node->b == 0 ? 1 : group->program->width;
+    uint32_t values[MAX_INVOCATIONS];
+    FOR_EACH_LANE(invocation, group, active)
+        values[invocation->local_index] = child_word(group, node, 0, invocation) & 1023;
+    FOR_EACH_LANE(invocation, group, active) {
+        const uint32_t first = invocation->local_index - invocation->local_index / step % 2 * step;
+        invocation->variables[node->a] = values[first + step] - values[first];
+    }
+}
+
 /* Those for whom the node's first child is true. */
 static struct crowd passing(struct workgroup *group, const struct node *node, struct crowd active)
 {
@@ -189,7 +202,7 @@ static void execute_alone(struct workgroup *group, const struct node *node, stru
 
 static bool needs_everyone(const struct node *node)
 {
-    return node->kind == NODE_EXCHANGE ||
+    return node->kind == NODE_EXCHANGE || node->kind == NODE_DERIVATIVE ||
            (node->kind == NODE_SUBGROUP && subgroup_operations[node->b].reach >= REACH_SCATTERED);
 }
 
@@ -218,6 +231,11 @@ static struct crowd execute(struct workgroup *group, const struct node *node, st
         return active;
     case NODE_SUBGROUP:
         execute_subgroup(group, node, active);
+        return active;
+    case NODE_DERIVATIVE:
+        group->is_invalid |= group->program->width % 2 || group->program->height % 2;
+        if (!group->is_invalid)
+            execute_derivative(group, node, active);
         return active;
     case NODE_BREAK:
         exits->broke = joined(exits->broke, active);
@@ -248,6 +266,15 @@ static bool exits_have_targets(const struct node *node, bool may_break, bool may
     return true;
 }
 
+static void write_outputs(struct workgroup *group, const struct invocation *invocation)
+{
+    const uint32_t words = 4 * group->program->output_vectors;
+    uint32_t *outputs = group->results->buffers[BUFFER_OUTPUTS].after + invocation->id * words;
+    for (uint32_t i = 0; i + 1 < words; i++)
+        outputs[i] = (uint32_t)invocation->variables[program_output_variable(group->program, i)];
+    outputs[words - 1] = invocation->checksum;
+}
+
 static void run_workgroup(struct workgroup *group)
 {
     const uint32_t size = program_invocations(group->program);
@@ -259,8 +286,14 @@ static void run_workgroup(struct workgroup *group)
         crowd_add(&everyone, i);
     }
     const struct crowd at_end = execute(group, group->program->body, everyone, &exits);
-    FOR_EACH_LANE(invocation, group, at_end)
-        group->results->buffers[BUFFER_SLOTS].after[(invocation->id + 1) * SLOT_WORDS - 1] = invocation->checksum;
+    const bool is_compute = group->program->stage == PROGRAM_COMPUTE;
+    const struct crowd finishing = is_compute || group->program->discards ? at_end : everyone;
+    FOR_EACH_LANE(invocation, group, finishing) {
+        if (is_compute)
+            group->results->buffers[BUFFER_SLOTS].after[(invocation->id + 1) * SLOT_WORDS - 1] = invocation->checksum;
+        else
+            write_outputs(group, invocation);
+    }
 }
 
 bool program_interpret(const struct program *program, struct arena *arena, struct results *results)

@@ -26,7 +26,7 @@ struct workgroup {
     uint32_t work; /* nodes evaluated, over all invocations */
     bool is_invalid;
     struct invocation *invocations;
-    uint32_t *shared[2];
+    uint32_t *shared[SHARED_ARRAYS];
     uint32_t shared_tallies[TALLY_WORDS];
     uint32_t nowhere[4]; /* stands for all that is outside a buffer */
 };
@@ -34,7 +34,8 @@ struct workgroup {
 /* expressions.c */
 uint64_t reference_evaluate(struct workgroup *group, const struct node *node, struct invocation *invocation);
 
-/* accesses.c. The first gives a NODE_LOAD or NODE_FIELD; the second runs a statement that writes to memory. */
+/* accesses.c. The first gives a NODE_LOAD, NODE_FIELD or NODE_TEXEL; the second runs a statement that writes to memory.
+ */
 uint32_t reference_load(struct workgroup *group, const struct node *node, struct invocation *invocation);
 void reference_write(struct workgroup *group, const struct node *node, struct invocation *invocation);
 void reference_start_memory(struct workgroup *group, struct invocation *invocation);
