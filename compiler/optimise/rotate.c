@@ -124,7 +124,7 @@ static void copy_rest(struct rewriter *rewriter, const struct rotation *shape, i
 }
 
 /* Gives each value of the header a phi, as the body now has it from the round before; pushes those after the loop's
- * own. What is invariant needs none, and what follows from the test is known. */
+ * own. What is invariant needs none, nor do a lookup's operands, and what follows from the test is known. */
 static void carry_header(struct rewriter *rewriter, const struct rotation *shape)
 {
     const struct outline *source = &rewriter->source;
@@ -137,7 +137,8 @@ static void carry_header(struct rewriter *rewriter, const struct rotation *shape
             continue;
         if (without_negation(source, at) == plain && old->maximum <= 1) {
             rewriter->map[at] = ir_constant(&rewriter->builder, plain_holds == (at == plain));
-        } else if (ir_has_result(old->op) && !induction_is_invariant(source, at, shape->loop)) {
+        } else if (ir_has_result(old->op) && old->op != IR_OPERANDS &&
+                   !induction_is_invariant(source, at, shape->loop)) {
             phi = rewrite_loop_add_phi(rewriter, rewriter->map[at], (struct ir_range){ old->maximum, old->low_zeros },
                                        old->name);
             rewriter->map[at] = phi;

@@ -11,7 +11,7 @@ static bool has(uint32_t features, enum feature feature)
 uint32_t generate_main_features(struct random *random, uint32_t wanted)
 {
     static const uint32_t percents[FEATURE_COUNT] = {
-        [FEATURE_IMAGES] = 20, [FEATURE_WIDE] = 0, [FEATURE_LARGE] = 0, [FEATURE_VERTEX] = 0, [FEATURE_FRAGMENT] = 0
+        [FEATURE_IMAGES] = 20, [FEATURE_WIDE] = 25, [FEATURE_LARGE] = 5, [FEATURE_VERTEX] = 7, [FEATURE_FRAGMENT] = 0
     };
     const uint32_t exclusive = 1u << FEATURE_LARGE | 1u << FEATURE_VERTEX | 1u << FEATURE_FRAGMENT;
     for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
