@@ -100,7 +100,7 @@ enum {
 /* Recomputation at the peak of pressure. */
 enum {
     RECOMPUTE_MAX_ROUNDS = 8,           /* each walks the whole program */
-    RECOMPUTE_MAX_FRUITLESS_ROUNDS = 3, /* in a row; the same pressure may be reached in several places */
+    RECOMPUTE_MAX_FRUITLESS_ROUNDS = 2, /* in a row; the same pressure may be reached in several places */
     RECOMPUTE_MAX_CONE = 10,       /* operations to compute one value again; more cost as much as a spill and a fill */
     RECOMPUTE_MIN_SHARERS = 3,     /* values that must go for it to be worth keeping another alive for their sake */
     RECOMPUTE_MAX_CANDIDATES = 64, /* the choice is quadratic in them */
@@ -137,7 +137,7 @@ enum {
 
 /* Packing. */
 enum {
-    PACK_REACH = 24,           /* slots that an operation may move up: a little more than was rehearsed */
+    PACK_REACH = 16,           /* slots that an operation may move up: as far as was rehearsed */
     PACK_UNIFORM_REACH = 20,   /* slots that a word may wait in the uniform register, which it keeps from others */
     PACK_BATCH_GAP = 16,       /* instructions between two lookups of a batch: those that work out a predicate */
     PACK_FILL_LOOK_AHEAD = 48, /* instructions that are searched for fills to share a switch */
@@ -160,7 +160,8 @@ enum {
     LADDER_PRESSURE_OVERESTIMATE =
         12,                 /* by how much selection and recomputation can hope to lower the plan's pressure */
     LADDER_NEAR_MISS = 3,   /* after a miss by so few registers, the row is scheduled again with that many to spare, */
-    LADDER_MAX_RETRIES = 2, /* up to this often */
+    LADDER_MAX_RETRIES = 2, /* up to this often, */
+    LADDER_MAX_RETRIED_LENGTH = 3000, /* unless it has more instructions, among which a few spills hardly count */
     LADDER_WORTH_OF_FOUR_THREADS =
         6, /* they hide more latency, which is worth so many more instructions in a hundred */
     LADDER_WORTH_OF_KEEPING_FOUR = 25, /* in a hundred of the estimated cost, which is too rough to trust for less */

@@ -11,6 +11,12 @@
 
 #include "compiler/tuning.h"
 
+/* The operands beyond these are absent. */
+static uint32_t operand_limit(const struct vir_instruction *instruction)
+{
+    return instruction->kind == VIR_ALU ? VIR_OLD + 1 : VIR_MAX_OPERANDS;
+}
+
 struct block_summary {
     struct ra_set read_first, written;
     bool stores, waits; /* whichever it does last */
@@ -21,7 +27,7 @@ static struct block_summary summarise(const struct vir_block *block)
     struct block_summary summary = { 0 };
     for (uint32_t i = 0; i < block->instructions.count; i++) {
         const struct vir_instruction *instruction = &block->instructions.items[i];
-        for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++)
+        for (uint32_t k = 0; k < operand_limit(instruction); k++)
             if (instruction->operands[k].kind == VIR_REGISTER &&
                 !ra_set_has(summary.written, instruction->operands[k].index))
                 ra_set_add(&summary.read_first, instruction->operands[k].index);
@@ -135,11 +141,11 @@ static void mark_deaths(const struct vir_program *program, struct vir_block *blo
         instruction->accumulators_live = (uint8_t)live.bits[QPU_REGISTER_R0 / 64];
         instruction->dying = 0;
         struct ra_set repeated = live;
-        for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++)
+        for (uint32_t k = 0; k < operand_limit(instruction); k++)
             if (instruction->operands[k].kind == VIR_REGISTER)
                 ra_set_add(ra_set_has(live, instruction->operands[k].index) ? &repeated : &live,
                            instruction->operands[k].index);
-        for (uint32_t k = 0; k < VIR_MAX_OPERANDS; k++)
+        for (uint32_t k = 0; k < operand_limit(instruction); k++)
             if (instruction->operands[k].kind == VIR_REGISTER && !ra_set_has(repeated, instruction->operands[k].index))
                 instruction->dying |= (uint8_t)(1 << k);
         flow->uses_memory_or_barriers |= instruction->kind == VIR_LOOKUP || instruction->kind == VIR_BARRIER ||

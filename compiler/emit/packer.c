@@ -26,11 +26,6 @@ void packer_begin_block(struct packer *packer, bool is_target)
     }
 }
 
-struct qpu_destination packer_register_destination(uint32_t number)
-{
-    return number < QPU_REGISTER_R0 ? qpu_rf_destination(number) : qpu_magic_destination(number - QPU_REGISTER_R0);
-}
-
 static struct qpu_input register_input(uint32_t number, uint8_t unpack)
 {
     struct qpu_input input =

@@ -79,7 +79,11 @@ struct packer_operation packer_alu_operation(enum qpu_op op, struct qpu_destinat
                                              struct vir_operand b);
 struct packer_operation packer_signal_operation(enum qpu_signal signal, uint32_t destination_register);
 struct packer_operation packer_config_operation(uint32_t uniform); /* wrtmuc */
-struct qpu_destination packer_register_destination(uint32_t number);
+
+static inline struct qpu_destination packer_register_destination(uint32_t number)
+{
+    return number < QPU_REGISTER_R0 ? qpu_rf_destination(number) : qpu_magic_destination(number - QPU_REGISTER_R0);
+}
 
 /* The enum peripheral that an ALU operation addresses, or 0. */
 unsigned packer_peripheral_of(enum qpu_op op, struct qpu_destination destination);

@@ -180,7 +180,8 @@ static bool try_row_and_retries(struct ladder *ladder, uint32_t row, struct erro
     for (uint32_t retries = 0, spare = 0; try_row(ladder, row, spare, error); retries++) {
         const bool closer = retries == 0 || ladder->shortfall <= spare;
         if (!may_retry || retries == LADDER_MAX_RETRIES || ladder->shortfall == 0 ||
-            ladder->shortfall > LADDER_NEAR_MISS || !closer)
+            ladder->shortfall > LADDER_NEAR_MISS || !closer ||
+            ladder->preparation->plan.order.count > LADDER_MAX_RETRIED_LENGTH)
             return true;
         spare += ladder->shortfall;
     }

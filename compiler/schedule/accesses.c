@@ -44,7 +44,7 @@ bool plan_must_keep_order(const struct plan *plan, ir_value first, ir_value seco
            a->immediate - b->immediate < b->detail * plan_vector_words(plan, second);
 }
 
-static uint32_t add_operand(const struct plan *plan, ir_value operand, ir_value *operands, uint32_t count)
+static inline uint32_t add_operand(const struct plan *plan, ir_value operand, ir_value *operands, uint32_t count)
 {
     if (!operand || ir_op_is(ir_at(plan->program, operand)->op, IR_IS_FLOATING))
         return count;
@@ -65,6 +65,7 @@ uint32_t plan_operands(const struct plan *plan, ir_value value, ir_value operand
             count = add_operand(plan, words[i], operands, count);
         return add_operand(plan, instruction->operands[IR_PREDICATE], operands, count);
     }
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
         count = add_operand(plan, instruction->operands[i], operands, count);
     while (instruction->op == IR_STORE && (value = plan->next_word[value]))
