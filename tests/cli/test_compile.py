@@ -13,7 +13,8 @@ GRAPHICS = {
     "vert": "layout(location = 0) in vec4 at; void main() { gl_Position = at; }",
     "geom": "layout(points) in; layout(points, max_vertices = 1) out;\n"
             "void main() { gl_Position = gl_in[0].gl_Position; EmitVertex(); }",
-    "frag": "layout(location = 0) out vec4 colour; void main() { colour = gl_FragCoord; }",
+    "frag": "layout(location = 0) in vec4 tint; layout(location = 0) out vec4 colour;\n"
+            "void main() { colour = interpolateAtOffset(tint, vec2(0.25)); }",
 }
 PIPELINE = """#!amber
 SHADER vertex v PASSTHROUGH

@@ -5,6 +5,7 @@
 #include "compiler/spirv/numbers/bits.h"
 #include "compiler/spirv/numbers/elementary.h"
 #include "compiler/spirv/numbers/wide_bits.h"
+#include "compiler/spirv/stages/operations.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -281,6 +282,6 @@ void spirv_glsl(struct spirv_reader *reader)
         read_split(reader, false, number == GLSLstd450Modf);
     else if (number == GLSLstd450Frexp || number == GLSLstd450FrexpStruct)
         read_split(reader, true, number == GLSLstd450Frexp);
-    else if (!spirv_glsl_geometry(reader) && !spirv_glsl_packing(reader))
+    else if (!spirv_glsl_geometry(reader) && !spirv_glsl_packing(reader) && !spirv_glsl_interpolation(reader))
         INVALID(reader, "GLSL.std.450 has no instruction %u", number);
 }
