@@ -143,7 +143,6 @@ static enum exit_status compile_file(const struct invocation *invocation)
         return STATUS_TROUBLE;
 
     struct shader_builder builder = invocation_builder(invocation, invocation->arena);
-    builder.line_information |= dump != DUMP_NOTHING || flag_value(invocation, "output");
     test_list tests = { 0 };
     load_tests(invocation->operands.items[0], &builder, &tests);
     if (tests.count != 1)
