@@ -88,7 +88,7 @@ static void update_float(struct spirv_reader *reader, enum ir_op operation)
     spirv_require_vector(reader, word_type(&pointer), TYPE_FLOAT, 1);
     const ir_value value = scalar_operand(reader, 6, TYPE_FLOAT);
     const uint32_t last_seen = spirv_add_local(reader, 1, NULL);
-    spirv_store_local(reader, last_seen, 0, pointer.texel ? reader->zero : spirv_load(reader, &pointer).words[0]);
+    spirv_store_local(reader, last_seen, 0, atomic_at(reader, &pointer, IR_ATOMIC_OR, reader->zero, IR_NONE));
     const uint32_t outer = spirv_loop(reader, IR_LOOP_KEEP);
     const ir_value expected = spirv_load_local(reader, last_seen, 0);
     reader->builder.flags = IR_EXACT;

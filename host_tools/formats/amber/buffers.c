@@ -77,7 +77,7 @@ static bool take_values(struct amber_parser *parser, struct amber_declaration *d
 static bool read_data(struct amber_parser *parser, struct amber_declaration *declaration)
 {
     const struct scanner opening = parser->scanner;
-    struct amber_values values = { .layout = declaration->layout };
+    struct amber_values values = { .layout = declaration->layout, .fills_buffer = true };
     bool failed;
     while (amber_block_goes_on(parser, &opening, "DATA", &failed))
         if (!amber_add_value(parser, &values, scan_word(&parser->scanner)))
@@ -113,7 +113,7 @@ static bool read_file(struct amber_parser *parser, struct amber_declaration *dec
         return binary ? take_contents(parser, declaration, bytes) : take_picture(parser, declaration, path, bytes);
 
     const struct scanner script = parser->scanner;
-    struct amber_values values = { .layout = declaration->layout };
+    struct amber_values values = { .layout = declaration->layout, .fills_buffer = true };
     bool done = file_make_text(path, &contents, script.error);
     parser->scanner = (struct scanner){ .path = path, .next = contents.bytes, .line = 1, .error = script.error };
     while (done && scan_to_word(&parser->scanner))
@@ -154,7 +154,7 @@ static bool read_fill(struct amber_parser *parser, struct amber_declaration *dec
         uint64_t bits = 0;
         if (!amber_number_bits(parser, &value, scalar, &bits))
             return false;
-        scalar_write(scalar, element, bits);
+        scalar_write(scalar, element, amber_stored_bits(parser, scalar, value.real, bits));
     }
     declaration->buffer.initial = (struct test_blob){ element, layout->stride };
     declaration->buffer.repeats = true;
@@ -176,8 +176,8 @@ static bool read_series(struct amber_parser *parser, struct amber_declaration *d
     step = unconverted(parser, "INC_BY", step, first);
     uint8_t *bytes = arena_zeroed(parser->arena, declaration->buffer.bytes, 1);
     for (uint32_t i = 0; i < scalar_layout_count(layout, declaration->buffer.bytes); i++) {
-        scalar_write(scalar_in_layout(layout, i), bytes,
-                     first.kind == SCALAR_FLOAT ? scalar_float_bits(first.bytes, value.real) : value.integer);
+        const uint64_t bits = first.kind == SCALAR_FLOAT ? scalar_float_bits(first.bytes, value.real) : value.integer;
+        scalar_write(scalar_in_layout(layout, i), bytes, amber_stored_bits(parser, first, value.real, bits));
         value.real += step.real;
         value.integer += step.integer;
     }

@@ -63,6 +63,18 @@ bool amber_number_bits(struct amber_parser *parser, const struct amber_number *n
     return true;
 }
 
+uint64_t amber_stored_bits(struct amber_parser *parser, struct scalar scalar, double number, uint64_t bits)
+{
+    const double nearest = scalar_value(scalar, bits);
+    if (scalar.kind != SCALAR_FLOAT || scalar.bytes != 2 || isinf(nearest) || !(fabs(nearest) > fabsf((float)number)))
+        return bits;
+    if (!parser->has_cut_a_half)
+        amber_warn(parser, "halves in a buffer are rounded toward zero, as in Google's Amber: %.9g becomes %.9g",
+                   number, scalar_value(scalar, bits - 1));
+    parser->has_cut_a_half = true;
+    return bits - 1;
+}
+
 bool amber_add_value(struct amber_parser *parser, struct amber_values *values, struct word word)
 {
     const struct scalar_layout *layout = values->layout;
@@ -79,6 +91,7 @@ bool amber_add_value(struct amber_parser *parser, struct amber_values *values, s
     uint64_t bits = 0;
     if (!amber_parse_number(parser, word, &number) || !amber_number_bits(parser, &number, scalar, &bits))
         return false;
-    scalar_write(scalar, values->bytes.items, bits);
+    scalar_write(scalar, values->bytes.items,
+                 values->fills_buffer ? amber_stored_bits(parser, scalar, number.real, bits) : bits);
     return true;
 }

@@ -67,6 +67,7 @@ struct amber_parser {
     LIST_OF(struct amber_virtual_file) files;
     index_list shader_stages;            /* an enum kernel_stage for each shader; STAGE_COUNT for `multi` */
     bool is_attachment[AMBER_MAX_NAMES]; /* by buffer */
+    bool has_cut_a_half;                 /* and has warned of it */
     uint32_t memory_bytes;
     uint32_t warned_line;
 };
@@ -140,8 +141,13 @@ MUST_USE bool amber_number_bits(struct amber_parser *parser, const struct amber_
                                 uint64_t *bits);
 
 /* Scalars in a layout, one after the other. */
+/* The bits that a buffer gets for a number whose nearest scalar has `bits`. They differ for halves, which Google's
+ * Amber rounds toward zero. */
+uint64_t amber_stored_bits(struct amber_parser *parser, struct scalar scalar, double number, uint64_t bits);
+
 struct amber_values {
     const struct scalar_layout *layout;
+    bool fills_buffer;      /* else they are expected */
     LIST_OF(uint8_t) bytes; /* whole elements */
     uint32_t count;
 };
