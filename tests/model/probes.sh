@@ -19,7 +19,14 @@ for question in 01 02 03 04 05 06 07 08 09 12; do
     grep -q '^ *on_model: 0x' <<<"$report" || fail "the probes of question $question list no difference"
 done
 
-# The last question is one of time. The two models take 40 and 100 slots, of 4 clocks, for a lookup.
+# The probes of drawing are scripts, for both versions. Of their questions, the two models differ on ties.
+run --v3d "$version" --fail-on-skip "$probes"/13_*.amber >/dev/null || fail "a probe of drawing fails"
+for name in fill_rule points_and_lines; do
+    report=$(run --v3d "$version" --against-model "$probes/13_$name.amber")
+    grep -q '^ *different_words: [1-9]' <<<"$report" || fail "the probe 13_$name finds no difference"
+done
+
+# The tenth question is one of time. The two models take 40 and 100 slots, of 4 clocks, for a lookup.
 run "$probes"/10_*_"$version".job >/dev/null
 cycles() {
     run "${@:2}" "$probes/10_$1_$version.job" | sed -n 's/^  cycles: //p'

@@ -2,7 +2,7 @@
 #include "tests/random/program.h"
 
 const char *const buffer_names[BUFFER_COUNT] = {
-    "slots",      "tallies",      "source",        "constants",      "push",   "sums",   "outputs",
+    "slots",      "tallies",      "source",        "constants",      "push",   "sums",   "addresses", "outputs",
     "attributes", "input_record", "first_records", "second_records", "image0", "image1", "own"
 };
 
@@ -18,6 +18,7 @@ const struct binding bindings[FIRST_IMAGE_BINDING] = {
     { .buffer = BUFFER_RECORDS + HOME_SECOND },
     { .buffer = BUFFER_SOURCE, .elements = MANY_BUFFERS },
     { .buffer = BUFFER_SUMS },
+    { .buffer = BUFFER_ADDRESSES, .is_uniform = true },
     [OUTPUTS_BINDING] = { .buffer = BUFFER_OUTPUTS },
 };
 
@@ -79,8 +80,10 @@ void program_fill_buffers(const struct program *program, struct arena *arena, st
         start_buffer(&buffers[BUFFER_SLOTS], invocations * SLOT_WORDS, FILL_WORD, arena);
         start_buffer(&buffers[BUFFER_TALLIES], TALLY_WORDS, FILL_WORD, arena);
     }
-    if (program->has_effects && program->is_wide)
+    if (program->has_effects && program->is_wide) {
         start_buffer(&buffers[BUFFER_SUMS], 2, 0, arena);
+        start_buffer(&buffers[BUFFER_ADDRESSES], 4, 0, arena)[0] = SLOTS_ADDRESS;
+    }
     if (program->stage != PROGRAM_COMPUTE)
         start_buffer(&buffers[BUFFER_OUTPUTS], invocations * 4 * program->output_vectors, 0, arena);
     if (program->stage == PROGRAM_VERTEX)

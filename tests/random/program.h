@@ -101,7 +101,7 @@ struct node {
 /* What only some kernels have. */
 enum feature {
     FEATURE_IMAGES,
-    FEATURE_WIDE,  /* types of 8, 16 and 64 bits, and float atomics */
+    FEATURE_WIDE,  /* types of 8, 16 and 64 bits, float atomics and buffer addresses */
     FEATURE_LARGE, /* more invocations, shared memory, push constants and buffers than Mesa allows */
     FEATURE_VERTEX,
     FEATURE_FRAGMENT,
@@ -143,6 +143,7 @@ enum buffer {
     BUFFER_CONSTANTS,
     BUFFER_PUSH,
     BUFFER_SUMS,
+    BUFFER_ADDRESSES, /* holds that of the slots */
     BUFFER_OUTPUTS,
     BUFFER_ATTRIBUTES,
     BUFFER_RECORDS, /* one for each home before HOME_LOCAL */
@@ -168,7 +169,8 @@ struct binding {
 };
 
 enum {
-    OUTPUTS_BINDING = 11,
+    SLOTS_ADDRESS = 0x100000, /* until the script puts the real one in its place */
+    OUTPUTS_BINDING = 12,
     FIRST_IMAGE_BINDING,
     FIRST_SAMPLER_BINDING = FIRST_IMAGE_BINDING + IMAGE_COUNT,
 };

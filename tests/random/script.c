@@ -41,7 +41,8 @@ void program_write_requirements(const struct program *program, struct text *text
         text_printf(text,
                     "DEVICE_EXTENSION VK_KHR_shader_float16_int8\nDEVICE_EXTENSION VK_EXT_shader_atomic_float\n"
                     "DEVICE_FEATURE Float16Int8Features.shaderFloat16\nDEVICE_FEATURE Float16Int8Features.shaderInt8\n"
-                    "DEVICE_FEATURE shaderInt16\nDEVICE_FEATURE shaderInt64\nDEVICE_FEATURE shaderFloat64\n");
+                    "DEVICE_FEATURE shaderInt16\nDEVICE_FEATURE shaderInt64\nDEVICE_FEATURE shaderFloat64\n"
+                    "DEVICE_FEATURE BufferDeviceAddressFeatures.bufferDeviceAddress\n");
 }
 
 static void write_buffer(struct text *text, enum buffer which, const struct contents *buffer)
@@ -199,6 +200,8 @@ void program_write_commands(const struct program *program, const struct results 
     for (uint32_t i = 0; i < IMAGE_COUNT; i++)
         if (buffers[BUFFER_IMAGES + i].count)
             write_image(text, i, &program->images[i], &buffers[BUFFER_IMAGES + i]);
+    if (buffers[BUFFER_ADDRESSES].count)
+        text_printf(text, "ADDRESS slots TO addresses IDX 0\n");
     runs[program->stage](program, results, text);
 
     write_expectations(text, results, BUFFER_TALLIES, TALLY_WORDS);

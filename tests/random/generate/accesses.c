@@ -125,7 +125,8 @@ static struct node *store_or_atomic(struct generator *generator, const struct pl
         const enum scope scope = memories[i].scope;
         const bool fits =
             kind == NODE_ATOMIC ? memories[i].flags & TAKES_ATOMICS : scope >= SCOPE_SLOT && scope <= SCOPE_OWN_SHARED;
-        const bool is_fallback = scope == (generator->program->has_effects ? SCOPE_SLOT : SCOPE_ARRAY);
+        const bool is_fallback =
+            scope == (generator->program->has_effects ? SCOPE_SLOT : SCOPE_ARRAY) && generate_has_memory(generator, i);
         if (fits && outweighs(generator, memory_weight(generator, i) * 8 + is_fallback, &total))
             chosen = i;
     }

@@ -64,7 +64,8 @@ static void choose_memories(struct generator *generator, bool has_images)
 {
     static const char *const qualifiers[] = { "coherent ", "volatile ", "restrict " };
     struct program *program = generator->program;
-    program->qualifiers = chance(generator, 85) ? "" : qualifiers[below(generator, program->aliases ? 2 : 3)];
+    program->qualifiers =
+        chance(generator, 85) ? "" : qualifiers[below(generator, program->aliases || program->is_wide ? 2 : 3)];
     const uint32_t percent = 10 + below(generator, 55);
     generator->memory_weights = ARENA_ARRAY(generator->arena, uint32_t, memory_count);
     for (uint32_t i = 0; i < memory_count; i++) {

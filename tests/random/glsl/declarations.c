@@ -28,7 +28,7 @@ static void write_head(struct writer *writer)
         text_printf(writer->text, "#extension GL_KHR_shader_subgroup_%s : require\n", subgroup_extensions[i]);
     if (program->is_wide)
         put(writer, "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
-                    "#extension GL_EXT_shader_atomic_float : require\n"
+                    "#extension GL_EXT_shader_atomic_float : require\n#extension GL_EXT_buffer_reference : require\n"
                     "#define PAIR uint64_t\n#define PAIR_OF_UVEC2 pack64\n#define WORDS_OF_PAIR unpack32\n");
     else
         put(writer, "#define PAIR uvec2\n#define PAIR_OF_UVEC2 uvec2\n#define WORDS_OF_PAIR uvec2\n");
@@ -82,6 +82,9 @@ static void write_buffers(struct writer *writer)
         text_printf(writer->text, "layout(binding = 9) readonly buffer Many { uvec4 quad; } many[%u];\n", MANY_BUFFERS);
     if (uses(writer, "sums"))
         put(writer, "layout(binding = 10) buffer Sums { float sums[2]; };\n");
+    if (uses(writer, "pointed") || uses(writer, "Words"))
+        put(writer, "layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint words[]; };\n"
+                    "layout(binding = 11) uniform Addresses { Words pointed; };\n");
     if (uses(writer, "push") || program->stage != PROGRAM_COMPUTE) {
         text_printf(writer->text, "layout(push_constant) uniform Push { uint words[%u], one", ONE_WORD);
         text_printf(writer->text, program->is_large ? ", far[%u]; } push;\n" : "; } push;\n",

@@ -18,6 +18,8 @@ static struct region region_of(const struct dispatch *dispatch, const struct ir_
         return dispatch->scratch;
     case IR_SPACE_SHARED:
         return dispatch->shared;
+    case IR_SPACE_ADDRESSED:
+        return dispatch->buffers[BUFFER_SLOTS];
     case IR_SPACE_PUSH:
         return dispatch->buffers[BUFFER_PUSH];
     case IR_SPACE_TABLE:
@@ -67,7 +69,9 @@ bool batch_access(struct batch *batch, ir_value at, struct vector *result)
 {
     struct dispatch *dispatch = batch->dispatch;
     const struct ir_instruction *access = ir_at(dispatch->program, at);
-    const struct region region = region_of(dispatch, &dispatch->program->module->objects.items[access->object]);
+    const struct ir_object *object = &dispatch->program->module->objects.items[access->object];
+    const struct region region = region_of(dispatch, object);
+    const uint32_t start = object->space == IR_SPACE_ADDRESSED ? SLOTS_ADDRESS : 0;
     const uint32_t size = access->op == IR_ATOMIC ? 4 : access->detail;
     const bool from_stream = access->flags & LOWERED_FROM_STREAM;
     if (from_stream && !batch_require_uniform(batch, at, 0))
@@ -77,7 +81,7 @@ bool batch_access(struct batch *batch, ir_value at, struct vector *result)
             result->lanes[lane] = random_next(&dispatch->garbage) >> (32 - 8 * size);
             continue;
         }
-        const uint32_t offset = operand_lanes(batch, at, 0)[lane] + access->immediate;
+        const uint32_t offset = operand_lanes(batch, at, 0)[lane] + access->immediate - start;
         if ((uint64_t)offset + size > region.size || offset % size)
             return batch_fail(batch, at, "an access is astray, with %u bytes at %u of %u in lane %u", size, offset,
                               region.size, lane);
