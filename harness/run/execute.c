@@ -4,6 +4,7 @@
 #include "harness/run/bulk.h"
 #include "harness/run/counter.h"
 #include "harness/run/movable.h"
+#include "harness/run/sending.h"
 
 #include <stdio.h>
 
@@ -185,7 +186,7 @@ static void print_scalars(const struct execution *execution, const struct test_s
             scalar_format(scalar, scalar_read(scalar, memory), end);
             end += strlen(end);
         }
-        if (buffer->address)
+        if (buffer->address && execution->test->layouts.items[buffer->layout].scalars.items[0].kind == SCALAR_BITS)
             tap_comment(tap, "0x%x:%s", buffer->address + print->offset + scalar_in_layout(layout, first).offset, line);
         else
             tap_comment(tap, "%s[%u]:%s", buffer->name, first, line);
@@ -242,6 +243,8 @@ static bool carry_out(struct execution *execution, const struct test_command *co
 static bool place_error(const struct execution *execution, const struct test_command *command, struct error *error)
 {
     const char *path = execution->test->path;
+    if (!command->line) /* the command line has added it */
+        return error_prefix(error, "%s", path);
     if (!execution->fault_line)
         return error_prefix(error, "%s:%u", path, command->line);
     const struct error cause = *error;
@@ -267,6 +270,7 @@ static bool carry_out_all(struct execution *execution, struct error *error)
         runtime_pool_empty(&execution->pool);
         if (done)
             continue;
+        execution->failed = command;
         if (cursor.rounds)
             error_prefix(error, "round %u of %u", cursor.round, cursor.rounds);
         return place_error(execution, command, error);
@@ -345,5 +349,7 @@ bool execution_run(struct execution *execution, struct error *error)
 
     for (uint32_t i = 0; i < options->dumped_buffers.count && execution->buffers && !execution->quiet; i++)
         dump_buffer(execution, options->dumped_buffers.items[i]);
+    if (execution->buffers && !execution->quiet)
+        sending_after_test(device->tap, execution->test, options, execution->buffers, execution->failed);
     return passed;
 }

@@ -29,6 +29,7 @@ struct execution {
     struct runtime_pool pool; /* what the present command needs beside those */
     struct binding_set bound;
     struct draw_clear_values *clear_values; /* by pipeline */
+    const struct test_command *failed;      /* or NULL */
 };
 
 /* Room enough for all that the test maps at one time. */

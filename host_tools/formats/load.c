@@ -20,6 +20,8 @@ struct file_type {
     enum kernel_stage stage; /* of GLSL */
 };
 
+#define NOTHING_EXPECTED "nothing is expected, so any result passes"
+
 struct loading {
     const struct file_type *type;
     struct shader_builder *builder;
@@ -93,7 +95,7 @@ static bool load_spirv(struct loading *loading, struct error *error)
     return true;
 }
 
-static void make_problem(struct test *test, const struct error *error, struct arena *arena)
+void load_make_problem(struct test *test, const struct error *error, struct arena *arena)
 {
     *test = (struct test){ .name = test->name,
                            .path = test->path,
@@ -120,7 +122,7 @@ static bool load_suite(struct loading *loading, struct error *error)
             const char *name = suite_test_name(&suite, i);
             test = (struct test){ .name = name ? name : text_string(&number), .path = path };
             error_prefix(error, "%s", path);
-            make_problem(&test, error, loading->arena);
+            load_make_problem(&test, error, loading->arena);
         }
         LIST_PUSH(loading->arena, loading->tests, test);
     }
@@ -201,7 +203,7 @@ void load_tests(const char *path, struct shader_builder *builder, test_list *tes
     if (!arena_guard(loading.arena, load_file, &loading, &error)) {
         if (error.kind == ERROR_NO_MEMORY)
             error_prefix(&error, "loading %s", path);
-        make_problem(&loading.test, &error, loading.arena);
+        load_make_problem(&loading.test, &error, loading.arena);
     }
     if (!loading.is_suite)
         LIST_PUSH(loading.arena, tests, loading.test);
@@ -218,10 +220,18 @@ static bool checks_anything(const struct test *test)
     return false;
 }
 
+void load_add_expectation(struct test *test, struct test_command command, struct arena *arena)
+{
+    string_list *warnings = &test->warnings;
+    if (warnings->count && strstr(warnings->items[warnings->count - 1], NOTHING_EXPECTED))
+        warnings->count--;
+    LIST_PUSH(arena, &test->commands, command);
+}
+
 static void add_unloadable(const char *path, const struct error *error, struct arena *arena, test_list *tests)
 {
     struct test test = { .name = path_stem(path, arena), .path = path };
-    make_problem(&test, error, arena);
+    load_make_problem(&test, error, arena);
     LIST_PUSH(arena, tests, test);
 }
 
@@ -237,7 +247,7 @@ void load_runnable_test(const char *path, struct shader_builder *builder, test_l
     struct test *test = tests->count ? &tests->items[tests->count - 1] : NULL;
     if (test && test->path == path && test->problem_kind == ERROR_NONE && !checks_anything(test)) {
         struct text warning = { .arena = builder->arena };
-        text_printf(&warning, "%s: nothing is expected, so any result passes", path);
+        text_printf(&warning, "%s: " NOTHING_EXPECTED, path);
         LIST_PUSH(builder->arena, &test->warnings, text_string(&warning));
     }
 }

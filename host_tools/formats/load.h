@@ -25,6 +25,12 @@ test_list load_runnable_tests(const string_list *paths, struct shader_builder *b
  * among them, since it mostly holds the files beside it once more. */
 extern const char *const load_runnable_extensions[], *const load_compilable_extensions[];
 
+/* Adds one at the test's end. */
+void load_add_expectation(struct test *test, struct test_command command, struct arena *arena);
+
+/* Empties the test, and has it report the error instead. */
+void load_make_problem(struct test *test, const struct error *error, struct arena *arena);
+
 /* Fails with the test's problem, or if there is nothing in it to compile. */
 MUST_USE bool test_has_kernels(const struct test *test, struct error *error);
 

@@ -1,15 +1,17 @@
 #include "harness/suite/pattern.h"
 #include "host_tools/formats/scanner.h"
 #include "host_tools/formats/tables.h"
-#include "host_tools/run/brief.h"
+#include "host_tools/link/report_stream.h"
+#include "host_tools/run/listener.h"
 #include "host_tools/run/parallel.h"
 #include "host_tools/run/selection.h"
 #include "host_tools/support/files.h"
-#include "host_tools/support/host.h"
 #include "host_tools/verbs/verb.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -29,38 +31,9 @@ struct choices {
     uint32_t baud, jobs; /* 0 for the default */
     uint32_t shard, shard_count;
     bool brief;
+    buffer_file_list files;
+    const char *picture_folder; /* or NULL */
 };
-
-struct listener {
-    struct results results;
-    struct brief *brief; /* NULL for TAP */
-    uint64_t clock_us;   /* 0 for the host's */
-    const char *line;
-    bool failed;
-    struct error error;
-};
-
-static bool note_line(void *context, struct error *error)
-{
-    (void)error;
-    struct listener *listener = context;
-    results_add_line(&listener->results, listener->line, listener->clock_us ? listener->clock_us : host_now_us());
-    if (listener->brief)
-        brief_take_line(listener->brief, listener->line);
-    return true;
-}
-
-/* It guards itself: running out of memory must not jump out of the link, which has a process or a port open. */
-static void take_line(void *context, const char *line)
-{
-    struct listener *listener = context;
-    if (!listener->brief)
-        puts(line);
-    listener->line = line;
-    listener->failed = listener->failed || !arena_guard(listener->results.arena, note_line, listener, &listener->error);
-    if (line[0] != ' ' || !strcmp(line, "  ..."))
-        fflush(stdout);
-}
 
 /* That of the options, or else the one that all the tests are for. */
 static enum qpu_version version_to_boot(const struct invocation *invocation, const test_list *tests)
@@ -117,8 +90,35 @@ static enum exit_status write_table(const struct invocation *invocation, const c
     return file_write(path, text_string(&text), text.bytes.count, &error) ? STATUS_PASSED : complain_of(&error);
 }
 
+/* A test that never ran has no buffers to send, which its verdict explains. */
+static bool all_saved(const struct listener *listener)
+{
+    if (listener->unsaved.kind != ERROR_NONE) {
+        complain("%s", listener->unsaved.message);
+        return false;
+    }
+    for (uint32_t i = 0; i < listener->files.count; i++) {
+        const struct buffer_file *file = &listener->files.items[i];
+        if (file->use == BUFFER_FILE_SAVE && !file->saved)
+            complain("%s was not written, since no test that ran has a buffer %s", file->path, file->name);
+    }
+    return true;
+}
+
+/* The command has checked each option itself, so only an older image can find fault with one. */
+static void mention_old_image(const struct results *results)
+{
+    for (uint32_t i = 0; i < results->list.count; i++) {
+        if (starts_with(result_figure(&results->list.items[i], "message"), "there is no option ")) {
+            complain("the board's image is older than this command; send it a new one with `qpurig chainload`");
+            return;
+        }
+    }
+}
+
 static enum exit_status conclude(const struct invocation *invocation, const struct results *results)
 {
+    mention_old_image(results);
     const bool skips_fail = flag_value(invocation, "fail-on-skip") && results->totals[VERDICT_SKIP];
     if (skips_fail)
         complain("%u skipped, and --fail-on-skip was given", results->totals[VERDICT_SKIP]);
@@ -143,6 +143,8 @@ static struct place_order make_order(const struct invocation *invocation, const 
             LIST_PUSH(invocation->arena, &order.settings, invocation->settings.items[i]);
     if (options->bring_up)
         LIST_PUSH(invocation->arena, &order.settings, (struct option_setting){ "bring-up", "on" });
+    if (choices->picture_folder)
+        LIST_PUSH(invocation->arena, &order.settings, (struct option_setting){ "send-mismatch", "on" });
     return order;
 }
 
@@ -154,17 +156,21 @@ static enum exit_status run_selection(const struct invocation *invocation, const
     options.bring_up |= invocation->operands.count == 0 && options.only.count == 0;
     const struct place_order order = make_order(invocation, choices, &options, &selection->tests);
 
-    struct listener listener = { .results = { .arena = arena, .labels = selection->labels } };
+    struct listener listener = { .results = { .arena = arena, .labels = selection->labels },
+                                 .tests = &order.tests,
+                                 .files = choices->files,
+                                 .picture_folder = choices->picture_folder,
+                                 .receiver.parent = arena };
     struct results *results = &listener.results;
     struct brief brief = brief_start(results);
     listener.brief = choices->brief ? &brief : NULL;
-    const struct report_reader reader = { .line = take_line, .context = &listener };
+    const struct report_reader reader = { .line = listener_take_line, .context = &listener };
     const uint32_t workers = worker_count(choices, &options, &order.tests);
     struct error error;
     const bool ended = workers > 1 ? parallel_run(&order, workers, &reader, &listener.clock_us, arena, &error)
                                    : place_run(&order, &reader, arena, &error);
-    if (listener.failed) {
-        complain("%s", listener.error.message);
+    if (listener.broken.kind != ERROR_NONE) {
+        complain("%s", listener.broken.message);
         return STATUS_TROUBLE;
     }
     if (!ended && !results->latest_us)
@@ -175,7 +181,8 @@ static enum exit_status run_selection(const struct invocation *invocation, const
     }
     if (listener.brief)
         brief_finish(&brief);
-    return worse_status(conclude(invocation, results), ended ? STATUS_PASSED : STATUS_TROUBLE);
+    const bool saved = all_saved(&listener);
+    return worse_status(conclude(invocation, results), ended && saved ? STATUS_PASSED : STATUS_TROUBLE);
 }
 
 static bool read_shard(const char *text, struct choices *choices)
@@ -199,6 +206,7 @@ static bool read_choices(const struct invocation *invocation, struct choices *ch
     *choices = (struct choices){
         .on = on ? on : "qemu",
         .shard_count = 1,
+        .picture_folder = flag_value(invocation, "save-mismatch"),
         .brief = format ? !strcmp(format, "brief") : isatty(STDOUT_FILENO),
     };
     if (format && !choices->brief && strcmp(format, "tap") != 0) {
@@ -207,6 +215,20 @@ static bool read_choices(const struct invocation *invocation, struct choices *ch
     }
     if (shard && !read_shard(shard, choices)) {
         complain_of_usage(&verb_run, "--shard takes I/N with I from 1 to N, such as 2/3, not '%s'", shard);
+        return false;
+    }
+    struct error error;
+    if (!buffer_files_read_flags(&invocation->flags, invocation->arena, &choices->files, &error)) {
+        complain_of_usage(&verb_run, "%s", error.message);
+        return false;
+    }
+    for (uint32_t i = 0; i < choices->files.count; i++) {
+        const struct buffer_file *file = &choices->files.items[i];
+        if (file->use == BUFFER_FILE_SAVE && !output_path_is_safe(invocation, file->flag, file->path))
+            return false;
+    }
+    if (choices->picture_folder && mkdir(choices->picture_folder, 0777) != 0 && errno != EEXIST) {
+        complain("cannot make the folder %s: %s", choices->picture_folder, strerror(errno));
         return false;
     }
     return flag_number(invocation, "baud", INT32_MAX, &choices->baud) &&
@@ -222,9 +244,13 @@ static enum exit_status run(const struct invocation *invocation)
     const struct selection_request request = { &invocation->operands, &invocation->options.only, choices.shard,
                                                choices.shard_count };
     struct shader_builder builder = invocation_builder(invocation, invocation->arena);
-    const struct selection selection = selection_load(&request, &builder);
+    struct selection selection = selection_load(&request, &builder);
     if (selection.unmatched)
         return complain_of_usage(&verb_run, "--only: there is no test '%s'", selection.unmatched);
+
+    struct error error;
+    if (!buffer_files_apply(&choices.files, &selection.tests, invocation->arena, &error))
+        return complain_of(&error);
 
     uint32_t unreadable = 0;
     for (uint32_t i = 0; i < selection.tests.count; i++) {
@@ -245,6 +271,10 @@ static const struct flag flags[] = {
     { "format", 0, "tap|brief", "the report; brief on a terminal, else TAP" },
     { "jobs", 'j', "N", "run N tests at once, on the host or in QEMU; by default one on each core" },
     { "shard", 0, "I/N", "run only the Ith of N shares of the tests" },
+    { "load-buffer", 0, "NAME=FILE", "fill a buffer from a .npy or .png file, or from raw bytes" },
+    { "save-buffer", 0, "NAME=FILE", "write a buffer to such a file, as the test leaves it" },
+    { "expect-buffer", 0, "NAME=FILE[,TOLERANCE]", "compare each of its values with the file's; 0.001 or 2%" },
+    { "save-mismatch", 0, "FOLDER", "draw wanted, found and their difference for each failed image check" },
     { "tsv", 0, "FILE", "write a row of figures for each test" },
     { "junit", 0, "FILE", "write the results as JUnit XML" },
     { "fail-on-skip", 0, NULL, "exit with 1 if a test is skipped" },

@@ -85,7 +85,11 @@ void complain_of_warnings(const struct test *test)
 
 bool output_is_safe(const struct invocation *invocation, const char *flag)
 {
-    const char *path = flag_value(invocation, flag);
+    return output_path_is_safe(invocation, flag, flag_value(invocation, flag));
+}
+
+bool output_path_is_safe(const struct invocation *invocation, const char *flag, const char *path)
+{
     struct stat output, input;
     if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return true;

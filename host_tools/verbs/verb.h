@@ -70,6 +70,7 @@ enum exit_status complain_of(const struct error *error);
 /* Complains and returns false if the flag's file is one of the operands, or has the extension of a source. That is
  * what `--tsv *.amber` comes to, and writing would destroy the user's file. */
 MUST_USE bool output_is_safe(const struct invocation *invocation, const char *flag);
+MUST_USE bool output_path_is_safe(const struct invocation *invocation, const char *flag, const char *path);
 
 /* Prints the test's warnings, for the verbs that have no report to put them in. */
 void complain_of_warnings(const struct test *test);

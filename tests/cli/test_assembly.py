@@ -17,7 +17,7 @@ class Named(Case):
 
     def test_the_tutorial_passes_and_is_the_manuals(self):
         report = self.run_on_host("--dump-buffer", "data", self.write("a.job", EXAMPLE))
-        self.assertIn("140.0 142.5 ", report)
+        self.assertIn("# data[56]: 140.0 142.5 ", report)
         self.assertNotIn("warning", report)
         manual = (ROOT / "docs/assembly.md").read_text()
         self.assertIn(re.sub(r"(?m)^(?=.)", "    ", EXAMPLE.partition("\n")[2]), manual)
