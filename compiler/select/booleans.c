@@ -8,8 +8,9 @@
 #include "compiler/select/selection.h"
 
 enum {
-    MAX_CHAIN_DEPTH = 8
-}; /* bounds the recursion */
+    MAX_CHAIN_DEPTH = 8, /* bounds the recursion */
+    MAX_TERMS = 4,       /* that are worked out together; each takes stack at every level */
+};
 
 enum bit {
     BIT_Z,
@@ -189,22 +190,67 @@ static bool is_open_chain(const struct selection *selection, ir_value value)
     return selection->values[value].boolean == BOOLEAN_CHAIN && !has_truth(selection, value);
 }
 
-/* An OR is the negation of the AND of the negations. */
+/* Booleans that are ANDed together. An OR is the negation of the AND of the negations. */
+struct conjunction {
+    struct select_flag terms[MAX_TERMS];
+    uint32_t count;
+};
+
+/* Replaces a term, which is an AND or a negated OR, by its two sides. */
+static void split_term(const struct selection *selection, struct conjunction *conjunction, uint32_t index)
+{
+    const struct select_flag whole = conjunction->terms[index];
+    for (uint32_t i = 0; i < 2; i++) {
+        struct select_flag side = without_negations(selection, ir_at(selection->program, whole.value)->operands[i]);
+        side.inverted ^= whole.inverted;
+        conjunction->terms[i ? conjunction->count++ : index] = side;
+    }
+}
+
+static bool can_split(const struct selection *selection, struct select_flag term)
+{
+    return is_open_chain(selection, term.value) && selection->values[term.value].use_count == 1 &&
+           selection->a.value != term.value && (ir_at(selection->program, term.value)->op == IR_OR) == term.inverted;
+}
+
+/* The term to start from: a chain, which needs the flag for itself, or else the one that is in the flag. */
+static uint32_t first_term(const struct selection *selection, const struct conjunction *conjunction)
+{
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < conjunction->count; i++) {
+        if (is_open_chain(selection, conjunction->terms[i].value))
+            return i;
+        first = selection->a.value == conjunction->terms[i].value ? i : first;
+    }
+    return first;
+}
+
+/* One term goes into the flag, and each other updates it. So in `mask & (a & b)` the mask never leaves the flag. */
 static void work_out_chain(struct selection *selection, ir_value value)
 {
-    const struct ir_instruction *instruction = ir_at(selection->program, value);
-    const bool is_or = instruction->op == IR_OR;
-    const struct select_flag sides[2] = { without_negations(selection, instruction->operands[0]),
-                                          without_negations(selection, instruction->operands[1]) };
-    const bool swapped = !is_open_chain(selection, sides[0].value) &&
-                         (is_open_chain(selection, sides[1].value) || selection->a.value == sides[1].value);
-    const struct select_flag first = sides[swapped], second = sides[!swapped];
-    const struct flag_test test = test_for(selection, second.value);
-    const bool first_is_a = (select_condition_of(selection, first.value) == QPU_IF_A) != (first.inverted != is_or);
-    const bool second_is_bit = test.inverted == (second.inverted != is_or);
-    const uint32_t update =
-        first_is_a ? (second_is_bit ? QPU_AND_Z : QPU_AND_NZ) : (second_is_bit ? QPU_NOR_NZ : QPU_NOR_Z);
-    write_flags(selection, test, update + (QPU_AND_N - QPU_AND_Z) * (uint32_t)test.bit);
+    const bool is_or = ir_at(selection->program, value)->op == IR_OR;
+    struct conjunction conjunction = { { { value, is_or } }, 1 };
+    struct select_flag *terms = conjunction.terms;
+    split_term(selection, &conjunction, 0);
+    for (uint32_t i = 0; i < conjunction.count; i++)
+        while (conjunction.count < MAX_TERMS && can_split(selection, terms[i]))
+            split_term(selection, &conjunction, i);
+
+    /* Making a test may need the flag too, so all are made before it is set. */
+    const uint32_t first = first_term(selection, &conjunction);
+    struct flag_test tests[MAX_TERMS];
+    for (uint32_t i = 0; i < conjunction.count; i++)
+        if (i != first)
+            tests[i] = test_for(selection, terms[i].value);
+    bool is_a = (select_condition_of(selection, terms[first].value) == QPU_IF_A) != terms[first].inverted;
+    for (uint32_t i = 0; i < conjunction.count; i++) {
+        if (i == first)
+            continue;
+        const bool is_bit = tests[i].inverted == terms[i].inverted;
+        const uint32_t update = is_a ? (is_bit ? QPU_AND_Z : QPU_AND_NZ) : (is_bit ? QPU_NOR_NZ : QPU_NOR_Z);
+        write_flags(selection, tests[i], update + (QPU_AND_N - QPU_AND_Z) * (uint32_t)tests[i].bit);
+        is_a = true;
+    }
     selection->a = (struct select_flag){ value, is_or };
 }
 
