@@ -46,8 +46,8 @@ static void lower_instruction(struct lower_walk *walk, ir_value value)
         lower_prepare_offset(lowering, value);
 }
 
-void lower_program(const struct ir_program *program, const struct target *target, struct arena *arena,
-                   struct ir_program *lowered, struct kernel *kernel)
+void lower_program(const struct ir_program *program, const struct target *target, bool indexes_stream,
+                   struct arena *arena, struct ir_program *lowered, struct kernel *kernel)
 {
     const uint32_t count = program->instructions.count;
     struct arena *scratch = arena_child(arena);
@@ -59,7 +59,7 @@ void lower_program(const struct ir_program *program, const struct target *target
         .lowering = { .program = program,
                       .target = target,
                       .scratch = scratch,
-                      .varying = lower_find_varying(program, kernel->packs_workgroups, scratch),
+                      .varying = lower_find_varying(program, kernel->packs_workgroups, indexes_stream, scratch),
                       .lowered = ARENA_ARRAY(scratch, ir_value, count) },
         .frame = ARENA_UNINITIALISED(scratch, struct lower_frame, IR_MAX_NESTING + 1),
         .carrier = ARENA_ARRAY(scratch, ir_value, count),

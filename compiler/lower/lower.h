@@ -20,9 +20,10 @@ enum {
     UNIFORM_SCRATCH_WORDS = 0xff,
 };
 
-/* Sets the fields of `kernel` that describe its memory and its use of barriers and subgroups. */
-void lower_program(const struct ir_program *program, const struct target *target, struct arena *arena,
-                   struct ir_program *lowered, struct kernel *kernel);
+/* Sets the fields of `kernel` that describe its memory and its use of barriers and subgroups. Without `indexes_stream`,
+ * only a load at a constant offset is LOWERED_FROM_STREAM. */
+void lower_program(const struct ir_program *program, const struct target *target, bool indexes_stream,
+                   struct arena *arena, struct ir_program *lowered, struct kernel *kernel);
 
 /* Checks all that ir.h and this header say of a lowered program's form. Fails with ERROR_INTERNAL. */
 MUST_USE bool lower_verify(const struct ir_program *lowered, const struct target *target, const struct kernel *kernel,

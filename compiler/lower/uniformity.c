@@ -11,7 +11,7 @@ enum {
 
 struct uniformity {
     const struct ir_program *program;
-    bool packed;
+    bool packed, indexes_stream;
     bool *varying;
 };
 
@@ -50,7 +50,8 @@ static bool varies(const struct uniformity *analysis, const struct ir_instructio
     case IR_LOAD: /* in a draw, lane 0 may be a helper: the TMU gives it nothing, and unifa takes its word */
         return analysis->varying[operands[0]] || (instruction->flags & IR_VOLATILE) ||
                program->module->objects.items[instruction->object].space == IR_SPACE_LOCAL ||
-               (program->module->stage != STAGE_COMPUTE && !lower_is_streamable(program, instruction));
+               (program->module->stage != STAGE_COMPUTE && !lower_is_streamable(program, instruction)) ||
+               (!analysis->indexes_stream && ir_at(program, operands[0])->op != IR_CONSTANT);
     case IR_PHI:
         return any_operand_varies(analysis, instruction) ||
                (diverged && ir_at(program, operands[0])->op != IR_UNDEFINED &&
@@ -92,9 +93,10 @@ static bool close_loops(const struct uniformity *analysis, bool give_up)
     return changed;
 }
 
-const bool *lower_find_varying(const struct ir_program *program, bool packed, struct arena *arena)
+const bool *lower_find_varying(const struct ir_program *program, bool packed, bool indexes_stream, struct arena *arena)
 {
-    const struct uniformity analysis = { program, packed, ARENA_ARRAY(arena, bool, program->instructions.count) };
+    const struct uniformity analysis = { program, packed, indexes_stream,
+                                         ARENA_ARRAY(arena, bool, program->instructions.count) };
     uint32_t sweeps = 0;
     do
         sweep(&analysis);

@@ -8,6 +8,6 @@
 #include "compiler/ir/ir.h"
 
 /* A flag per value; an IF or END_LOOP has that of its condition. With `packed`, a batch may span workgroups. */
-const bool *lower_find_varying(const struct ir_program *program, bool packed, struct arena *arena);
+const bool *lower_find_varying(const struct ir_program *program, bool packed, bool indexes_stream, struct arena *arena);
 
 #endif

@@ -58,7 +58,8 @@ static struct plan_options planning_of(const struct workbench *bench)
 static void lower(struct workbench *bench)
 {
     struct attempt_preparation *preparation = bench->preparation;
-    lower_program(&preparation->optimised, bench->target, bench->arena, &preparation->lowered, &preparation->kernel);
+    lower_program(&preparation->optimised, bench->target, bench->planning & PLAN_INDEXED_STREAM, bench->arena,
+                  &preparation->lowered, &preparation->kernel);
     plan_start(&preparation->lowered, bench->arena, &bench->plan);
 }
 

@@ -2,6 +2,7 @@
  * start, so they try only the rows that it leaves a chance. */
 #include "compiler/pipeline/ladder.h"
 
+#include "compiler/lower/lower.h"
 #include "compiler/optimise/optimise.h"
 #include "compiler/pipeline/policy.h"
 #include "compiler/report/peak.h"
@@ -130,6 +131,22 @@ static void keep_if_better(struct ladder *ladder, const struct attempt *attempt,
     *best = *attempt;
 }
 
+/* The second uniform stream takes its address from lane 0. In a fragment shader that lane need not be live, and then a
+ * fill gives it nothing. */
+static bool may_fill_a_stream_address(const struct attempt *attempt)
+{
+    const struct plan *plan = &attempt->preparation->plan;
+    if (plan->program->module->stage != STAGE_FRAGMENT || !attempt->allocation.result.fills)
+        return false;
+    for (uint32_t position = 0; position < plan->order.count; position++) {
+        const struct ir_instruction *load = ir_at(plan->program, plan->order.items[position]);
+        if (load->op == IR_LOAD && (load->flags & LOWERED_FROM_STREAM) &&
+            ir_at(plan->program, load->operands[0])->op != IR_CONSTANT)
+            return true;
+    }
+    return false;
+}
+
 /* Fails only for a cause that no other row can mend. */
 static bool try_row(struct ladder *ladder, uint32_t row, uint32_t spare_registers, struct error *error)
 {
@@ -157,7 +174,15 @@ static bool try_row(struct ladder *ladder, uint32_t row, uint32_t spare_register
         return true;
     }
     struct attempt attempt;
-    const bool fits = attempt_allocation(ladder->preparation, ladder->options, &strategy, &attempt, error);
+    bool fits = attempt_allocation(ladder->preparation, ladder->options, &strategy, &attempt, error);
+    if (fits && may_fill_a_stream_address(&attempt)) {
+        arena_destroy(attempt.arena);
+        strategy.planning |= PLAN_INDEXED_STREAM;
+        if (!prepare_for(ladder, &strategy, error))
+            return false;
+        fits = attempt_allocation(ladder->preparation, ladder->options, &strategy, &attempt, error);
+        INVARIANT(ladder->arena, !fits || !may_fill_a_stream_address(&attempt));
+    }
     ladder->planning_applied = attempt.planning_applied;
     ladder->shortfall = attempt.shortfall;
     if (fits) {

@@ -22,12 +22,13 @@ struct plan {
 
 /* What the strategy ladder can turn off. */
 enum planning {
-    PLAN_HOISTING = 1,      /* a lookup moves up to join a batch */
-    PLAN_SORTING = 2,       /* loads from the second uniform stream are joined by their offsets */
-    PLAN_PIPELINING = 4,    /* a batch has more than one lookup */
-    PLAN_EARLY_LOADS = 8,   /* loads stay where the source has them, unless registers run short */
-    PLAN_SOURCE_ORDER = 16, /* so does everything else */
-    PLAN_EVERYTHING = 31,
+    PLAN_HOISTING = 1,        /* a lookup moves up to join a batch */
+    PLAN_SORTING = 2,         /* loads from the second uniform stream are joined by their offsets */
+    PLAN_PIPELINING = 4,      /* a batch has more than one lookup */
+    PLAN_EARLY_LOADS = 8,     /* loads stay where the source has them, unless registers run short */
+    PLAN_SOURCE_ORDER = 16,   /* so does everything else */
+    PLAN_INDEXED_STREAM = 32, /* the second uniform stream also serves loads at offsets that are not constant */
+    PLAN_EVERYTHING = 63,
 };
 
 struct plan_options {

@@ -169,12 +169,23 @@ static void select_row_store(struct selection *selection, const struct ir_instru
     select_emit(selection, instruction);
 }
 
+/* A fill leaves any bits in a lane that is not live, and as its coverage those would bring it to life. */
+static enum qpu_condition where_covered(struct selection *selection)
+{
+    select_emit(selection, (struct vir_instruction){ .kind = VIR_UNIT, .op = QPU_OP_MSF, .flags = QPU_PUSH_Z });
+    selection->a = (struct select_flag){ IR_NONE };
+    return QPU_IF_NOT_A;
+}
+
 static void select_coverage_write(struct selection *selection, const struct ir_instruction *write)
 {
+    const bool discards = ir_is_constant(selection->program, write->operands[0], 0);
     struct vir_instruction instruction = { .kind = VIR_UNIT,
                                            .op = QPU_OP_SETMSF,
                                            .operands = { select_word_of(selection, write->operands[0]) } };
-    instruction.condition = (uint8_t)select_predicate(selection, write);
+    const enum qpu_condition condition = select_predicate(selection, write);
+    INVARIANT(selection->scratch, discards || condition == QPU_ALWAYS);
+    instruction.condition = (uint8_t)(discards ? condition : where_covered(selection));
     select_emit(selection, instruction);
 }
 

@@ -31,7 +31,7 @@ static void make_forms(struct test_blob spirv, struct arena *arena, struct forms
     *forms = (struct forms){ .arena = arena, .target = target_for(QPU_V42) };
     assert_true(spirv_read((const void *)spirv.bytes, spirv.size / 4, &options, arena, &read, &forms->error));
     assert_true(optimise_program(&read, &(struct optimise_options){ 0 }, arena, &optimised, &applied, &forms->error));
-    lower_program(&optimised, forms->target, arena, &forms->lowered, &forms->kernel);
+    lower_program(&optimised, forms->target, true, arena, &forms->lowered, &forms->kernel);
     plan_start(&forms->lowered, arena, &forms->plan);
     const uint8_t *roles = ARENA_ARRAY(arena, uint8_t, forms->lowered.instructions.count);
     select_instructions(&forms->plan, forms->plan.order, roles, forms->target, arena, &forms->vir);

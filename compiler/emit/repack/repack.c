@@ -48,24 +48,24 @@ static bool pin(struct repacker *repacker, uint32_t first, uint32_t last)
     return changed;
 }
 
-/* Returns whether it pinned anything. */
-static bool pin_special_slot(struct repacker *repacker, uint32_t index)
+/* One slot may have several of these. */
+static void pin_special_slot(struct repacker *repacker, uint32_t index)
 {
     const struct packer_slot *slot = &repacker->slots[index];
     const struct qpu_instruction *instruction = &slot->instruction;
-    uint32_t last = index;
     if (instruction->signals & QPU_SIGNAL_ROTATE)
-        return pin(repacker, index - 1, index); /* R15 */
+        pin(repacker, index - 1, index); /* R15 */
     if (has_alu(slot, QPU_OP_SETMSF) || has_alu(slot, QPU_OP_MSF) || has_alu(slot, QPU_OP_VPMWT))
-        return pin(repacker, index, index + has_alu(slot, QPU_OP_SETMSF)); /* R17 */
+        pin(repacker, index, index + has_alu(slot, QPU_OP_SETMSF)); /* R17 */
     if (instruction->signals & QPU_SIGNAL_LDVARY) {
-        for (last = index + 2; !reads_register(&repacker->slots[last], repacker->packer->target->uniform_register);)
+        uint32_t last = index + 2;
+        while (!reads_register(&repacker->slots[last], repacker->packer->target->uniform_register))
             last++; /* to the read of its constant part (G11) */
-        return pin(repacker, index, last);
+        pin(repacker, index, last);
     }
-    return (repack_writes_port(&instruction->alus[QPU_ADD_ALU], QPU_MAGIC_REP) ||
-            repack_writes_port(&instruction->alus[QPU_MUL_ALU], QPU_MAGIC_REP)) &&
-           pin(repacker, index, index);
+    if (repack_writes_port(&instruction->alus[QPU_ADD_ALU], QPU_MAGIC_REP) ||
+        repack_writes_port(&instruction->alus[QPU_MUL_ALU], QPU_MAGIC_REP))
+        pin(repacker, index, index);
 }
 
 static bool pin_all_or_none(struct repacker *repacker, uint32_t first, uint32_t last)
