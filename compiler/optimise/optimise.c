@@ -96,11 +96,19 @@ static bool finish(struct optimiser *optimiser, struct arena *arena, struct erro
     return check_result(optimiser, PASS_MOVE, error);
 }
 
+/* Passes add objects, in memory that goes when this attempt does. The next attempt must not find them. */
+static struct ir_module *own_module(const struct ir_module *original, struct arena *arena)
+{
+    struct ir_module *module = arena_copy(arena, original, 1, sizeof *module);
+    module->objects.capacity = module->objects.count; /* so the first new object moves the list */
+    return module;
+}
+
 bool optimise_program(const struct ir_program *program, const struct optimise_options *options, struct arena *arena,
                       struct ir_program *result, unsigned *applied, struct error *error)
 {
     struct optimiser optimiser = {
-        .pass = { .module = program->module,
+        .pass = { .module = own_module(program->module, arena),
                   .allowed = options->allowed,
                   .growth_left = UNROLL_MAX_GROWTH,
                   .module_arena = arena },

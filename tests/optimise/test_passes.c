@@ -178,6 +178,8 @@ static void indexed_arrays_become_selections_or_tables_or_stay(void **state)
     const struct ir_program program = optimised(author, 0);
     assert_int_equal(count_op(&program, IR_SELECT), 3);
     assert_int_equal(count_accesses(&program, IR_SPACE_TABLE), 1);
+    /* The table is the result's own: another attempt starts from the source, after this one's memory has gone. */
+    assert_int_equal(program.module->objects.count, author->program.module->objects.count + 1);
     assert_int_equal(count_accesses(&program, IR_SPACE_LOCAL), 41);
 }
 
