@@ -42,7 +42,7 @@ static bool compile_kernel(const struct runner *run, uint32_t index, struct erro
     arena_reset_peak(run->arena);
     const uint64_t start_us = platform->now_us(platform->context);
     if (!test_compile_programs(run->test, index, &run->options.compile, run->arena, programs, error))
-        return error_prefix(error, "%s: kernel %s", run->test->path, compiled.name);
+        return test_blame_kernel(run->test, index, error);
     compiled.compile_us = platform->now_us(platform->context) - start_us;
     compiled.heap_bytes = arena_peak_bytes(run->arena) - earlier_bytes;
     for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {

@@ -199,3 +199,15 @@ struct test_kernel test_kernel_alone(uint32_t module, enum kernel_stage stage, s
         kernel.linkage = arena_copy(arena, &linkage, 1, sizeof linkage);
     return kernel;
 }
+
+/* A kernel is named STEM, STEM:SHADER, STEM@PIPELINE or STEM:SHADER@PIPELINE. */
+bool test_blame_kernel(const struct test *test, uint32_t index, struct error *error)
+{
+    const char *name = test->kernels.items[index].name;
+    const size_t stem = strlen(test->name);
+    const char *rest = strncmp(name, test->name, stem) == 0 ? name + stem : name;
+    if (!*rest)
+        return error_prefix(error, "%s", test->path);
+    return error_prefix(error, "%s: %s %s", test->path, *rest == '@' ? "pipeline" : "kernel",
+                        rest + (*rest == '@' || *rest == ':'));
+}

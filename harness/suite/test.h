@@ -238,6 +238,9 @@ MUST_USE bool test_compile_programs(const struct test *test, uint32_t index, con
 /* The file that the lines of one of a kernel's programs refer to: the one that its module names, or else the test's. */
 const char *test_source_path(const struct test *test, uint32_t index, enum kernel_stage stage);
 
+/* Puts the test's file in front of an error, and what tells kernel number `index` from its others. Returns false. */
+bool test_blame_kernel(const struct test *test, uint32_t index, struct error *error);
+
 /* Whether an error of this kind means "not for this GPU" rather than "wrong". */
 static inline bool error_skips_test(enum error_kind kind)
 {

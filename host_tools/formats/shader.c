@@ -56,7 +56,8 @@ static bool starts_with_linking(const char *line)
 }
 
 /* Rewrites one line of a tool's messages, if it is an error, with the place in the user's file. */
-static bool add_complaint(struct text *complaints, const struct shader_source *source, const char *line)
+static bool add_complaint(struct text *complaints, unsigned long *latest_line, const struct shader_source *source,
+                          const char *line)
 {
     /* Glslang's form, with either name for its input, and the assembler's. */
     static const char *const placed[] = { "ERROR: stdin:", "ERROR: 0:", "error: " };
@@ -77,6 +78,9 @@ static bool add_complaint(struct text *complaints, const struct shader_source *s
             (void)strtoul(rest + 1, &rest, 10); /* the column */
         cause = rest + strspn(rest, ": ");
     }
+    if (complaints->bytes.count && number == *latest_line) /* it follows from the first */
+        return false;
+    *latest_line = number;
     int length = (int)strnlen(cause, ERROR_MESSAGE_BYTES);
     while (length && cause[length - 1] == ' ')
         length--;
@@ -94,8 +98,9 @@ static bool complain_for_tool(const char *tool, const struct shader_source *sour
     struct text complaints = { .arena = arena };
     const char *last = "it gives no reason";
     uint32_t count = 0;
+    unsigned long latest_line = 0;
     for (char *rest = result->messages.bytes, *line; count < SHOWN_COMPLAINTS && (line = strsep(&rest, "\n"));) {
-        count += add_complaint(&complaints, source, line);
+        count += add_complaint(&complaints, &latest_line, source, line);
         last = line[0] && strcmp(line, "stdin") != 0 ? line : last;
     }
     if (result->signal)

@@ -53,7 +53,7 @@ static enum exit_status report_on_file(const struct invocation *invocation)
                 render_profile_for_terminal(&studies[k], &summary);
         } else if (k == 0 || studies[k].kernel != studies[k - 1].kernel) {
             struct error cause = chosen->error;
-            error_prefix(&cause, "%s: kernel %s", test->path, test->kernels.items[studies[k].kernel].name);
+            test_blame_kernel(test, studies[k].kernel, &cause);
             status = refuse(&cause);
         }
     }

@@ -49,7 +49,7 @@ static bool compile_and_print(const struct test *test, uint32_t index, struct co
     fputs(text_string(&listing), stdout);
     if (compiled && made.programs[STAGE_COMPUTE])
         *kernel = *made.programs[STAGE_COMPUTE];
-    return compiled || error_prefix(error, "%s: kernel %s", test->path, name);
+    return compiled || test_blame_kernel(test, index, error);
 }
 
 static bool is_compute_only(const struct test *test, struct error *error)

@@ -114,6 +114,10 @@ class Shaders(Case):
         self.assertNotRegex(report, "TARGET_ENV|entry point")
         self.assertEqual(report.count("a.amber"), 1)
 
+    def test_one_typo_is_one_error(self):
+        complaint = self.qpurig("compile", self.write("a.comp", SOURCE.replace("+= step", "+= stpe")), status=1).stderr
+        self.assertEqual(complaint, "qpurig: invalid: a.comp:5: 'stpe' : undeclared identifier\n")
+
     def test_only_a_missing_program_blames_its_package(self):
         self.write("a.comp", SOURCE)
         self.assertIn("glslang-tools", self.qpurig("compile", "a.comp", status=2, env={"PATH": "bin"}).stderr)

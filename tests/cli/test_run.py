@@ -40,7 +40,7 @@ class Run(Case):
                                   self.write("good.amber", script()), status=1)
         self.assertEqual([line.startswith("ok") for line in verdicts(report)], [False] * 7 + [True])
         self.assertIn('buffer: "b"\n  index: 2\n  byte_offset: 8\n  wanted: 99\n  found: 13\n', report)
-        for message in ("typo.amber:7: 'stpe'", "module.amber: kernel module: ", "set 0 binding 0", "wild.amber:7: invocation ",
+        for message in ("typo.amber:7: 'stpe'", "module.amber: the module has", "set 0 binding 0", "wild.amber:7: invocation ",
                         "empty.job:1: wanted job", "noise.suite: not a suite"):
             self.assertIn(message, report)
         self.assertIn("Failed tests:  1-7", self.prove(report))
