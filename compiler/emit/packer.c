@@ -352,7 +352,8 @@ void packer_add_varying(struct packer *packer, uint32_t destination_register)
     load.floor = max_u32(load.floor, max_u32(packer->section, packer->varying_loadable));
     const uint32_t slot = packer_add(packer, &load);
     packer->varying_loadable = slot + 1;
-    packer->branchable = max_u32(packer->branchable, slot + 1);
+    /* The next slot may still read the register's old value, so no branch may come between the two. */
+    packer->branchable = max_u32(packer->branchable, slot + 2);
     packer->readable[constant] = packer->writable[constant] = slot + 2;
     packer->from_sfu[constant] = false;
 }
