@@ -4,6 +4,7 @@
 #include "host_tools/run/linux.h"
 #include "host_tools/run/roll.h"
 #include "host_tools/support/host.h"
+#include "host_tools/verbs/verb.h"
 
 static bool run_here(const struct suite *suite, const struct platform *platform, struct arena *arena,
                      struct error *error)
@@ -49,5 +50,8 @@ bool place_run(const struct place_order *order, const struct report_reader *read
     struct roll roll = { .reader = reader, .suite = &suite, .resume_after = order->resume_after };
     const struct report_reader checked = { .line = roll_take_line, .context = &roll };
     const bool ended = run_there(&order->link, &suite, &checked, arena, error);
+    if (roll.planned && !roll.names_suite && !roll.refused)
+        complain("note: the image is older than this command, so it compiles less and lacks newer options; `qpurig "
+                 "chainload` sends a new one");
     return roll_close(&roll, ended, error);
 }

@@ -50,6 +50,7 @@ static bool check_result(struct roll *roll, const char *line)
 static bool check_suite_line(struct roll *roll, const char *line)
 {
     char wanted[64];
+    roll->names_suite = true;
     snprintf(wanted, sizeof wanted, "# " HARNESS_SUITE_LINE, suite_checksum(roll->suite), roll->suite->test_count);
     return !strcmp(line, wanted) ||
            error_set(&roll->wrong, ERROR_DEVICE, "another suite is running: %s was sent, not %s", wanted + strlen("# "),

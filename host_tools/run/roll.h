@@ -13,6 +13,7 @@ struct roll {
     uint32_t resume_after;
 
     bool started, planned, announced, in_block, has_totals, bailed_out;
+    bool names_suite;      /* the images of the first release do not */
     bool refused;          /* the harness could not open the suite */
     uint32_t plan, latest; /* numbers of the report */
     uint32_t answered;

@@ -1,7 +1,6 @@
 #include "harness/suite/pattern.h"
 #include "host_tools/formats/scanner.h"
 #include "host_tools/formats/tables.h"
-#include "host_tools/link/report_stream.h"
 #include "host_tools/run/listener.h"
 #include "host_tools/run/parallel.h"
 #include "host_tools/run/selection.h"
@@ -105,20 +104,8 @@ static bool all_saved(const struct listener *listener)
     return true;
 }
 
-/* The command has checked each option itself, so only an older image can find fault with one. */
-static void mention_old_image(const struct results *results)
-{
-    for (uint32_t i = 0; i < results->list.count; i++) {
-        if (starts_with(result_figure(&results->list.items[i], "message"), "there is no option ")) {
-            complain("the board's image is older than this command; send it a new one with `qpurig chainload`");
-            return;
-        }
-    }
-}
-
 static enum exit_status conclude(const struct invocation *invocation, const struct results *results)
 {
-    mention_old_image(results);
     const bool skips_fail = flag_value(invocation, "fail-on-skip") && results->totals[VERDICT_SKIP];
     if (skips_fail)
         complain("%u skipped, and --fail-on-skip was given", results->totals[VERDICT_SKIP]);

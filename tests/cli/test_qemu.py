@@ -52,6 +52,7 @@ class Qemu(Case):
 
         # As an image of the first release, which does not name its suite.
         environment = self.wrap_qemu(f"{swapping} | grep -av '^# suite'")
+        self.assertIn("`qpurig chainload` sends a new one", self.qpurig("run", "other/a.amber", env=environment).stderr)
         done = self.qpurig("run", self.write("b.amber", PASSES), status=2, env=environment)
         self.assertIn('the test b was sent, and "ok 1 - a" came back', done.stderr)
         done = self.qpurig("run", "a.amber", "b.amber", status=2, env=environment)
