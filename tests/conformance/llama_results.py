@@ -8,12 +8,13 @@ import random
 import struct
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from common import SHARED, run_scripts, skip, third_party, tool
 
 MODULES, _ = third_party()
+NARROW = MODULES.parent / "narrow/third-party"
 sys.path.append(str(SHARED / "peer"))
 import amber  # noqa: E402
 import errors  # noqa: E402
@@ -29,6 +30,11 @@ def floats(count, code="f", size=2.0):
 def blocks(count, halves, other_bytes):
     """Quantised weights: each block has some scales, then packed integers."""
     return b"".join(floats(halves, "e", 0.25) + generator.randbytes(other_bytes) for _ in range(count))
+
+
+def quarters(count):
+    """Halves whose products and sums are exact in any order."""
+    return struct.pack(f"<{count}e", *(generator.randint(-8, 8) / 4 for _ in range(count)))
 
 
 def divider(divisor):
@@ -52,6 +58,14 @@ def matmul_constants(m, n, k):
     return [m, n, k, k, k, m, m * k, n * k, m * n, 0, 1, k, 1, 1, 1, 1]
 
 
+def mat_vec_constants(columns, rows):
+    return [columns, columns, columns, rows, columns * rows, columns, rows, 0, 0, 1, 1, 1, 1]
+
+
+def binary_constants(a, b, result, first=0.0):
+    return [result[0] * result[1] * result[2] * result[3], *a, *b, *result, 0, first, 0.0, 0]
+
+
 @dataclass
 class Case:
     module: str
@@ -62,6 +76,7 @@ class Case:
     output_words: int
     tolerance: float = 0.0  # absolute, for sums taken in another order; with none, the bits must be equal
     needs_16_lanes: bool = False
+    folder: Path = MODULES
 
 
 CASES = [
@@ -71,7 +86,7 @@ CASES = [
          64 * 20, 5e-5),
     Case("matmul_q4_1_q8_1_fp32", (1, 1, 1), matmul_constants(32, 32, 128),
          {0: blocks(128, 2, 16), 1: blocks(32, 8, 128)}, 2, 32 * 32, 5e-4),
-    Case("mul_mat_vec_q4_0_f32_f32", (4, 1, 1), [608, 608, 608, 7, 608 * 7, 608, 7, 0, 0, 1, 1, 1, 1],
+    Case("mul_mat_vec_q4_0_f32_f32", (4, 1, 1), mat_vec_constants(608, 7),
          {0: blocks(19 * 7, 1, 16), 1: floats(608), 3: floats(7), 4: floats(7)}, 2, 7, 1e-4),
     Case("soft_max_f32", (3, 1, 1), [75, 3, 75, 3, 1, 1, 1, 75, 225, 225, 0.7, 0.0, 1.0, 1.0, 1, 3, 0],
          {0: floats(225), 1: floats(225), 2: floats(1)}, 3, 225, 5e-7),
@@ -90,6 +105,46 @@ CASES = [
          {0: floats(135), 1: floats(126)}, 2, 100, 1e-5, needs_16_lanes=True),
 ]
 
+# Workgroups of 512.
+ROWS = tensor(700, 2, 1, 1)
+OVER_LIMIT = [
+    Case("norm_f32", (2, 1, 1), [700, 2, 1e-5, 0.0, 0.0, 0.0], {0: floats(1400)}, 1, 1400, 2e-6),
+    Case("group_norm_f32", (2, 1, 1), [700, 1400, 1e-5, 0.0, 0.0, 0.0], {0: floats(1400)}, 1, 1400, 2e-6),
+    Case("rms_norm_f32", (2, 1, 1), binary_constants(ROWS, ROWS, ROWS, 1e-5), {0: floats(1400), 1: floats(1400)}, 2,
+         1400, 2e-6),
+    Case("rms_norm_back_f32", (2, 1, 1), [700, 2, 1e-5, 0.0, 0.0, 0.0], {0: floats(1400), 1: floats(1400)}, 2, 1400,
+         2e-6),
+    Case("gelu_f32", (1, 2, 1), [900, 1, 0.0, 0.0, 0.0, 0.0], {0: floats(900)}, 1, 900, 2e-6),
+    Case("cpy_f32_f16", (1, 2, 1), copy_constants(70, 9), {0: floats(630, size=1000.0)}, 1, 315),
+    Case("get_rows_q8_0_f32", (1, 3, 1),
+         binary_constants([640, 4, 1, 1, 1, 20, 80, 80], tensor(3, 1, 1, 1), tensor(640, 3, 1, 1)),
+         {0: blocks(80, 1, 32), 1: struct.pack("<3i", 3, 0, 2)}, 2, 1920, 1e-6),
+    Case("silu_back_f32", (1, 2, 1), [600, 1, 0.0, 0.0, 0.0, 0.0], {0: floats(600), 1: floats(600)}, 2, 600, 2e-6),
+]
+
+IN_HALVES_OR_BYTES = [
+    Case("matmul_f16_f16acc", (1, 1, 1), matmul_constants(20, 12, 45), {0: quarters(20 * 45), 1: quarters(12 * 45)}, 2,
+         20 * 12),
+    Case("matmul_f32_f16", (2, 1, 1), matmul_constants(40, 20, 45), {0: floats(40 * 45), 1: floats(20 * 45, "e")}, 2,
+         40 * 20, 2e-5),
+    Case("matmul_q8_0_f32", (1, 1, 1), matmul_constants(32, 20, 64), {0: blocks(64, 1, 32), 1: floats(20 * 64)}, 2,
+         32 * 20, 5e-4),
+    Case("mul_mat_vec_q8_0_f32_f32", (4, 1, 1), mat_vec_constants(608, 7),
+         {0: blocks(19 * 7, 1, 32), 1: floats(608), 3: floats(7), 4: floats(7)}, 2, 7, 1e-3),
+    Case("mul_mat_vec_q4_k_f32_f32", (4, 1, 1), mat_vec_constants(512, 7),
+         {0: blocks(2 * 7, 2, 140), 1: floats(512, size=0.1), 3: floats(7), 4: floats(7)}, 2, 7, 1e-3),
+    Case("dequant_q4_k", (1, 1, 1), [3, 256, 256, 256, 768], {0: blocks(3, 2, 140)}, 1, 384),
+    Case("dequant_q8_0", (1, 1, 1), [5, 64, 64, 64, 320], {0: blocks(10, 1, 32)}, 1, 160),
+    Case("cpy_f32_q8_0", (1, 1, 1), [192, *tensor(64, 3, 1, 1), 64, 3, 1, 1, 1, 2, 6, 6, *copy_constants(64, 3)[17:]],
+         {0: floats(192)}, 1, 51),
+]
+
+CASES += [replace(case, folder=MODULES / "over-limit") for case in OVER_LIMIT]
+if NARROW.is_dir():
+    CASES += [replace(case, folder=NARROW) for case in IN_HALVES_OR_BYTES]
+else:
+    print(f"skipped: the {len(IN_HALVES_OR_BYTES)} kernels in halves or bytes; collect_narrow.py collects them")
+
 
 def buffer(name, data):
     words = struct.unpack(f"<{(len(data) + 3) // 4}I", data + bytes(-len(data) % 4))
@@ -97,7 +152,7 @@ def buffer(name, data):
 
 
 def script_without_expectations(case):
-    module = MODULES / f"{case.module}.spv"
+    module = case.folder / f"{case.module}.spv"
     push = b"".join(struct.pack("<f" if isinstance(value, float) else "<I", value) for value in case.push)
     filling = f"float SIZE {case.output_words} FILL -777.0" if case.tolerance else f"uint32 SIZE {case.output_words} FILL 0"
     names = {binding: f"input{binding}" for binding in case.inputs} | {case.output: "output"}

@@ -42,6 +42,13 @@ static void only_the_entry_point_counts(void **state)
     assert_int_equal(module_count_ops(module, IR_BARRIER), 0);
     module->options.entry = "other";
     module_must_refuse(module, ERROR_GPU_LIMIT, "400000 bytes of shared memory");
+
+    module->options.entry = NULL;
+    assemble(module, "", "", "%none = OpSpecConstant %uint 0\n%array = OpTypeArray %uint %none", "",
+             "%u = OpUndef %array");
+    module_must_read(module);
+    module->options.entry = "other";
+    module_must_refuse(module, ERROR_UNSUPPORTED, "with these specialization constants its length is 0");
 }
 
 static void newer_than_the_headers(void **state)

@@ -43,11 +43,12 @@ struct spirv_scope {
 
 /* All that is known of one id. */
 struct spirv_definition {
-    uint8_t kind;   /* enum spirv_definition_kind */
-    bool exact;     /* decorated with NoContraction or FPFastMathMode */
-    bool is_wide;   /* the result of an instruction in a function, and an integer of two words */
-    uint8_t writes; /* of a variable: 0, 1, or 2 for any more */
-    uint32_t name;  /* the word offset of its OpName */
+    uint8_t kind;        /* enum spirv_definition_kind */
+    bool exact;          /* decorated with NoContraction or FPFastMathMode */
+    bool is_wide;        /* the result of an instruction in a function, and an integer of two words */
+    bool is_specialized; /* a constant that specialization may change */
+    uint8_t writes;      /* of a variable: 0, 1, or 2 for any more */
+    uint32_t name;       /* the word offset of its OpName */
     uint32_t decorations;
     uint32_t root;   /* of a pointer, the id of its variable */
     uint32_t stored; /* of a variable, the id last assigned to the whole of it */

@@ -94,6 +94,7 @@ void spirv_read_constant(struct spirv_reader *reader)
 {
     const struct spirv_type *type = result_type(reader);
     const uint32_t id = word(reader, 2);
+    const bool is_specialized = opcode(reader) == SpvOpSpecConstant || opcode(reader) == SpvOpSpecConstantOp;
     const uint32_t *bits = NULL;
     if (type->kind > TYPE_POINTER)
         INVALID(reader, "there are no constants of its type");
@@ -116,6 +117,7 @@ void spirv_read_constant(struct spirv_reader *reader)
     }
     struct spirv_definition *constant = define(reader, id, DEFINED_CONSTANT);
     constant->type = type;
+    constant->is_specialized = is_specialized;
     constant->bits = bits;
     constant->object = 0;
 }

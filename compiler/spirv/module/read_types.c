@@ -77,6 +77,8 @@ static void make_vector_or_matrix(struct spirv_reader *reader, struct spirv_type
 static void make_array(struct spirv_reader *reader, struct spirv_type *type)
 {
     const uint32_t count = type->kind == TYPE_ARRAY ? spirv_constant_integer(reader, word(reader, 3)) : 0;
+    if (type->kind == TYPE_ARRAY && count == 0 && definition(reader, word(reader, 3))->is_specialized)
+        spirv_fail(reader, ERROR_UNSUPPORTED, "with these specialization constants its length is 0");
     if (type->kind == TYPE_ARRAY && count == 0)
         INVALID(reader, "its length is 0");
     make_row(reader, type, count);
