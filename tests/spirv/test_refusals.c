@@ -182,6 +182,13 @@ static const char busy_kernel[] =
     " switch (i) { case 0u: v = tile[7u - i]; case 1u: v.x = frexp(f(v, n), e); break; default: return; }\n"
     " atomicAdd(b[1].o[b[0].o.length() - 1], subgroupAdd(packHalf2x16(v.xy))); b[0].s.v[e] = v; }\n";
 
+static const char wide_kernel[] =
+    "#extension GL_EXT_shader_explicit_arithmetic_types : require\n#extension GL_EXT_buffer_reference : require\n"
+    "layout(buffer_reference) buffer R;\nlayout(buffer_reference) buffer R { R next; f16vec3 h; int8_t b[]; };\n"
+    "layout(binding = 0) buffer B { R r; i64vec2 l; dvec2 d; };\nshared i16vec2 s[3];\n"
+    "void main() { f16vec3 h = r.next.h; int e; h[r.b[1]] = frexp(h.x, e); s[e].y = 2s; r.h = h * length(h);\n"
+    " l = l.yx << findMSB(l.x); d[e] = sign(float(l.y)); r = R(uint64_t(r) + uint64_t(s[1].y < e)); }\n";
+
 static void read_changed(const index_list *words, uint32_t count, uint32_t index, uint32_t word)
 {
     void *state;
@@ -200,12 +207,11 @@ static void read_changed(const index_list *words, uint32_t count, uint32_t index
 }
 
 /* Whatever is read passes the verifier. */
-static void damaged_modules(void **state)
+static void damage(struct module *module, const char *source)
 {
-    struct module *module = *state;
     const index_list *words = &module->words;
     struct random random = { 1 };
-    module_from_glsl(module, busy_kernel);
+    module_from_glsl(module, source);
     module_must_read(module);
     for (uint32_t i = 0; i < words->count; i++) {
         read_changed(words, i, 0, SpvMagicNumber);
@@ -213,6 +219,12 @@ static void damaged_modules(void **state)
         read_changed(words, words->count, i, random_below(&random, words->items[3]));
         read_changed(words, words->count, i, words->items[i] - 1);
     }
+}
+
+static void damaged_modules(void **state)
+{
+    damage(*state, busy_kernel);
+    damage(*state, wide_kernel);
 }
 
 static void each_allocation_may_fail(void **state)

@@ -12,6 +12,9 @@ bool spirv_composite(struct spirv_reader *reader);
 bool spirv_linear_algebra(struct spirv_reader *reader);
 bool spirv_subgroup(struct spirv_reader *reader);
 
+/* OpLoad, OpStore, OpCopyMemory or OpArrayLength. */
+void spirv_memory_instruction(struct spirv_reader *reader);
+
 /* Atomics and barriers; not all have a result. */
 bool spirv_synchronise(struct spirv_reader *reader);
 

@@ -11,7 +11,7 @@ void spirv_store(struct spirv_reader *reader, const struct spirv_pointer *pointe
 ir_value spirv_atomic(struct spirv_reader *reader, const struct spirv_pointer *pointer, enum ir_atomic operation,
                       ir_value value, ir_value comparand);
 
-/* Translates the OpLoad, OpStore, OpCopyMemory or OpArrayLength in hand. */
-void spirv_memory_instruction(struct spirv_reader *reader);
+/* The size of the range that is bound to the buffer that `pointer` points into. */
+ir_value spirv_buffer_bytes(struct spirv_reader *reader, const struct spirv_pointer *pointer);
 
 #endif

@@ -73,7 +73,7 @@ static void describe_handle(struct spirv_reader *reader, struct spirv_variable *
 void spirv_declare_global(struct spirv_reader *reader)
 {
     struct spirv_variable *variable = read_variable(reader);
-    struct spirv_definition *global = define(reader, variable->id, DEFINED_GLOBAL);
+    struct spirv_definition *global = definition(reader, variable->id);
     for (uint32_t at = global->decorations; at; at = reader->decorations.items[at].next)
         variable->qualifiers |= spirv_qualifier(reader->decorations.items[at].kind);
     switch (variable->storage_class) {
@@ -104,6 +104,7 @@ void spirv_declare_global(struct spirv_reader *reader)
                              : VARIABLE_FOREIGN;
         break;
     }
+    define(reader, variable->id, DEFINED_GLOBAL); /* only now, so that a refusal above can be kept for it */
     global->type = result_type(reader);
     global->pointer = point_to(reader, variable);
     LIST_PUSH(reader->scratch, &reader->globals, variable->id);

@@ -231,7 +231,7 @@ static bool put_off_refusal(struct spirv_reader *reader, uint32_t offset)
         return false;
     for (uint32_t i = 1; i < min_u32(reader->length, 3) && reader->instruction[i] < reader->bound; i++) {
         struct spirv_definition *result = &reader->ids[reader->instruction[i]];
-        if (result->kind == DEFINED_NOT) {
+        if (result->kind == DEFINED_NOT && reader->instruction[i] != 0) {
             result->kind = DEFINED_REFUSED;
             result->refusal = arena_copy(reader->scratch, error, 1, sizeof *error);
             return true;

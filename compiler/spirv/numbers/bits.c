@@ -14,6 +14,14 @@ ir_value spirv_extract_part(struct spirv_reader *reader, ir_value value, uint32_
     return with_integer(reader, IR_SHIFT_RIGHT_SIGNED, top, 32 - width);
 }
 
+ir_value spirv_join_parts(struct spirv_reader *reader, const ir_value *parts, uint32_t count, uint32_t bytes)
+{
+    ir_value joined = parts[0];
+    for (uint32_t i = 1; i < count; i++)
+        joined = binary(reader, IR_OR, joined, with_integer(reader, IR_SHIFT_LEFT, parts[i], 8 * bytes * i));
+    return joined;
+}
+
 ir_value spirv_highest_bit(struct spirv_reader *reader, const ir_value *x)
 {
     const ir_value zeros = unary(reader, IR_LEADING_ZEROS, x[0]);

@@ -8,6 +8,9 @@
 ir_value spirv_extract_part(struct spirv_reader *reader, ir_value value, uint32_t bytes, uint32_t index,
                             bool is_signed);
 
+/* The reverse. Each part has no bits beyond its `bytes`. */
+ir_value spirv_join_parts(struct spirv_reader *reader, const ir_value *parts, uint32_t count, uint32_t bytes);
+
 /* The rest take their operands as `struct spirv_componentwise` passes them. Both searches give -1 if no bit is set. */
 ir_value spirv_highest_bit(struct spirv_reader *reader, const ir_value *x);
 ir_value spirv_lowest_bit(struct spirv_reader *reader, const ir_value *x);
