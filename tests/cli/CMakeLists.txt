@@ -75,4 +75,4 @@ qpurig_test_stressed(graphics 16)
 
 # As a user has it, with only the recorded counts of Mesa.
 qpurig_cli_test(bench LABELS cli COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/ci/bench --part counts --part time
-                --qpurig $<TARGET_FILE:qpurig> --shared ${CMAKE_CURRENT_BINARY_DIR}/absent)
+                --part held-out --part sgemm --qpurig $<TARGET_FILE:qpurig> --shared ${CMAKE_CURRENT_BINARY_DIR}/absent)
