@@ -8,6 +8,8 @@ set(QPURIG_BUILT_IN_TESTS
     workloads/bitonic_sort.amber
     workloads/mandelbrot.amber
     workloads/chacha20.amber
+    images/filter_nearest_linear.amber
+    graphics/several_tiles.amber
     workloads/raymarch_sdf.amber
     workloads/bvh_raycast.amber
     workloads/sgemm_tile8x8.amber

@@ -73,6 +73,18 @@ endfunction()
 qpurig_test_stressed(images 12)
 qpurig_test_stressed(graphics 16)
 
+# Through the Linux back end, whose memory and jobs are the kernel's.
+foreach(version 42 71)
+    foreach(name images graphics)
+        qpurig_cli_test(${name}_on_linux_${version} NEEDS ${name} LABELS kernels
+                        COMMAND qpurig simulate --v3d ${version} -- $<TARGET_FILE:qpurig> run --on linux --fail-on-skip
+                                ${name}.suite)
+    endforeach()
+    qpurig_cli_test(large_frames_${version} LABELS kernels
+                    COMMAND qpurig run --on host --fail-on-skip --v3d ${version} ${PROJECT_SOURCE_DIR}/examples/knot.amber
+                            ${CMAKE_CURRENT_SOURCE_DIR}/files/large_frame.amber)
+endforeach()
+
 # As a user has it, with only the recorded counts of Mesa.
 qpurig_cli_test(bench LABELS cli COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/ci/bench --part counts --part time
                 --part held-out --part sgemm --qpurig $<TARGET_FILE:qpurig> --shared ${CMAKE_CURRENT_BINARY_DIR}/absent)

@@ -1,5 +1,5 @@
 qpurig_unit_tests(USES ${PROJECT_BINARY_DIR}/library/libqpurig.a host_tools)
-foreach(test public images)
+foreach(test public images graphics)
     add_dependencies(library_${test} public_library)
 endforeach()
 
