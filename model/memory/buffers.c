@@ -156,6 +156,19 @@ static void load(struct lookup *lookup, uint64_t done_at)
     }
 }
 
+/* A spill rightly stores lanes that a branch or the padding has left unset. Memory without labels may hold spills, so
+ * there such a lane only warns. A value that is unset in every lane, or that was lost, is wrong anywhere. */
+static bool may_be_spilled(const struct lookup *lookup, const struct model_page *page, struct cell cell)
+{
+    if (page->region->kind != MODEL_REGION_UNLABELLED || lookup->kind != LOOKUP_STORE)
+        return false;
+    const enum model_cause cause = origin_cause(cell.origin);
+    const uint32_t set_lanes = lookup->lanes & ~model_value_undefined_lanes(&lookup->thread->data[0], UINT32_MAX);
+    return (cause == CAUSE_IDLE_LANE || cause == CAUSE_PADDING || (cause == CAUSE_NEVER_WRITTEN && set_lanes)) &&
+           model_thread_object(lookup->run, lookup->thread, RULE_SUSPECTED, "R10",
+                               "a store has unset lanes, which is right only in a spill");
+}
+
 /* The page, if `cell` may be stored at the address. */
 static struct model_page *page_to_store(struct lookup *lookup, uint32_t address, uint32_t lane, struct cell cell)
 {
@@ -166,7 +179,7 @@ static struct model_page *page_to_store(struct lookup *lookup, uint32_t address,
             model_fault_blame_access(lookup->run, lookup->thread, 1u << lane, address, "a store");
         return NULL;
     }
-    if (cell.undefined && !page->shadow &&
+    if (cell.undefined && !page->shadow && !may_be_spilled(lookup, page, cell) &&
         !model_thread_object_to_undefined(lookup->run, lookup->thread, "stored data", lane, cell.origin))
         return NULL;
     return page;

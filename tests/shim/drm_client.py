@@ -206,6 +206,10 @@ class Clean(Case):
         device.wait([done])
         self.assertEqual(lanes(memory), [0] * 16)
 
+    def test_a_spill_may_have_unset_lanes(self):
+        half_set = "and.pushz -, rf11, 1; nop\nmov.ifa rf4, 7; nop\nmov tmud, rf4"
+        self.assertEqual(self.device.run(STORES_LANES.replace("mov tmud, rf11", half_set))[::2], [7] * 8)
+
     def test_a_shorter_argument_is_filled_with_zeros(self):
         handle, memory, words = self.device.load(STORES_LANES)
         self.device.call(SHORT_SUBMIT_CSD, "7I20xQ4I", *words, self.device.pointer("I", handle), 1, 0, 0, 0)
@@ -307,6 +311,9 @@ class Failing(Case):
 
     def test_objection(self):
         self.device.run(POPS_NOTHING)
+
+    def test_unset(self):
+        self.device.run(STORES_LANES.replace("mov tmud, rf11", "mov tmud, rf4"))
 
     def test_fault(self):
         self.device.run(STORES_LANES, target=0x70000000)

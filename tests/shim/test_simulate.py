@@ -40,10 +40,13 @@ class Simulate(Case):
 
     def test_a_client_finds_what_the_kernel_offers(self):
         for version in "42", "71":
-            self.assertNotIn("qpurig:", self.simulate("--", *CLIENT, "Clean", version=version).stderr)
+            messages = self.simulate("--", *CLIENT, "Clean", version=version).stderr
+            self.assertEqual(messages.count("qpurig:"), 1)
+            self.assertIn("warning: R10: a store has unset lanes", messages)
 
     def test_a_failed_job_is_named_and_the_program_goes_on(self):
         for case, words in [("objection", ["R40: ", "[0] nop; nop; ldtmu.rf4"]),
+                            ("unset", ["R10: ", "rf4 was never written"]),
                             ("fault", ["MMU fault", "0x70000000", "tmua"]), ("hang", ["the job hangs"])]:
             done = self.simulate("--timeout", "0.002", "--tsv", "jobs.tsv", *CLIENT, f"Failing.test_{case}", status=1)
             for word in "qpurig: job 000001-compute: ", *words, "\nOK\n", "1 of 2 jobs failed":
