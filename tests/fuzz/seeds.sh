@@ -2,7 +2,7 @@
 # seeds.sh QPURIG FOLDER SCRIPT...: makes valid inputs for each fuzz target, in FOLDER/TARGET, from the scripts.
 set -euo pipefail
 qpurig=$1 folder=$2
-mkdir -p "$folder"/{amber,assembly,frames,ioctls,job,spirv,suite}
+mkdir -p "$folder"/{amber,assembly,frames,ioctls,job,lists,spirv,suite}
 folder=$(realpath "$folder")
 
 version=42
@@ -88,4 +88,9 @@ for index, step in enumerate(steps):
 sys.stdout.buffer.write(memory + bytes(is_71))
 END
     rm "$folder/ioctls/code"
+done
+
+# Each frame of fuzz_lists.c, with one change that changes nothing.
+for choice in 0 1 2 3 4 5 6 7; do
+    printf '%b\0\0\0' "\\0$choice" >"$folder/lists/frame-$choice"
 done

@@ -7,9 +7,12 @@ add_test(NAME shim_simulate
                  ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_simulate.py)
 set_tests_properties(shim_simulate PROPERTIES TIMEOUT 600 LABELS cli)
 
-# For vulkan/compare.py, which needs a build of Mesa and so is no test of its own (docs/testing.md).
+# For the scripts in vulkan/, which need a build of Mesa and so are no tests of their own (docs/testing.md).
 find_package(Vulkan QUIET)
 if(Vulkan_FOUND)
-    add_executable(vulkan_images vulkan/images.c)
-    target_link_libraries(vulkan_images PRIVATE Vulkan::Vulkan)
+    foreach(program images frames transfers)
+        add_executable(vulkan_${program} vulkan/${program}.c vulkan/gpu.c)
+        target_include_directories(vulkan_${program} PRIVATE ${PROJECT_SOURCE_DIR})
+        target_link_libraries(vulkan_${program} PRIVATE Vulkan::Vulkan)
+    endforeach()
 endif()
