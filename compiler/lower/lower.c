@@ -59,6 +59,7 @@ void lower_program(const struct ir_program *program, const struct target *target
         .lowering = { .program = program,
                       .target = target,
                       .scratch = scratch,
+                      .helpers_until = lower_find_last_use_of_quads(program),
                       .varying = lower_find_varying(program, kernel->packs_workgroups, indexes_stream, scratch),
                       .lowered = ARENA_ARRAY(scratch, ir_value, count) },
         .frame = ARENA_UNINITIALISED(scratch, struct lower_frame, IR_MAX_NESTING + 1),

@@ -30,6 +30,7 @@ struct lowering {
     uint8_t *offset_spaces; /* by value: a bit for each ir_space in which it is an offset that needs a base */
     ir_value shared_base;   /* of this workgroup's slot */
     ir_value scratch_base;  /* of this lane's first word */
+    ir_value helpers_until; /* before this place, helper lanes must get true values from memory too */
 };
 
 /* shapes.c: the construct of each IF and LOOP, by its value. */
@@ -37,6 +38,8 @@ const struct lower_construct *lower_choose_shapes(const struct lowering *lowerin
 
 /* memory.c */
 bool lower_needs_whole_workgroups(const struct ir_program *program);
+/* The end of what may lead to a derivative; IR_NONE if nothing does. */
+ir_value lower_find_last_use_of_quads(const struct ir_program *program);
 void lower_place_objects(struct lowering *lowering, struct kernel *kernel);
 /* Whether the access stays inside its object whatever its lane's values are. */
 bool lower_is_always_in_range(const struct ir_program *program, const struct ir_instruction *access);

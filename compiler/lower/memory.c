@@ -107,6 +107,56 @@ void lower_prepare_offset(struct lowering *lowering, ir_value value)
         offset_in_space(lowering, lowering->lowered[value], (enum ir_space)lowest_bit(spaces));
 }
 
+ir_value lower_find_last_use_of_quads(const struct ir_program *program)
+{
+    if (!program->module->graphics.uses_quads)
+        return IR_NONE;
+    ir_value last = IR_NONE;
+    int depth = 0;
+    bool pending = false;
+    for (ir_value value = 1; value < program->instructions.count; value++) {
+        const unsigned op = ir_at(program, value)->op;
+        depth += (op == IR_LOOP) - (op == IR_END_LOOP);
+        pending |= op == IR_TEXEL || op == IR_FRAGMENT_OP;
+        if (pending && depth == 0) {
+            last = value;
+            pending = false;
+        }
+    }
+    return last;
+}
+
+/* The TMU serves helper lanes only where no condition picks the lanes, so such an access must do without. */
+static bool must_serve_helpers(const struct lowering *lowering, ir_value value)
+{
+    const struct ir_instruction *access = ir_at(lowering->program, value);
+    const enum ir_space space = object_of(lowering->program, access)->space;
+    return lowering->mask && value < lowering->helpers_until &&
+           (access->op == IR_LOAD ? space != IR_SPACE_ADDRESSED : access->op == IR_STORE && space == IR_SPACE_LOCAL);
+}
+
+/* An offset that keeps the access inside its object. The words of a vector get the same one, and so stay a vector. */
+static ir_value harmless_offset(struct lowering *lowering, const struct ir_instruction *access)
+{
+    enum {
+        VECTOR_BYTES = 16
+    };
+    const uint32_t added = access->immediate;
+    if ((uint64_t)added + access->detail <= object_of(lowering->program, access)->bytes)
+        return ir_constant(&lowering->builder, 0);
+    return ir_constant(&lowering->builder, -((int32_t)added < 0 ? added : added - added % VECTOR_BYTES));
+}
+
+/* The inactive lanes write back what is there. */
+static void merge_with_old_word(struct lowering *lowering, struct ir_instruction *store)
+{
+    struct ir_instruction load = *store;
+    load.op = IR_LOAD;
+    load.operands[1] = IR_NONE;
+    const ir_value old = ir_add(&lowering->builder, &load);
+    store->operands[1] = ir_emit(&lowering->builder, IR_SELECT, lowering->mask, store->operands[1], old);
+}
+
 ir_value lower_access(struct lowering *lowering, ir_value value)
 {
     struct ir_instruction access = *ir_at(lowering->program, value);
@@ -114,12 +164,18 @@ ir_value lower_access(struct lowering *lowering, ir_value value)
     const bool uniform_load = access.op == IR_LOAD && !lowering->varying[value];
     const bool every_lane =
         uniform_load || (access.op == IR_LOAD && lower_is_always_in_range(lowering->program, &access));
+    const bool for_helpers = !every_lane && must_serve_helpers(lowering, value);
     if (uniform_load && lower_is_streamable(lowering->program, &access))
         access.flags |= LOWERED_FROM_STREAM;
     for (uint32_t i = 0; i < IR_PREDICATE; i++)
         access.operands[i] = lowering->lowered[access.operands[i]];
+    if (for_helpers)
+        access.operands[0] = ir_emit(&lowering->builder, IR_SELECT, lowering->mask, access.operands[0],
+                                     harmless_offset(lowering, &access));
     access.operands[0] = offset_in_space(lowering, access.operands[0], object->space);
-    access.operands[IR_PREDICATE] = every_lane ? IR_NONE : lowering->mask;
+    access.operands[IR_PREDICATE] = every_lane || for_helpers ? IR_NONE : lowering->mask;
     access.immediate = access.immediate * stride_of(object->space) + lowering->placements[access.object];
+    if (for_helpers && access.op == IR_STORE)
+        merge_with_old_word(lowering, &access);
     return ir_add(&lowering->builder, &access);
 }
