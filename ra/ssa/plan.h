@@ -35,9 +35,10 @@ struct ra_plan {
 };
 
 struct ra_spill_options {
-    bool use_memory; /* else only rematerialisable values are evicted */
-    uint32_t forced; /* send this many values to memory in any case */
-    uint32_t margin; /* leave this many registers free where that can be done */
+    const struct ra_room *between_fills; /* a larger room that holds within a block up to each fill, or NULL */
+    bool use_memory;                     /* else only rematerialisable values are evicted */
+    uint32_t forced;                     /* send this many values to memory in any case */
+    uint32_t margin;                     /* leave this many registers free where that can be done */
 };
 
 /* Lowers the pressure to what `room` holds, by next-use distance (Braun and Hack, 2009). Returns false if what cannot

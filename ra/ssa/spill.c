@@ -63,6 +63,18 @@ static void evict(struct spiller *spiller, uint32_t value)
         plan->until[value] = state->touched;
 }
 
+/* Evicts until `more` fits beside what is held, in the room that outlasts a fill. */
+static bool narrow_down(struct spiller *spiller, uint32_t more)
+{
+    while (spiller->weight + more > spiller->limit) {
+        const uint32_t victim = spiller_victim(spiller, 2 * spiller->position);
+        if (victim == RA_NO_VALUE)
+            break;
+        evict(spiller, victim);
+    }
+    return spiller->weight + more <= spiller->room->count;
+}
+
 /* Brings in what the instructions from `first` to `last` read and do not make themselves. */
 static bool fill_for_sequence(struct spiller *spiller, const struct ra_block *block, uint32_t first, uint32_t last)
 {
@@ -83,13 +95,7 @@ static bool fill_for_sequence(struct spiller *spiller, const struct ra_block *bl
             LIST_PUSH(analysis->arena, &spiller->ranking, value);
         }
     }
-    while (spiller->weight + missing > spiller->limit) {
-        const uint32_t victim = spiller_victim(spiller, 2 * spiller->position);
-        if (victim == RA_NO_VALUE)
-            break;
-        evict(spiller, victim);
-    }
-    if (spiller->weight + missing > spiller->room->count)
+    if (missing && !narrow_down(spiller, missing))
         return false;
     for (uint32_t m = 0; m < spiller->ranking.count; m++) {
         const uint32_t value = (uint32_t)spiller->ranking.items[m];
@@ -107,16 +113,16 @@ static bool make_room(struct spiller *spiller, const struct ra_instruction *inst
 {
     const struct ra_analysis *analysis = spiller->analysis;
     const uint32_t moment = 2 * spiller->position + 1;
-    uint32_t overhead = ra_overhead(analysis, spiller->room, instruction, flags);
-    while (spiller->weight + overhead > spiller->limit) {
+    uint32_t overhead = ra_overhead(analysis, spiller->wide_room, instruction, flags);
+    while (spiller->weight + overhead > spiller->wide_limit) {
         const uint32_t victim = spiller_victim(spiller, moment);
         if (victim == RA_NO_VALUE)
             break;
         if (spiller->values[victim].touched == spiller->position) {
             /* A use still needs its register while it is read, so evicting it may gain nothing. */
             mark_last(spiller, victim, true);
-            const uint32_t without = ra_overhead(analysis, spiller->room, instruction, flags);
-            if (without >= overhead + ra_size(analysis, victim) && spiller->limit == spiller->room->count) {
+            const uint32_t without = ra_overhead(analysis, spiller->wide_room, instruction, flags);
+            if (without >= overhead + ra_size(analysis, victim) && spiller->wide_limit == spiller->wide_room->count) {
                 mark_last(spiller, victim, false);
                 spiller->values[victim].pinned_until = moment;
                 continue;
@@ -125,7 +131,7 @@ static bool make_room(struct spiller *spiller, const struct ra_instruction *inst
         }
         evict(spiller, victim);
     }
-    return spiller->weight + overhead <= spiller->room->count;
+    return spiller->weight + overhead <= spiller->wide_room->count;
 }
 
 static void touch(struct spiller *spiller, uint32_t value, uint32_t first_operand)
@@ -151,8 +157,9 @@ static bool pass_instruction(struct spiller *spiller, const struct ra_instructio
         if (flags[u] == OPERAND_LAST)
             spiller_release(spiller, operands[u].value);
     }
-    const bool roomy = !analysis->has_vectors &&
-                       spiller->weight + spiller->room->in_set[instruction->clobbers] + count <= spiller->limit;
+    const bool roomy =
+        !analysis->has_vectors &&
+        spiller->weight + spiller->wide_room->in_set[instruction->clobbers] + count <= spiller->wide_limit;
     if (!roomy && !make_room(spiller, instruction, flags))
         return false;
     for (uint32_t r = 0; r < instruction->result_count; r++) {
@@ -198,6 +205,8 @@ static bool pass_block(struct spiller *spiller, uint32_t b)
         if (spiller->forced)
             evict_forced(spiller);
     }
+    if (spiller->options.between_fills && !narrow_down(spiller, 0))
+        return false;
     spiller_leave_block(spiller);
     return true;
 }
@@ -283,6 +292,7 @@ bool ra_plan_spills(const struct ra_analysis *analysis, const struct ra_webs *we
 {
     const struct ra_program *program = analysis->program;
     struct arena *arena = analysis->arena;
+    const struct ra_room *wide_room = options.between_fills ? options.between_fills : room;
     struct spiller spiller = {
         .analysis = analysis,
         .room = room,
@@ -290,6 +300,8 @@ bool ra_plan_spills(const struct ra_analysis *analysis, const struct ra_webs *we
         .options = options,
         .plan = plan,
         .limit = room->count - options.margin,
+        .wide_room = wide_room,
+        .wide_limit = wide_room->count - options.margin,
         .loop_demand = find_loop_demands(analysis, room),
         .banned = ARENA_ARRAY(arena, index_list, program->block_count),
         .values = ARENA_UNINITIALISED(arena, struct spiller_value, program->value_count),

@@ -54,7 +54,9 @@ struct spiller {
     const struct ra_room *room;
     const struct ra_webs *webs;
     struct ra_spill_options options;
-    uint32_t limit;        /* the room less the margin */
+    uint32_t limit;                  /* the room less the margin */
+    const struct ra_room *wide_room; /* the same two, between fills */
+    uint32_t wide_limit;
     bool *forced;          /* by value: it goes to memory in any case. NULL if none does */
     uint32_t *loop_demand; /* by header: the registers that the loop needs with nothing spilled */
 

@@ -26,7 +26,7 @@ static bool spill_and_assign(const struct ra_analysis *analysis, const struct ra
         const bool planned = ra_plan_spills(&attempt, webs, room, options, &plan);
         const bool assigned = planned && ra_assign(&attempt, webs, room->usable, fleeting, &plan, arena, result);
         arena_destroy(attempt.arena);
-        if (assigned || !planned || options.margin == room->count)
+        if (assigned || !planned || options.between_fills || options.margin == room->count)
             return assigned;
     }
 }
@@ -53,10 +53,15 @@ bool ra_allocate_ssa(const struct ra_analysis *analysis, const struct ra_options
     if (options->no_spills)
         return ra_fail_for_registers(analysis, true, error);
 
-    /* The plan does not count on the registers that fills destroy, so there is always room to move out of them. */
+    /* The registers that fills destroy count only between fills, and if that fails not at all. */
     const struct ra_set lost = set_or(target->spill_reserves, set_or(target->spill_clobbers, target->fill_clobbers));
     ra_room_init(&room, target, set_minus(target->general, lost));
-    const struct ra_spill_options spilling = { .use_memory = true, .forced = options->force_spills };
+    struct ra_room wide;
+    ra_room_init(&wide, target, set_minus(target->general, set_or(target->spill_reserves, target->spill_clobbers)));
+    struct ra_spill_options spilling = { .between_fills = &wide, .use_memory = true, .forced = options->force_spills };
+    if (wide.count > room.count && spill_and_assign(analysis, &webs, &room, spilling, arena, result))
+        return true;
+    spilling.between_fills = NULL;
     return spill_and_assign(analysis, &webs, &room, spilling, arena, result) ||
            ra_fail_for_registers(analysis, false, error);
 }
