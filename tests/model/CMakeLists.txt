@@ -21,6 +21,16 @@ foreach(version 42 71)
 endforeach()
 set_tests_properties(model_board_facts model_partly_set_42 model_partly_set_71 PROPERTIES LABELS cli)
 
+# Another seed gives another order of threads.
+foreach(version 42 71)
+    file(GLOB frames CONFIGURE_DEPENDS ${QPURIG_EVIDENCE}/frames/${version}/*.job)
+    foreach(seed 0 1)
+        add_test(NAME model_mesa_frames_${version}_seed_${seed}
+                 COMMAND qpurig run --on host --fail-on-skip --v3d ${version} --model-seed ${seed} ${frames})
+        set_tests_properties(model_mesa_frames_${version}_seed_${seed} PROPERTIES LABELS cli)
+    endforeach()
+endforeach()
+
 set(probes ${PROJECT_SOURCE_DIR}/kernels/probes)
 qpurig_model_script(mesa_jobs_42 cli mesa_jobs.sh ${QPURIG_EVIDENCE} 42 8)
 qpurig_model_script(mesa_jobs_71 cli mesa_jobs.sh ${QPURIG_EVIDENCE} 71 12)
