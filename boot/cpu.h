@@ -30,6 +30,8 @@ void cpu_map(uint64_t start, uint64_t end, enum memory_kind kind);
 /* Turns on the MMU and the caches. Until then an unaligned access faults, so the C library cannot be called. */
 void cpu_enable_mmu(void);
 
+void cpu_invalidate_tlb(void);
+
 /* One access that may abort. Returns false if it did. */
 MUST_USE bool cpu_try_read32(uintptr_t address, uint32_t *value);
 MUST_USE bool cpu_try_write32(uintptr_t address, uint32_t value);

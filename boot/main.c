@@ -46,6 +46,8 @@ void firmware_main(void)
 {
     machine_start();
     check_memory();
+    if (machine.emulated)
+        memory_grow_emulated_tlb();
     const struct console_bench bench = {
         .board = machine.board,
         .name = describe_board(),

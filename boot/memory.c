@@ -44,6 +44,22 @@ uint8_t *memory_at(uint32_t offset)
     return (uint8_t *)(ram_base() + offset);
 }
 
+void memory_grow_emulated_tlb(void)
+{
+    enum {
+        STRIDE = 5 << 10, /* fills most entries, whether QEMU's pages have 1 KiB or 4 */
+
+        FIRST_ENTRIES = 256,
+        WANTED_ENTRIES = 4096
+    };
+    const volatile uint8_t *heap = memory_at(LAYOUT_HEAP);
+    for (uint32_t entries = FIRST_ENTRIES; entries < WANTED_ENTRIES; entries *= 2) {
+        for (uint32_t page = 0; page < entries; page++)
+            (void)heap[page * STRIDE];
+        cpu_invalidate_tlb();
+    }
+}
+
 bool memory_is_below_stack(uintptr_t address)
 {
     return address >= ram_base() + LAYOUT_UPLOAD_END && address < ram_base() + LAYOUT_STACK;

@@ -9,6 +9,10 @@
  * no known UART to say so on. Must come before any call to the C library. */
 const struct board *memory_start(void);
 
+/* Only for QEMU, whose TLB starts with 256 entries and doubles only if it is nearly full when it is invalidated. The
+ * model uses far more pages than that, and runs nearly twice as fast with room for them. */
+void memory_grow_emulated_tlb(void);
+
 /* The address of one of the layout's offsets. */
 uint8_t *memory_at(uint32_t offset);
 

@@ -49,6 +49,12 @@ void cpu_map(uint64_t start, uint64_t end, enum memory_kind kind)
         sections[section] = (uint32_t)section << SECTION_SHIFT | section_attributes[kind];
 }
 
+void cpu_invalidate_tlb(void)
+{
+    WRITE_CP15("0, %0, c8, c7, 0", 0);
+    __asm__ volatile("dsb sy; isb");
+}
+
 void cpu_enable_mmu(void)
 {
     cpu_barrier();

@@ -57,6 +57,11 @@ void cpu_map(uint64_t start, uint64_t end, enum memory_kind kind)
     }
 }
 
+void cpu_invalidate_tlb(void)
+{
+    __asm__ volatile("tlbi vmalle1; dsb sy; isb");
+}
+
 void cpu_enable_mmu(void)
 {
     cpu_barrier();
