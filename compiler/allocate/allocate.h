@@ -27,6 +27,10 @@ struct allocate_options {
 MUST_USE bool allocate_registers(const struct vir_program *vir, const struct allocate_options *options,
                                  struct arena *arena, struct allocation *allocation, struct error *error);
 
+/* A value that lives past a fragment shader's lock is never spilled. So this copies each just before the lock, and
+ * leaves only the copies to stay in registers. */
+void allocate_copy_outputs(struct vir_program *vir);
+
 /* A copy of the program, in `arena`, with registers for values, with the allocator's code, and without phis. */
 void allocate_apply(const struct vir_program *vir, const struct allocation *allocation, struct arena *arena,
                     struct vir_program *allocated);

@@ -218,7 +218,12 @@ bool attempt_allocation(const struct attempt_preparation *preparation, const str
                 .no_spills = options->no_spills || !strategy->may_spill,
                 .force_spills = options->force_spills },
     };
-    const bool fits = allocate_registers(&attempt->vir, &allocating, attempt->arena, &attempt->allocation, error);
+    bool fits = allocate_registers(&attempt->vir, &allocating, attempt->arena, &attempt->allocation, error);
+    if (!fits && error->kind == ERROR_REGISTERS && !allocating.ra.no_spills && attempt->vir.stage == STAGE_FRAGMENT &&
+        options->allocator != RA_TRIVIAL) {
+        allocate_copy_outputs(&attempt->vir);
+        fits = allocate_registers(&attempt->vir, &allocating, attempt->arena, &attempt->allocation, error);
+    }
     attempt->squeezed = strategy->spare_registers || preparation->plan.peak > bench.registers;
     const uint32_t peak = attempt->allocation.result.peak.pressure, room = usable + bench.target->accumulators;
     attempt->shortfall = fits && !attempt->allocation.result.slot_count ? 0 : peak > room ? peak - room : 1;

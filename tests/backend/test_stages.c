@@ -177,6 +177,23 @@ static void all_stages_spill_with_one_stride_and_not_after_the_last_switch(void 
     }
 }
 
+static void outputs_that_are_made_early_can_be_spilled(void **state)
+{
+    const struct sources texts = { "layout(location = 0) in vec4 a;\nlayout(location = 0) out vec4 b[3];\n"
+                                   "void main() { gl_Position = a; b[0] = a.yzwx; b[1] = a * a; b[2] = a + 2; }",
+                                   NULL,
+                                   "layout(location = 0) in vec4 b[3];\nlayout(location = 0) out vec4 c[3];\n"
+                                   "layout(binding = 0) buffer B { vec4 v[]; };\n"
+                                   "void main() { c = b; for (int i = 0; i < int(b[0].x); i++)\n"
+                                   "v[i] = v[i + 1].wzyx * b[0] + v[i + 2] * b[1] + b[2]; }" };
+    const struct graphics_source source = { .targets = { GRAPHICS_TARGET_WORDS, GRAPHICS_TARGET_WORDS,
+                                                         GRAPHICS_TARGET_WORDS } };
+    for (enum ra_allocator allocator = RA_SSA; allocator <= RA_GRAPH; allocator++) {
+        const struct compile_options options = { .version = QPU_V71, .allocator = allocator, .max_registers = 8 };
+        assert_true(link_with(*state, texts, source, options).programs[STAGE_FRAGMENT]->statistics.spills > 0);
+    }
+}
+
 static void limits_are_named(void **state)
 {
     struct bench *bench = *state;
@@ -272,6 +289,7 @@ int main(void)
         BENCH_TEST(the_z_flags_follow_the_table),
         BENCH_TEST(each_varying_has_the_flag_of_its_interpolation),
         BENCH_TEST(all_stages_spill_with_one_stride_and_not_after_the_last_switch),
+        BENCH_TEST(outputs_that_are_made_early_can_be_spilled),
         BENCH_TEST(limits_are_named),
         cmocka_unit_test(the_vpm_falls_back_as_the_table_says),
         BENCH_TEST(a_smaller_vpm_narrows_a_real_geometry_shader),
