@@ -36,8 +36,11 @@ void trial_make(uint64_t seed, uint32_t features, struct arena *arena, struct tr
     add_number(trial, arena, "v3d", random_below(&random, 2) ? QPU_V71 : QPU_V42);
     if (random_below(&random, 5) < 2)
         add_setting(trial, arena, "ra", "graph");
+    /* A fragment shader holds all its colours at once. */
+    const uint32_t colours = trial->program.stage == PROGRAM_FRAGMENT ? 4 * trial->program.output_vectors : 0;
     if (random_below(&random, 2))
-        add_number(trial, arena, "max-regs", SMALLEST_CAP + random_below(&random, random_below(&random, 2) ? 6 : 40));
+        add_number(trial, arena, "max-regs",
+                   SMALLEST_CAP + colours / 2 + random_below(&random, random_below(&random, 2) ? 6 : 40));
     if (random_below(&random, 5) == 0)
         add_number(trial, arena, "force-spills", 1 + random_below(&random, 30));
     const uint32_t row = random_below(&random, STRATEGY_COUNT);

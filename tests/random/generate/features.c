@@ -11,7 +11,7 @@ static bool has(uint32_t features, enum feature feature)
 uint32_t generate_main_features(struct random *random, uint32_t wanted)
 {
     static const uint32_t percents[FEATURE_COUNT] = {
-        [FEATURE_IMAGES] = 20, [FEATURE_WIDE] = 25, [FEATURE_LARGE] = 5, [FEATURE_VERTEX] = 7, [FEATURE_FRAGMENT] = 0
+        [FEATURE_IMAGES] = 20, [FEATURE_WIDE] = 25, [FEATURE_LARGE] = 5, [FEATURE_VERTEX] = 7, [FEATURE_FRAGMENT] = 10
     };
     const uint32_t exclusive = 1u << FEATURE_LARGE | 1u << FEATURE_VERTEX | 1u << FEATURE_FRAGMENT;
     for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
@@ -33,6 +33,7 @@ static void choose_stage(struct generator *generator, uint32_t features)
     program->is_large = is_compute && has(features, FEATURE_LARGE);
     program->has_effects = is_compute || (is_fragment && chance(generator, 45));
     program->discards = is_fragment && chance(generator, 60);
+    program->has_diagonal = is_fragment && (program->has_effects || chance(generator, 50));
     program->output_vectors = is_compute ? 0 : 1 + below(generator, is_fragment ? 4 : 15);
     program->robust = is_compute && chance(generator, 10);
     program->aliases = program->has_effects && chance(generator, 15);
@@ -112,6 +113,9 @@ static bool can_have(const struct program *program, enum node_kind kind)
         return program->stage == PROGRAM_COMPUTE;
     case NODE_DERIVATIVE:
         return program->stage == PROGRAM_FRAGMENT && !program->has_effects;
+    case NODE_LOOP:
+    case NODE_DRIFTING_LOOP: /* a helper lane leaves a loop with the last live lane, which derivatives would show */
+        return program->has_effects || !program->has_diagonal;
     default:
         return true;
     }

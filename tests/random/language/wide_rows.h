@@ -2,7 +2,9 @@
  * operands as 64 bits, and s and t the first two as signed numbers.
  *
  * A half is a multiple of 1/4 between -64 and 64, and a double one between -2^48 and 2^48. Like floats they are kept
- * as counts of quarters, so that nothing rounds. A pair of halves has a count in each of its words. */
+ * as counts of quarters, so that nothing rounds. A pair of halves has a count in each of its words.
+ *
+ * glslang folds abs() of a 16-bit constant wrongly. ONE keeps such operands from being constants. */
 #ifndef TESTS_RANDOM_LANGUAGE_WIDE_ROWS_H
 #define TESTS_RANDOM_LANGUAGE_WIDE_ROWS_H
 
@@ -52,7 +54,7 @@
     ROW(SHORT_REMAINDER, 1, "sss", "($0 % ($1 | 1us))", p % (q | 1), NULL) \
     ROW(SHORT_SIGNED_DIVIDE, 1, "sss", "uint16_t((int16_t($0) >> 1) / int16_t($1 | 1us))", \
         (uint16_t)(((int16_t)p >> 1) / (int16_t)(q | 1)), NULL) \
-    ROW(SHORT_ABSOLUTE, 1, "ss", "uint16_t(abs(int16_t($0) >> 1))", abs((int16_t)p >> 1), NULL) \
+    ROW(SHORT_ABSOLUTE, 1, "ss", "uint16_t(abs(int16_t($0) >> ONE))", abs((int16_t)p >> 1), NULL) \
     ROW(SHORT_MINIMUM, 2, "sss", "min($0, $1)", p < q ? p : q, NULL) \
     ROW(SHORT_EQUAL, 2, "bss", "($0 << 14 == $1 << 14)", (p & 3) == (q & 3), NULL) \
     ROW(SHORT_SIGNED_AT_LEAST, 2, "bss", "(int16_t($0) >= int16_t($1))", (int16_t)p >= (int16_t)q, NULL)
@@ -79,7 +81,7 @@
         (s >> 1) / (t >> 20 | 1), NULL) \
     ROW(LONG_MINIMUM, 2, "lll", "min($0, $1)", p < q ? p : q, NULL) \
     ROW(LONG_SIGNED_MAXIMUM, 2, "lll", "uint64_t(max(int64_t($0), int64_t($1)))", s > t ? p : q, NULL) \
-    ROW(LONG_ABSOLUTE, 1, "ll", "uint64_t(abs(int64_t($0) >> 1) + sign(int64_t($0)))", \
+    ROW(LONG_ABSOLUTE, 1, "ll", "uint64_t(abs(int64_t($0) >> ONE) + sign(int64_t($0) * int(ONE)))", \
         llabs(s >> 1) + (s > 0) - (s < 0), NULL) \
     ROW(LONG_CHOOSE, 3, "lbll", "($0 ? $1 : $2)", p ? q : r, NULL) \
     ROW(LONG_LESS, 3, "bll", "($0 < $1)", p < q, NULL) \
