@@ -16,6 +16,7 @@ foreach(version 42 71)
     add_test(NAME conformance_miscompiles_${version} COMMAND ${run} ${miscompiles})
     add_test(NAME conformance_extensions_${version}
              COMMAND ${run} descriptor_array_dynamic.amber shared_explicit_layout.amber
+                     replicated_composites.amber subgroup_rotate.amber
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 
