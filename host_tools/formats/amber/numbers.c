@@ -63,14 +63,19 @@ bool amber_number_bits(struct amber_parser *parser, const struct amber_number *n
     return true;
 }
 
+/* Google's Amber rounds a buffer's halves toward zero, and scripts of the Vulkan CTS that compute in halves count on
+ * it. Scripts that only store halves count on the nearest, which every release of qpurig has given them. */
 uint64_t amber_stored_bits(struct amber_parser *parser, struct scalar scalar, double number, uint64_t bits)
 {
     const double nearest = scalar_value(scalar, bits);
-    if (scalar.kind != SCALAR_FLOAT || scalar.bytes != 2 || isinf(nearest) || !(fabs(nearest) > fabsf((float)number)))
+    const bool is_half = scalar.kind == SCALAR_FLOAT && scalar.bytes == 2;
+    if (!is_half || !parser->computes_in_halves || isinf(nearest) || !(fabs(nearest) > fabsf((float)number)))
         return bits;
     if (!parser->has_cut_a_half)
-        amber_warn(parser, "halves in a buffer are rounded toward zero, as in Google's Amber: %.9g becomes %.9g",
-                   number, scalar_value(scalar, bits - 1));
+        amber_warn(
+            parser,
+            "with shaderFloat16, halves in a buffer are rounded toward zero, as in Google's Amber: %.9g becomes %.9g",
+            number, scalar_value(scalar, bits - 1));
     parser->has_cut_a_half = true;
     return bits - 1;
 }

@@ -67,6 +67,7 @@ struct amber_parser {
     LIST_OF(struct amber_virtual_file) files;
     index_list shader_stages;            /* an enum kernel_stage for each shader; STAGE_COUNT for `multi` */
     bool is_attachment[AMBER_MAX_NAMES]; /* by buffer */
+    bool computes_in_halves;             /* has asked for shaderFloat16 */
     bool has_cut_a_half;                 /* and has warned of it */
     uint32_t memory_bytes;
     uint32_t warned_line;
@@ -140,11 +141,11 @@ MUST_USE bool amber_parse_number(struct amber_parser *parser, struct word word, 
 MUST_USE bool amber_number_bits(struct amber_parser *parser, const struct amber_number *number, struct scalar scalar,
                                 uint64_t *bits);
 
-/* Scalars in a layout, one after the other. */
-/* The bits that a buffer gets for a number whose nearest scalar has `bits`. They differ for halves, which Google's
- * Amber rounds toward zero. */
+/* The bits that a buffer gets for a number whose nearest scalar has `bits`. They differ only for halves, in a
+ * script that has asked for shaderFloat16. */
 uint64_t amber_stored_bits(struct amber_parser *parser, struct scalar scalar, double number, uint64_t bits);
 
+/* Scalars in a layout, one after the other. */
 struct amber_values {
     const struct scalar_layout *layout;
     bool fills_buffer;      /* else they are expected */
