@@ -7,8 +7,8 @@ _Static_assert((int)QPURIG_MAX_TARGETS == GRAPHICS_MAX_TARGETS && (int)QPURIG_MA
                "the public limits are the compiler's");
 
 enum {
-    FRAME_HEAP_BYTES = 64 << 20, /* for the runtime's own description of the draws */
-    PAGES_OF_A_DRAW = 4,         /* its records, and its share of the bin list */
+    FRAME_HEAP_BYTES = 256 << 20, /* for the runtime's own description of the draws, and for a rehearsal's output */
+    SMALL_ALIGNMENT = 256,        /* of code, uniforms, records and lists: more than any of them needs */
 };
 
 struct qpurig_pipeline {
@@ -109,21 +109,11 @@ void qpurig_free_pipeline(const struct qpurig_pipeline *pipeline)
         arena_destroy(pipeline->arena);
 }
 
-uint64_t qpurig_frame_bytes(const struct qpurig_frame *frame)
-{
-    const uint32_t layers = max_u32(frame->layers, 1);
-    const uint64_t empty = runtime_frame_bytes(frame->width, frame->height, layers, NULL);
-    uint64_t bytes = empty;
-    for (const struct qpurig_draw *draw = frame->draws; draw < frame->draws + frame->draw_count; draw++)
-        bytes += runtime_frame_bytes(frame->width, frame->height, layers,
-                                     draw->pipeline ? &draw->pipeline->compiled : NULL) -
-                 empty + PAGES_OF_A_DRAW * V3D_PAGE_BYTES + (uint64_t)QPURIG_RECORD_BYTES * draw->binding_count;
-    return bytes;
-}
-
 struct frame_request {
     const struct qpurig_frame *given;
-    struct qpurig_memory left; /* of the workspace */
+    struct qpurig_memory workspace;
+    bool rehearsal; /* only `used` is wanted, and the workspace has no data */
+    uint64_t used;
     struct runtime_pool pool;
     struct runtime_frame frame;
     struct runtime_job job;
@@ -132,13 +122,21 @@ struct frame_request {
 static bool take_from_workspace(void *context, const struct runtime_request *wanted, struct runtime_memory *memory,
                                 struct error *error)
 {
-    struct qpurig_memory *left = &((struct frame_request *)context)->left;
-    const uint32_t bytes = round_up(wanted->bytes + wanted->spare_bytes + RUNTIME_READ_AHEAD_BYTES, V3D_PAGE_BYTES);
-    if (bytes > left->bytes)
-        return error_set(error, ERROR_TOO_LARGE, "the workspace is full; qpurig_frame_bytes gives its size");
-    *memory = (struct runtime_memory){ .address = left->address, .bytes = wanted->bytes, .data = left->data };
-    memset(memory->data, 0, bytes);
-    *left = (struct qpurig_memory){ memory->data + bytes, left->address + bytes, left->bytes - bytes };
+    struct frame_request *request = context;
+    const bool written_by_cpu = wanted->use == RUNTIME_USE_CODE || wanted->use == RUNTIME_USE_READ_ONLY;
+    const uint64_t alignment = written_by_cpu ? SMALL_ALIGNMENT : V3D_PAGE_BYTES;
+    const uint64_t start = (request->used + alignment - 1) / alignment * alignment;
+    const uint32_t bytes = wanted->bytes + wanted->spare_bytes + RUNTIME_READ_AHEAD_BYTES;
+    request->used = start + bytes;
+    if (request->used > request->workspace.bytes)
+        return error_set(error, ERROR_TOO_LARGE, "the frame needs more than %u bytes of workspace",
+                         request->workspace.bytes);
+    *memory =
+        (struct runtime_memory){ .address = request->workspace.address + (uint32_t)start, .bytes = wanted->bytes };
+    if (!request->rehearsal)
+        memory->data = memset((uint8_t *)request->workspace.data + start, 0, bytes);
+    else if (written_by_cpu)
+        memory->data = ARENA_ARRAY(request->pool.arena, uint8_t, bytes);
     return true;
 }
 
@@ -317,9 +315,6 @@ static bool prepare_frame(void *context, struct error *error)
     const struct qpurig_frame *given = request->given;
     if ((given->v3d != QPU_V42 && given->v3d != QPU_V71) || !given->qpus || !given->revision)
         return error_set(error, ERROR_INVALID, "the frame lacks the GPU's v3d, qpus or revision");
-    if (!request->left.data || !request->left.address || request->left.address % V3D_PAGE_BYTES != 0)
-        return error_set(error, ERROR_INVALID, "the workspace is at 0x%x; wanted a multiple of %u other than 0",
-                         request->left.address, V3D_PAGE_BYTES);
     if (!take_frame(given, &request->frame, error))
         return false;
     struct runtime_draw *draws = ARENA_ARRAY(request->pool.arena, struct runtime_draw, given->draw_count);
@@ -329,21 +324,42 @@ static bool prepare_frame(void *context, struct error *error)
     return runtime_frame_job(&request->pool, &request->frame, draws, given->draw_count, &request->job, NULL, error);
 }
 
+static bool serve(struct frame_request *request, struct qpurig_error *error)
+{
+    static const struct runtime_backend backend = { .allocate = take_from_workspace };
+    const struct v3d_identity identity = { .version = (enum qpu_version)request->given->v3d,
+                                           .revision = request->given->revision,
+                                           .qpus = request->given->qpus };
+    const struct runtime_device device = { .backend = &backend, .context = request, .identity = &identity };
+    request->pool = (struct runtime_pool){ .device = &device, .arena = arena_create(FRAME_HEAP_BYTES) };
+    struct error cause = { ERROR_NO_MEMORY, "out of memory" };
+    const bool done = request->pool.arena && arena_guard(request->pool.arena, prepare_frame, request, &cause);
+    arena_destroy(request->pool.arena);
+    request->pool = (struct runtime_pool){ 0 };
+    return done || library_publish_error(&cause, error);
+}
+
+uint32_t qpurig_frame_bytes(const struct qpurig_frame *frame, struct qpurig_error *error)
+{
+    struct frame_request request = { .given = frame,
+                                     .workspace = { .address = V3D_PAGE_BYTES, .bytes = INT32_MAX },
+                                     .rehearsal = true };
+    return serve(&request, error) ? (uint32_t)request.used : 0;
+}
+
 bool qpurig_prepare_frame(const struct qpurig_frame *frame, const struct qpurig_memory *workspace,
                           struct qpurig_frame_job *job, struct qpurig_error *error)
 {
-    static const struct runtime_backend backend = { .allocate = take_from_workspace };
-    struct frame_request request = { .given = frame, .left = *workspace };
-    const struct v3d_identity identity = { .version = (enum qpu_version)frame->v3d,
-                                           .revision = frame->revision,
-                                           .qpus = frame->qpus };
-    const struct runtime_device device = { .backend = &backend, .context = &request, .identity = &identity };
-    request.pool = (struct runtime_pool){ .device = &device, .arena = arena_create(FRAME_HEAP_BYTES) };
-    struct error cause = { ERROR_NO_MEMORY, "out of memory" };
-    const bool done = request.pool.arena && arena_guard(request.pool.arena, prepare_frame, &request, &cause);
-    arena_destroy(request.pool.arena);
-    if (!done)
+    if (!workspace->data || !workspace->address || workspace->address % V3D_PAGE_BYTES != 0) {
+        struct error cause;
+        (void)error_set(&cause, ERROR_INVALID,
+                        "the workspace is at 0x%x; wanted data, at a multiple of %u other than 0", workspace->address,
+                        V3D_PAGE_BYTES);
         return library_publish_error(&cause, error);
+    }
+    struct frame_request request = { .given = frame, .workspace = *workspace };
+    if (!serve(&request, error))
+        return false;
     const struct v3d_frame *words = &request.job.frame;
     *job =
         (struct qpurig_frame_job){ words->bin_start,   words->bin_end,           words->render_start, words->render_end,

@@ -312,8 +312,9 @@ struct qpurig_frame_job {
     uint32_t tile_state;                     /* CT0QTS, without its enable bit */
 };
 
-/* Room enough for the workspace of this frame. */
-uint64_t qpurig_frame_bytes(const struct qpurig_frame *frame);
+/* The size of this frame's workspace, found by preparing it; or 0, with an error, if it cannot be drawn. The size does
+ * not depend on addresses, push constants or the draws' fixed functions. */
+uint32_t qpurig_frame_bytes(const struct qpurig_frame *frame, struct qpurig_error *error);
 
 /* Writes the frame's code, uniforms, records and control lists to `workspace`, and puts the GPU's working memory there
  * too. Its address is a multiple of 4096, and it must stay until the render job has ended. The binner may ask the

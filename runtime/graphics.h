@@ -106,10 +106,9 @@ struct runtime_draw {
 enum graphics_target runtime_target_kind(const struct runtime_format *format);
 enum graphics_primitive runtime_primitive_of(enum v3d_primitive_mode topology);
 
-/* Room enough for all that `runtime_frame_job` takes for a frame of this size and one draw of `pipeline`, which may be
- * NULL. The driver takes more while it bins, as the primitives need it. */
-uint64_t runtime_frame_bytes(uint32_t width, uint32_t height, uint32_t layers,
-                             const struct graphics_pipeline *pipeline);
+/* Room enough for all that `runtime_frame_job` takes for a frame of this size, one layer and one draw of `pipeline`,
+ * which may be NULL. The driver takes more while it bins, as the primitives need it. */
+uint64_t runtime_frame_bytes(uint32_t width, uint32_t height, const struct graphics_pipeline *pipeline);
 
 /* Takes the programs, records, lists and the binner's memory from the pool. Unless it is NULL, `code` receives for
  * the last draw the address of each program, by stage. Fails with ERROR_INVALID, with ERROR_GPU_LIMIT on what this GPU

@@ -42,7 +42,7 @@ static uint64_t pipeline_bytes(const struct test *test, const struct outcome *co
         if (programs->programs[stage])
             debug += debug_bytes(programs->programs[stage]);
     return debug + binding_bytes(test, pipeline) +
-           (drawing ? runtime_frame_bytes(drawing->width, drawing->height, 1, programs) : 0);
+           (drawing ? runtime_frame_bytes(drawing->width, drawing->height, programs) : 0);
 }
 
 uint64_t execution_bytes(const struct test *test, const struct outcome *compiled)

@@ -100,8 +100,10 @@ static struct v3d_supertiles choose_supertiles(const struct v3d_frame_mode *mode
 {
     struct v3d_supertiles cut = { .width = 1,
                                   .height = 1,
-                                  .tiles_across = divide_up(mode->width, SMALLEST_TILE_SIDE << mode->tile_width_code),
-                                  .tiles_down = divide_up(mode->height, SMALLEST_TILE_SIDE << mode->tile_height_code) };
+                                  .tiles_across =
+                                      divide_up(mode->width, (uint32_t)SMALLEST_TILE_SIDE << mode->tile_width_code),
+                                  .tiles_down =
+                                      divide_up(mode->height, (uint32_t)SMALLEST_TILE_SIDE << mode->tile_height_code) };
     for (;;) {
         cut.across = divide_up(cut.tiles_across, cut.width);
         cut.down = divide_up(cut.tiles_down, cut.height);
@@ -163,11 +165,10 @@ static uint64_t tile_memory_bytes(uint64_t tiles)
     return (first_blocks + V3D_UNASKED_CHUNKS) * V3D_LIST_CHUNK_BYTES + SPARE_TILE_MEMORY_BYTES;
 }
 
-uint64_t runtime_frame_bytes(uint32_t width, uint32_t height, uint32_t layers, const struct graphics_pipeline *pipeline)
+uint64_t runtime_frame_bytes(uint32_t width, uint32_t height, const struct graphics_pipeline *pipeline)
 {
-    const uint64_t tiles =
-        (uint64_t)divide_up(width, SMALLEST_TILE_SIDE) * divide_up(height, SMALLEST_TILE_SIDE) * layers;
-    uint64_t bytes = tile_memory_bytes(tiles) + V3D_TILE_STATE_BYTES * tiles + 2 * frame_render_list_bytes(layers) +
+    const uint64_t tiles = (uint64_t)divide_up(width, SMALLEST_TILE_SIDE) * divide_up(height, SMALLEST_TILE_SIDE);
+    uint64_t bytes = tile_memory_bytes(tiles) + V3D_TILE_STATE_BYTES * tiles + 2 * frame_render_list_bytes(1) +
                      PAGES_AROUND_THE_REGIONS * V3D_PAGE_BYTES;
     for (uint32_t stage = 0; pipeline && stage < STAGE_COUNT; stage++)
         if (pipeline->programs[stage])

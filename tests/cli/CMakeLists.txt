@@ -61,16 +61,24 @@ qpurig_test_kernels(graphics ${PROJECT_SOURCE_DIR}/kernels/graphics/*.amber)
 qpurig_test_kernels(public_graphics ${QPURIG_SHARED}/kernels/public-graphics/*/*.amber)
 qpurig_test_kernels(public ${QPURIG_SHARED}/kernels/public/*/*.amber)
 
-# qpurig_test_stressed(NAME REGISTERS): a packed folder under the other allocator, and with few registers.
+# qpurig_test_stressed(NAME REGISTERS): a packed folder, if it is there, under the other allocator, with few registers,
+# and through the Linux back end.
 function(qpurig_test_stressed name registers)
+    if(NOT TEST cli_pack_${name})
+        return()
+    endif()
     foreach(version 42 71)
         set(run qpurig run --on host --fail-on-skip --v3d ${version} ${name}.suite)
         qpurig_cli_test(${name}_graph_${version} NEEDS ${name} LABELS kernels COMMAND ${run} --ra graph)
         qpurig_cli_test(${name}_spilling_${version} NEEDS ${name} LABELS kernels COMMAND ${run} --max-regs ${registers})
+        qpurig_cli_test(${name}_on_linux_${version} NEEDS ${name} LABELS kernels
+                        COMMAND qpurig simulate --v3d ${version} -- $<TARGET_FILE:qpurig> run --on linux --fail-on-skip
+                                ${name}.suite)
     endforeach()
 endfunction()
 
 qpurig_test_stressed(images 12)
+qpurig_test_stressed(public_images 12)
 qpurig_test_stressed(graphics 16)
 foreach(version 42 71)
     set(run qpurig run --on host --fail-on-skip --v3d ${version} ${PROJECT_SOURCE_DIR}/tests/backend/helper_lanes.amber)
@@ -79,13 +87,7 @@ foreach(version 42 71)
                     COMMAND ${run} graphics.suite --force-spills 23)
 endforeach()
 
-# Through the Linux back end, whose memory and jobs are the kernel's.
 foreach(version 42 71)
-    foreach(name images graphics)
-        qpurig_cli_test(${name}_on_linux_${version} NEEDS ${name} LABELS kernels
-                        COMMAND qpurig simulate --v3d ${version} -- $<TARGET_FILE:qpurig> run --on linux --fail-on-skip
-                                ${name}.suite)
-    endforeach()
     qpurig_cli_test(large_frames_${version} LABELS kernels
                     COMMAND qpurig run --on host --fail-on-skip --v3d ${version} ${PROJECT_SOURCE_DIR}/examples/knot.amber
                             ${CMAKE_CURRENT_SOURCE_DIR}/files/large_frame.amber)

@@ -6,6 +6,9 @@ enum {
     BAND = 10, /* pixels; each draw is scissored to a band of its own */
     HEIGHT = 72,
     LAYERS = 2,
+    MANY_DRAWS = 64,         /* enough shading for the runtime to choose double-buffering */
+    FRAME_BYTES = 192 << 10, /* bounds on the workspace */
+    DRAW_BYTES = 5 << 10,
     CLEARED = 0x28140a05,
     PAINT = 0x503c64c8, /* the one texel of the texture */
     CLEAR_STENCIL = 7,
@@ -42,7 +45,7 @@ static const struct {
     { { .cull_back = true }, .wanted = CLEARED },
     { { .cull_back = true, .clockwise_is_front = true }, .wanted = PAINT },
     { { .blends = { { .kept_channels = 3 } } }, .wanted = (PAINT & 0xffff0000) | (CLEARED & 0xffff) },
-    { { .blends = { { true, { 0, ONE, ONE }, { 0, ONE, ONE } } } }, .wanted = PAINT + CLEARED },
+    { { .blends = { { .enabled = true, { 0, ONE, ONE }, { 0, ONE, ONE } } } }, .wanted = PAINT + CLEARED },
     { { .stencil_test = true, .back = { EQUAL, .reference = CLEAR_STENCIL, .compare_mask = 255 } }, .wanted = PAINT },
     { { .stencil_test = true, .back = { EQUAL, .reference = 6, .compare_mask = 255 } }, .wanted = CLEARED },
 };
@@ -60,8 +63,8 @@ struct scene {
     const struct qpurig_pipeline *pipeline;
     struct qpurig_sampler sampler;
     struct qpurig_binding paint;
-    struct qpurig_draw draws[COUNT_OF(bands)];
-    struct qpurig_frame frame; /* without its colour target's memory */
+    struct qpurig_draw draws[MANY_DRAWS]; /* those after the bands repeat the first */
+    struct qpurig_frame frame;            /* without its colour target's memory */
 };
 
 static struct qpurig_memory map_image(struct user *user, const struct qpurig_image *image)
@@ -90,6 +93,8 @@ static void add_draws(struct scene *scene)
         draw->state.scissor.width = BAND;
         draw->state.scissor.height = HEIGHT;
     }
+    for (uint32_t i = COUNT_OF(bands); i < MANY_DRAWS; i++)
+        scene->draws[i] = scene->draws[0];
 }
 
 static struct scene *start_scene(enum qpu_version version, uint32_t format)
@@ -134,7 +139,10 @@ static void end_scene(struct scene *scene)
 static void render(struct scene *scene)
 {
     struct user *user = scene->user;
-    const struct qpurig_memory workspace = user_map(user, RUNTIME_USE_UNKNOWN, NULL, qpurig_frame_bytes(&scene->frame));
+    const uint32_t bytes = qpurig_frame_bytes(&scene->frame, &user->error);
+    assert_library(user, bytes);
+    assert_in_range(bytes, 1, FRAME_BYTES + DRAW_BYTES * scene->frame.draw_count);
+    const struct qpurig_memory workspace = user_map(user, RUNTIME_USE_UNKNOWN, NULL, bytes);
     struct qpurig_frame_job job;
     assert_library(user, qpurig_prepare_frame(&scene->frame, &workspace, &job, &user->error));
     user_submit(user, (struct runtime_job){ .kind = RUNTIME_JOB_FRAME,
@@ -184,7 +192,7 @@ static void each_draw_has_its_own_state(void **state)
     draw_into_layers(QPU_V71);
 }
 
-static void draw_into_rows(enum qpu_version version)
+static void draw_into_rows(enum qpu_version version, uint32_t draw_count)
 {
     enum {
         ROW = WIDTH + 12
@@ -195,6 +203,7 @@ static void draw_into_rows(enum qpu_version version)
     target->address = rows.address;
     target->format = FORMAT_BGRA8;
     target->row_bytes = sizeof(uint32_t[ROW]);
+    scene->frame.draw_count = draw_count;
     render(scene);
 
     const uint32_t(*pixels)[ROW] = rows.data;
@@ -209,8 +218,15 @@ static void draw_into_rows(enum qpu_version version)
 static void a_frame_can_be_the_rows_of_a_display(void **state)
 {
     (void)state;
-    draw_into_rows(QPU_V42);
-    draw_into_rows(QPU_V71);
+    draw_into_rows(QPU_V42, COUNT_OF(bands));
+    draw_into_rows(QPU_V71, COUNT_OF(bands));
+}
+
+static void double_buffering_changes_no_pixel(void **state)
+{
+    (void)state;
+    draw_into_rows(QPU_V42, MANY_DRAWS);
+    draw_into_rows(QPU_V71, MANY_DRAWS);
 }
 
 static void assert_refused(struct scene *scene, const struct qpurig_memory *workspace, const char *cause)
@@ -224,8 +240,8 @@ static void a_frame_that_cannot_be_drawn_has_a_cause(void **state)
 {
     (void)state;
     struct scene *scene = start_scene(QPU_V42, FORMAT_RGBA8);
-    const struct qpurig_memory workspace =
-        user_map(scene->user, RUNTIME_USE_UNKNOWN, NULL, qpurig_frame_bytes(&scene->frame));
+    const struct qpurig_memory workspace = user_map(scene->user, RUNTIME_USE_UNKNOWN, NULL, 2 * FRAME_BYTES);
+    assert_int_equal(qpurig_frame_bytes(&scene->frame, &scene->user->error), 0);
     assert_refused(scene, &workspace, "draw 0: it has no pipeline");
 
     struct qpurig_attachment *target = scene->frame.targets;
@@ -233,7 +249,8 @@ static void a_frame_that_cannot_be_drawn_has_a_cause(void **state)
     target->image = &paint_image;
     assert_refused(scene, &workspace, "location 0: an attachment must be");
     target->image = &colour_image;
-    assert_refused(scene, &(struct qpurig_memory){ workspace.data, workspace.address, 8192 }, "the workspace is full");
+    assert_refused(scene, &(struct qpurig_memory){ workspace.data, workspace.address, 8192 }, "more than 8192 bytes");
+    assert_refused(scene, &(struct qpurig_memory){ workspace.data, workspace.address + 64, 8192 }, "multiple of 4096");
     scene->draws[2].binding_count = 0;
     assert_refused(scene, &workspace, "binding 0");
     end_scene(scene);
@@ -244,6 +261,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_draw_has_its_own_state),
         cmocka_unit_test(a_frame_can_be_the_rows_of_a_display),
+        cmocka_unit_test(double_buffering_changes_no_pixel),
         cmocka_unit_test(a_frame_that_cannot_be_drawn_has_a_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
