@@ -204,7 +204,11 @@ static bool allocate(void *context, struct error *error)
     (void)error;
     struct creation *creation = context;
     creation->model = ARENA_NEW(creation->arena, struct model);
-    creation->model->threads = ARENA_UNINITIALISED(creation->arena, struct model_thread, THREAD_SLOTS * creation->qpus);
+    /* An arena aligns to less than a thread needs. */
+    char *room = ARENA_UNINITIALISED(creation->arena, char,
+                                     sizeof(struct model_thread) * THREAD_SLOTS * creation->qpus +
+                                         _Alignof(struct model_thread));
+    creation->model->threads = (void *)(room + -(uintptr_t)room % _Alignof(struct model_thread));
     return true;
 }
 

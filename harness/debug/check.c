@@ -202,7 +202,7 @@ static void check_access(const struct signal *signal, const struct thread_state 
         return;
     }
     const struct model_race_access access = { .kind = (enum model_race_kind)(probe->kind - PROBE_READ),
-                                              .site = (uint32_t)(probe - checker->kernel->debug.probes.items),
+                                              .site = (uint16_t)(probe - checker->kernel->debug.probes.items),
                                               .is_shared = probe->place == PLACE_SHARED,
                                               .lanes = lanes,
                                               .offsets = signal->words,

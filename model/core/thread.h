@@ -88,7 +88,7 @@ struct model_thread {
     bool unifa_written;
     struct model_tmu tmu;
 
-    struct model_value registers[THREAD_PLACES];
+    _Alignas(16) struct model_value registers[THREAD_PLACES];
     struct model_value top, link;
     struct model_value data[TMU_MOST_DATA], operands[OPERAND_COUNT], results[TMU_MOST_RESULTS];
     uint32_t owners[QPU_LANES]; /* in compute, whose shared memory each lane sees; never 0 */

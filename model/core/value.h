@@ -63,7 +63,8 @@ enum model_value_state {
 
 struct model_value {
     uint32_t bits[QPU_LANES];
-    uint32_t state; /* enum model_value_state */
+    uint32_t state;      /* enum model_value_state */
+    uint32_t padding[3]; /* so that no quad of a register lies across two cache lines */
     uint32_t undefined[QPU_LANES];
     uint32_t origins[QPU_LANES]; /* of the lanes with an undefined bit */
 };

@@ -14,7 +14,7 @@ enum {
 struct record {
     uint32_t group; /* 1 + the workgroup; 0 if there was none */
     uint32_t time;
-    uint32_t index : 10, site : 22;
+    uint16_t index, site;
     uint32_t value;
 };
 
@@ -22,6 +22,7 @@ struct record {
  * after both is ordered after all, as long as the earlier one is as far from the latest as any was. */
 struct sheet {
     struct record *latest[RACE_KIND_COUNT], *earlier[RACE_KIND_COUNT]; /* SHEET_GRAINS each, or NULL */
+    uint32_t written_at; /* the time of the latest write of either kind, or 0 */
 };
 
 /* What is kept only while a workgroup runs. The next one takes it over, and ignores the records of others. */
@@ -132,7 +133,7 @@ static inline bool is_surely_before(const struct visit *visit, const struct reco
             old->time < visit->group->presence->subgroup_times[old->index / QPU_LANES]);
 }
 
-static bool is_harmless(const struct visit *visit, const struct record *old, bool both_write)
+static inline bool is_harmless(const struct visit *visit, const struct record *old, bool both_write)
 {
     const struct group *publisher = &visit->races->groups.items[old->group - 1];
     return (both_write && old->value == visit->record.value) ||
@@ -145,7 +146,8 @@ static inline uint32_t distance(const struct record *a, const struct record *b)
     return a->group != b->group ? 2 : a->index / QPU_LANES != b->index / QPU_LANES;
 }
 
-static inline void remember(const struct visit *visit, struct sheet *sheet, enum model_race_kind kind, uint32_t at)
+__attribute__((always_inline)) static inline void remember(const struct visit *visit, struct sheet *sheet,
+                                                           enum model_race_kind kind, uint32_t at)
 {
     if (!sheet->latest[kind])
         sheet->latest[kind] = ARENA_ARRAY(visit->races->arena, struct record, SHEET_GRAINS);
@@ -157,7 +159,13 @@ static inline void remember(const struct visit *visit, struct sheet *sheet, enum
         if (is_surely_before(visit, earlier) || distance(latest, &visit->record) > distance(earlier, &visit->record))
             *earlier = *latest;
     }
-    *latest = visit->record;
+    /* Field by field: the CPU stalls on a wide load of what narrow stores have just written. */
+    latest->group = visit->record.group;
+    latest->time = visit->record.time;
+    latest->index = visit->record.index;
+    latest->site = visit->record.site;
+    if (kind == RACE_WRITE)
+        latest->value = visit->record.value;
 }
 
 /* The records of a sheet that an access must be held against. */
@@ -176,7 +184,8 @@ static struct sheet *buffer_sheet(struct model_races *races, uint32_t number)
     return &(*shelf)[number % SHELF_SHEETS];
 }
 
-static void find_rivals(const struct visit *visit, enum model_race_kind kind, uint32_t number, struct rivals *rivals)
+__attribute__((always_inline)) static inline void find_rivals(const struct visit *visit, enum model_race_kind kind,
+                                                              uint32_t number, struct rivals *rivals)
 {
     struct sheet *sheet =
         visit->is_shared ? &visit->group->presence->shared[number] : buffer_sheet(visit->races, number);
@@ -185,6 +194,10 @@ static void find_rivals(const struct visit *visit, enum model_race_kind kind, ui
     rivals->sheet = sheet;
     rivals->number = number;
     rivals->count = 0;
+    if ((conflicts[kind] >> RACE_READ) & 1)
+        sheet->written_at = visit->record.time;
+    else if (visit->is_shared && sheet->written_at < visit->group->barrier_time)
+        return;
     for (enum model_race_kind other = 0; other < RACE_KIND_COUNT; other++) {
         if (!((conflicts[kind] >> other) & 1) || !sheet->latest[other])
             continue;
@@ -216,18 +229,17 @@ static uint32_t lanes_that_count(const struct model_race_access *access)
     return model_quad_or(differences) ? ALL_LANES : 1u | 1u << (QPU_LANES - 1);
 }
 
-bool model_races_access(struct model_races *races, const struct model_race_lanes *who,
-                        const struct model_race_access *access, struct model_race *race)
+/* `kind` and `grains` are those of the access, and constants in the copy for the commonest. */
+__attribute__((always_inline)) static inline bool
+visit_lanes(struct model_races *races, const struct model_race_lanes *who, const struct model_race_access *access,
+            enum model_race_kind kind, uint32_t grains, struct model_race *race)
 {
-    const enum model_race_kind kind = access->kind;
-    const uint32_t shift = races->grain_shift, grains = access->bytes >> shift;
-    struct visit visit = { .races = races,
-                           .is_shared = access->is_shared,
-                           .record.site = access->site % RACES_MAX_SITES };
+    const uint32_t shift = races->grain_shift;
+    struct visit visit = { .races = races, .is_shared = access->is_shared, .record.site = access->site };
     struct rivals rivals = { .number = UINT32_MAX };
     for (uint32_t lanes = lanes_that_count(access); lanes; lanes &= lanes - 1) {
         const uint32_t lane = lowest_bit(lanes), first = (access->base + access->offsets[lane]) >> shift;
-        visit.record.index = who->indices[lane] % RACES_MAX_INVOCATIONS;
+        visit.record.index = (uint16_t)who->indices[lane];
         if (visit.record.group != who->workgroups[lane] + 1) {
             struct group *group = group_of(races, who->workgroups[lane], who->indices[lane]);
             if (kind >= RACE_ATOMIC_READ)
@@ -261,4 +273,12 @@ bool model_races_access(struct model_races *races, const struct model_race_lanes
         }
     }
     return false;
+}
+
+bool model_races_access(struct model_races *races, const struct model_race_lanes *who,
+                        const struct model_race_access *access, struct model_race *race)
+{
+    const uint32_t grains = access->bytes >> races->grain_shift;
+    return access->kind == RACE_READ && grains == 1 ? visit_lanes(races, who, access, RACE_READ, 1, race)
+                                                    : visit_lanes(races, who, access, access->kind, grains, race);
 }

@@ -18,7 +18,6 @@
 
 enum {
     RACES_MAX_SHARED_BYTES = 1 << 16,
-    RACES_MAX_SITES = 1 << 22,
     RACES_MAX_INVOCATIONS = 1 << 10,
 };
 
@@ -38,7 +37,7 @@ struct model_race_lanes {
 
 struct model_race_access {
     enum model_race_kind kind;
-    uint32_t site; /* the caller's own number for the place in the source */
+    uint16_t site; /* the caller's own number for the place in the source */
     bool is_shared;
     uint32_t lanes;
     const uint32_t *offsets; /* by lane; `base` is added, which gives an address or a place in shared memory */
