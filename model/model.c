@@ -1,5 +1,6 @@
 /* The model's bus, regions and objections. */
 #include "model/core/machine.h"
+#include "model/graphics/frames.h"
 #include "model/observe/observer.h"
 
 #include <stdarg.h>
@@ -291,6 +292,7 @@ void model_forget_regions(struct model *model)
 {
     change_regions(model);
     model->region_count = 0;
+    model_frames_forget(model);
 }
 
 void model_add_observer(struct model *model, struct model_observer *observer)

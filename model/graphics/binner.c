@@ -6,6 +6,7 @@
  *     READING -> OPENING -> GATHERING -> SHADING -> BINNING
  *        ^        |   ^        ^                       |
  *        +--------+   +--------+-----------------------+      to the next group, indirect record or packet */
+#include "model/core/floats.h"
 #include "model/graphics/frames.h"
 #include "model/graphics/group.h"
 #include "model/graphics/registers.h"
@@ -229,7 +230,7 @@ static bool check_scale(const struct binner *binner, const struct model_screen_v
         if (fabs(wanted - given[axis]) > model_screen_units(binner->run->version) && vertex->clip[3] < 0x1p100f)
             return model_list_object(&binner->list, RULE_FORGIVEN,
                                      "the shader's %s is %d, where its clip position and Clipper XY Scaling give %d",
-                                     axis ? "Ys" : "Xs", (int)given[axis], (int)wanted);
+                                     axis ? "Ys" : "Xs", (int)given[axis], (int)model_float_to_signed((float)wanted));
     }
     return true;
 }

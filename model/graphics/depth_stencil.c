@@ -44,15 +44,16 @@ bool model_tile_test(struct model_tile_buffer *tile, const struct model_draw *dr
 {
     const struct v3d_switches *on = &draw->switches;
     uint32_t *stored = &tile->contents.depths[sample];
-    if (on->depth_bounds && (*stored < model_tile_depth_code(tile, draw->depth_bounds.least) ||
-                             *stored > model_tile_depth_code(tile, draw->depth_bounds.most)))
+    const uint32_t old = (int32_t)*stored < 0 ? 0 : *stored; /* a load can bring -0 in */
+    if (on->depth_bounds && (old < model_tile_depth_code(tile, draw->depth_bounds.least) ||
+                             old > model_tile_depth_code(tile, draw->depth_bounds.most)))
         return false;
     if (on->z_clamp && depth < draw->z_planes.least)
         depth = draw->z_planes.least;
     if (on->z_clamp && depth > draw->z_planes.most)
         depth = draw->z_planes.most;
     const uint32_t code = model_tile_depth_code(tile, depth);
-    bool passes = holds(on->depth_function, code, *stored);
+    bool passes = holds(on->depth_function, code, old);
     if (on->stencil)
         passes = test_stencil(&draw->stencils[is_reverse], &tile->contents.stencils[sample], passes);
     if (passes && on->z_updates)

@@ -28,6 +28,11 @@ static void make_room(struct model *model, uint32_t address, uint32_t bytes)
     }
 }
 
+void model_frames_forget(struct model *model)
+{
+    make_room(model, 0, UINT32_MAX);
+}
+
 /* `bytes` is a multiple of the first blocks' least size. */
 static bool write_noise(struct model_run *run, const struct model_frame *frame, uint32_t address, uint32_t bytes,
                         const char *use)

@@ -50,6 +50,9 @@ void model_frame_add(struct model_run *run, struct model_frame *frame, uint32_t 
 /* Takes the memory for all that has been added. False while the binner must wait for a pool, or after an objection. */
 bool model_frame_take_memory(struct model_run *run, struct model_frame *frame);
 
+/* Frees all frames. No job may be running. */
+void model_frames_forget(struct model *model);
+
 /* For the render job, whose latest packet draws a tile: the frame whose first blocks include `address`, with its memory
  * checked; and a list of it, by the address of its first block. Each gives NULL after an objection. */
 struct model_frame *model_frame_find(const struct model_list *list, uint32_t address);

@@ -97,7 +97,7 @@ static uint32_t widen(enum texel_kind kind, uint32_t width, uint32_t bits)
     case TEXEL_UNORM:
         return float_to_bits((float)bits / (float)mask_of(width));
     case TEXEL_SNORM:
-        return float_max(float_to_bits((float)sign_extend(bits, width) / (float)(mask_of(width) / 2)),
+        return float_max(float_to_bits((float)sign_extend(bits, width) / (float)mask_of(width - 1)),
                          FLOAT_SIGN | FLOAT_ONE);
     case TEXEL_SRGB:
         return model_texel_decode_srgb(bits);

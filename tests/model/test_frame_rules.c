@@ -11,7 +11,7 @@ struct example {
 
 /* clang-format off */
 #define EDIT(...) { .edits = { __VA_ARGS__ } }
-#define IN(stage, old, new) .program = SCENE_##stage, .text = old, .replacement = new
+#define IN(stage, old, new) .program = SCENE_##stage, .text = (old), .replacement = (new)
 #define WRITES_Z SET(RECORD_SHADER, shader.writes_z, 1)
 #define Z_WRITE "mov tlbu, rf4; nop\n"
 #define Z_CONFIG .uniform = 0xffffff84
