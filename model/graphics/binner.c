@@ -262,13 +262,14 @@ static void list_shape(struct binner *binner, const struct model_shape *shape, u
     struct model_frame *frame = binner->frame;
     const uint32_t width = frame->size.tile_width, height = frame->size.tile_height;
     for (uint32_t row = shape->box.top / height; row * height < shape->box.bottom; row++) {
-        for (uint32_t column = shape->box.left / width; column * width < shape->box.right; column++) {
+        const struct model_box span = model_shape_span(
+            shape, (struct model_box){ shape->box.left, row * height, shape->box.right, (row + 1) * height });
+        for (uint32_t column = span.left / width; column * width < span.right; column++) {
             const uint32_t tile = (layer * frame->size.tiles_down + row) * frame->size.tiles_across + column;
             const struct model_tile_list *list = &frame->lists[tile];
-            const struct model_box box = { column * width, row * height, (column + 1) * width, (row + 1) * height };
             const bool has_it = list->primitives.count && list->primitives.items[list->primitives.count - 1] == binned;
             model_spend_steps(binner->run, 1);
-            if (!has_it && model_shape_may_touch(shape, box))
+            if (!has_it)
                 model_frame_add(binner->run, frame, tile, binned);
         }
     }

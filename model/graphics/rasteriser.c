@@ -38,6 +38,22 @@ void model_rasteriser_begin(struct model_rasteriser *rasteriser)
     rasteriser->shape = NULL;
 }
 
+/* Goes to the first row of quads from `y` on in which the shape may cover something, or ends the shape. */
+static void find_row(struct model_rasteriser *rasteriser, uint32_t y)
+{
+    for (; y < rasteriser->box.bottom; y += 2) {
+        const struct model_box span = model_shape_span(
+            rasteriser->shape, (struct model_box){ rasteriser->box.left, y, rasteriser->box.right, y + 2 });
+        if (span.right) {
+            rasteriser->quad.x = span.left & ~1u;
+            rasteriser->quad.y = y;
+            rasteriser->row_end = span.right;
+            return;
+        }
+    }
+    rasteriser->shape = NULL;
+}
+
 static void begin_shape(struct model_rasteriser *rasteriser, const struct model_shape *shape)
 {
     const struct model_tile_buffer *tile = rasteriser->fragments->tile;
@@ -49,10 +65,9 @@ static void begin_shape(struct model_rasteriser *rasteriser, const struct model_
         return;
     rasteriser->shape = shape;
     rasteriser->box = box;
-    rasteriser->quad.x = box.left & ~1u;
-    rasteriser->quad.y = box.top & ~1u;
     rasteriser->quad.sample = 0;
     model_shape_gradients(shape->corners, rasteriser->across, rasteriser->down);
+    find_row(rasteriser, box.top & ~1u);
 }
 
 struct point {
@@ -166,8 +181,6 @@ static void add_quad(struct model_rasteriser *rasteriser, const uint32_t masks[Q
 static bool look_at_quad(struct model_rasteriser *rasteriser, uint64_t now)
 {
     const struct model_quad *quad = &rasteriser->quad;
-    if (!model_shape_may_touch(rasteriser->shape, (struct model_box){ quad->x, quad->y, quad->x + 2, quad->y + 2 }))
-        return true;
     uint32_t masks[QUAD_LANES], any = 0;
     for (uint32_t lane = 0; lane < QUAD_LANES; lane++)
         any |= masks[lane] = coverage(rasteriser, lane);
@@ -186,12 +199,8 @@ static void move_on(struct model_rasteriser *rasteriser)
         return;
     quad->sample = 0;
     quad->x += 2;
-    if (quad->x < rasteriser->box.right)
-        return;
-    quad->x = rasteriser->box.left & ~1u;
-    quad->y += 2;
-    if (quad->y >= rasteriser->box.bottom)
-        rasteriser->shape = NULL;
+    if (quad->x >= rasteriser->row_end)
+        find_row(rasteriser, quad->y + 2);
 }
 
 bool model_rasteriser_run(struct model_rasteriser *rasteriser, uint64_t now)

@@ -14,6 +14,7 @@ struct model_rasteriser {
     const struct model_shape *shape; /* or NULL between shapes */
     struct model_box box;            /* its part of the tile */
     double across[CORNER_VALUES], down[CORNER_VALUES];
+    uint32_t row_end;       /* where the shape ends in this row of quads */
     struct model_quad quad; /* the next to look at */
 };
 

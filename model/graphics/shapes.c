@@ -269,13 +269,21 @@ void model_shapes_make(const struct model_shaper *shaper, const struct model_scr
         (shaper->type == V3D_TYPE_POINTS ? add_point : add_line)(&making, 0);
 }
 
-bool model_shape_may_touch(const struct model_shape *shape, struct model_box box)
+struct model_box model_shape_span(const struct model_shape *shape, struct model_box rows)
 {
+    int64_t left = rows.left, right = rows.right;
     for (uint32_t i = 0; i < shape->count; i++) {
         const struct model_edge *edge = &shape->edges[i];
-        const int64_t x = edge->across > 0 ? box.right : box.left, y = edge->down > 0 ? box.bottom : box.top;
-        if (SHAPE_UNITS * (edge->across * x + edge->down * y) + edge->constant < 0)
-            return false;
+        const int64_t step = SHAPE_UNITS * edge->across; /* from one column to the next */
+        const int64_t at_zero = SHAPE_UNITS * edge->down * (edge->down > 0 ? rows.bottom : rows.top) + edge->constant;
+        if (step > 0 && at_zero + step * left < 0)
+            left = -at_zero / step;
+        else if (step < 0 && at_zero + step * right < 0)
+            right = at_zero / -step + 1;
+        else if (step == 0 && at_zero < 0)
+            right = 0;
+        if (left >= right)
+            return (struct model_box){ 0, rows.top, 0, rows.bottom };
     }
-    return true;
+    return (struct model_box){ (uint32_t)left, rows.top, (uint32_t)right, rows.bottom };
 }

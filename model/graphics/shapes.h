@@ -76,8 +76,9 @@ bool model_shaper_must_clip(const struct model_shaper *shaper, const struct mode
 void model_shapes_make(const struct model_shaper *shaper, const struct model_screen_vertex vertices[3], bool clips,
                        struct model_shapes *shapes);
 
-/* False only if the shape covers nothing in the box. */
-bool model_shape_may_touch(const struct model_shape *shape, struct model_box box);
+/* Narrows `rows` to the columns in which the shape may cover something; both are 0 if there are none. So a long, thin
+ * triangle costs its length, and not the area of its box. */
+struct model_box model_shape_span(const struct model_shape *shape, struct model_box rows);
 
 /* How a value changes with each of SHAPE_UNITS, from that of corner 0. */
 void model_shape_gradients(const struct model_corner corners[3], double across[CORNER_VALUES],

@@ -14,11 +14,13 @@ enum {
 
 bool fuzz_one(struct file_contents *input, struct arena *arena, struct error *error)
 {
+    static _Alignas(8) uint8_t ram[RAM_BYTES]; /* fresh pages for each input would be most of its time */
     const uint8_t *bytes = (const uint8_t *)input->bytes;
     const struct model_config config = { .version = bytes[0] & ON_71 ? QPU_V71 : QPU_V42,
-                                         .ram = { ARENA_UNINITIALISED(arena, uint8_t, RAM_BYTES), 0x10000000,
-                                                  RAM_BYTES } };
-    const struct scene scene = { .has_geometry = bytes[0] & WITH_GEOMETRY };
+                                         .ram = { ram, 0x10000000, RAM_BYTES } };
+    const struct scene scene = { .has_geometry = bytes[0] & WITH_GEOMETRY,
+                                 .vertex_count = 4,
+                                 .vertices = { { 3, 3 }, { 9, 4, 0.5f, 2 }, { 4, 8 }, { 12, 12, -1 } } };
     struct v3d *v3d = ARENA_NEW(arena, struct v3d);
     struct model *model;
     struct scene_memory memory;
