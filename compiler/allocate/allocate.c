@@ -73,8 +73,8 @@ static struct ra_instruction describe_instruction(const struct vir_program *vir,
     unsigned implicit = vir_needs_uniform_register(vir, instruction) ? GROUP_UNIFORM_REGISTER : 0;
     if (instruction->kind == VIR_ROTATE)
         implicit |= GROUP_ROTATED;
-    const bool writes_file_only =
-        (alu && (qpu_ops[instruction->op].properties & QPU_OP_IS_SFU)) || instruction->kind == VIR_UNIT; /* R7, G5 */
+    const bool writes_file_only = (alu && (qpu_ops[instruction->op].properties & QPU_OP_IS_SFU)) ||
+                                  instruction->kind == VIR_UNIT || instruction->kind == VIR_LIVE_QUADS; /* R7, G5 */
     const unsigned not_for_result = implicit | (writes_file_only ? GROUP_ACCUMULATORS : 0);
     /* Spill code may cut a batch, and each piece then has a switch of its own. */
     const bool may_switch = vir_switches_threads(instruction) || instruction->batch_role == BATCH_FURTHER;

@@ -149,10 +149,19 @@ static void expand_barrier(struct expander *expander, const struct vir_instructi
 static void expand_instruction(struct expander *expander, const struct vir_instruction *instruction)
 {
     static void (*const expansions[])(struct expander *, const struct vir_instruction *) = {
-        [VIR_MULTIPLY] = expand_multiply, [VIR_CONSTANT] = expand_constant,   [VIR_STREAM] = expand_stream_load,
-        [VIR_FENCE] = expand_fence,       [VIR_BARRIER] = expand_barrier,     [VIR_ROTATE] = expand_rotation,
-        [VIR_SWAP] = expand_swap,         [VIR_BROADCAST] = expand_broadcast, [VIR_UNIT] = expand_on_unit,
-        [VIR_VARYING] = expand_varying,   [VIR_LOCK] = expand_lock,           [VIR_TILE_WRITE] = expand_tile_write,
+        [VIR_MULTIPLY] = expand_multiply,
+        [VIR_CONSTANT] = expand_constant,
+        [VIR_STREAM] = expand_stream_load,
+        [VIR_FENCE] = expand_fence,
+        [VIR_BARRIER] = expand_barrier,
+        [VIR_ROTATE] = expand_rotation,
+        [VIR_SWAP] = expand_swap,
+        [VIR_BROADCAST] = expand_broadcast,
+        [VIR_UNIT] = expand_on_unit,
+        [VIR_VARYING] = expand_varying,
+        [VIR_LOCK] = expand_lock,
+        [VIR_TILE_WRITE] = expand_tile_write,
+        [VIR_LIVE_QUADS] = expand_live_quads,
     };
     if (instruction->kind == VIR_ALU)
         expand_alu(expander, expand_operation_for(instruction, (enum qpu_op)instruction->op));

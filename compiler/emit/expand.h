@@ -79,6 +79,7 @@ struct expand_span expand_texture_writes(struct expander *expander, const struct
                                          uint32_t floor);
 
 /* stages.c */
+void expand_live_quads(struct expander *expander, const struct vir_instruction *instruction);
 void expand_varying(struct expander *expander, const struct vir_instruction *varying);
 void expand_on_unit(struct expander *expander, const struct vir_instruction *instruction);
 void expand_lock(struct expander *expander, const struct vir_instruction *lock);

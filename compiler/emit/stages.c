@@ -79,6 +79,30 @@ void expand_on_unit(struct expander *expander, const struct vir_instruction *ins
     }
 }
 
+/* This is one instruction to the allocator, because a fill among its steps would leave any bits in those very quads. */
+void expand_live_quads(struct expander *expander, const struct vir_instruction *instruction)
+{
+    struct packer *packer = &expander->packer;
+    INVARIANT(packer->arena, instruction->registers[0] != instruction->registers[1]);
+    const struct qpu_destination to_own = packer_register_destination(instruction->registers[0]);
+    const struct qpu_destination to_step = packer_register_destination(instruction->registers[1]);
+    const struct vir_operand own = register_operand(instruction->registers[0]);
+    const struct vir_operand step = register_operand(instruction->registers[1]);
+    struct packer_operation operations[] = {
+        packer_alu_operation(QPU_OP_MSF, to_own, no_input, no_input),
+        packer_alu_operation(QPU_OP_UTOF, to_own, own, no_input),
+        packer_alu_operation(QPU_OP_FDX, to_step, own, no_input),
+        packer_alu_operation(QPU_OP_FADD, to_own, own, (struct vir_operand){ step.kind, QPU_UNPACK_ABS, step.index }),
+        packer_alu_operation(QPU_OP_FDY, to_step, own, no_input),
+        packer_alu_operation(QPU_OP_OR, qpu_magic_destination(QPU_MAGIC_DISCARD), own, step),
+    };
+    operations[0].floor = max_u32(packer->begin, expander->coverage_set);
+    operations[COUNT_OF(operations) - 1].alu.flags = instruction->flags;
+    expander->coverage_used = max_u32(expander->coverage_used, packer_add(packer, &operations[0]) + 1);
+    for (size_t i = 1; i < COUNT_OF(operations); i++)
+        packer_add(packer, &operations[i]);
+}
+
 void expand_lock(struct expander *expander, const struct vir_instruction *lock)
 {
     struct packer *packer = &expander->packer;

@@ -60,6 +60,7 @@ void lower_program(const struct ir_program *program, const struct target *target
                       .target = target,
                       .scratch = scratch,
                       .helpers_until = lower_find_last_use_of_quads(program),
+                      .helpers_may_steer = lower_serves_helpers_throughout(program),
                       .varying = lower_find_varying(program, kernel->packs_workgroups, indexes_stream, scratch),
                       .lowered = ARENA_ARRAY(scratch, ir_value, count) },
         .frame = ARENA_UNINITIALISED(scratch, struct lower_frame, IR_MAX_NESTING + 1),

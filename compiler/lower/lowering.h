@@ -31,6 +31,7 @@ struct lowering {
     ir_value shared_base;   /* of this workgroup's slot */
     ir_value scratch_base;  /* of this lane's first word */
     ir_value helpers_until; /* before this place, helper lanes must get true values from memory too */
+    bool helpers_may_steer; /* and may keep a loop going */
 };
 
 /* shapes.c: the construct of each IF and LOOP, by its value. */
@@ -40,6 +41,8 @@ const struct lower_construct *lower_choose_shapes(const struct lowering *lowerin
 bool lower_needs_whole_workgroups(const struct ir_program *program);
 /* The end of what may lead to a derivative; IR_NONE if nothing does. */
 ir_value lower_find_last_use_of_quads(const struct ir_program *program);
+/* Whether helper lanes get true values from every access, so that a loop that ends for a live lane ends for them. */
+bool lower_serves_helpers_throughout(const struct ir_program *program);
 void lower_place_objects(struct lowering *lowering, struct kernel *kernel);
 /* Whether the access stays inside its object whatever its lane's values are. */
 bool lower_is_always_in_range(const struct ir_program *program, const struct ir_instruction *access);

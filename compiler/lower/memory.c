@@ -107,6 +107,15 @@ void lower_prepare_offset(struct lowering *lowering, ir_value value)
         offset_in_space(lowering, lowering->lowered[value], (enum ir_space)lowest_bit(spaces));
 }
 
+static bool reads_its_quad(const struct ir_program *program, const struct ir_instruction *instruction)
+{
+    if (instruction->op != IR_TEXEL)
+        return instruction->op == IR_FRAGMENT_OP;
+    const struct ir_lookup *lookup = &program->module->lookups.items[instruction->immediate];
+    return lookup->kind == IR_LOOKUP_QUERY_LOD ||
+           (lookup->kind == IR_LOOKUP_SAMPLE && !memchr(lookup->roles, IR_ROLE_LOD, lookup->operand_count));
+}
+
 ir_value lower_find_last_use_of_quads(const struct ir_program *program)
 {
     if (!program->module->graphics.uses_quads)
@@ -117,13 +126,28 @@ ir_value lower_find_last_use_of_quads(const struct ir_program *program)
     for (ir_value value = 1; value < program->instructions.count; value++) {
         const unsigned op = ir_at(program, value)->op;
         depth += (op == IR_LOOP) - (op == IR_END_LOOP);
-        pending |= op == IR_TEXEL || op == IR_FRAGMENT_OP;
+        pending |= reads_its_quad(program, ir_at(program, value));
         if (pending && depth == 0) {
             last = value;
             pending = false;
         }
     }
     return last;
+}
+
+bool lower_serves_helpers_throughout(const struct ir_program *program)
+{
+    if (!program->module->graphics.uses_quads)
+        return false;
+    for (ir_value value = 1; value < program->instructions.count; value++) {
+        const struct ir_instruction *access = ir_at(program, value);
+        if (access->op == IR_ATOMIC || access->op == IR_IMAGE_ATOMIC ||
+            (access->op == IR_TEXEL && program->module->lookups.items[access->immediate].kind == IR_LOOKUP_STORAGE) ||
+            (access->op == IR_LOAD && object_of(program, access)->space == IR_SPACE_ADDRESSED) ||
+            (access->op == IR_STORE && object_of(program, access)->space != IR_SPACE_LOCAL))
+            return false;
+    }
+    return true;
 }
 
 /* The TMU serves helper lanes only where no condition picks the lanes, so such an access must do without. */

@@ -1,4 +1,5 @@
 /* Walks the planned order, and turns the structured control flow into blocks and phis. */
+#include "compiler/lower/lower.h"
 #include "compiler/schedule/accesses.h"
 #include "compiler/select/selection.h"
 
@@ -148,6 +149,17 @@ static void end_with_branch(struct selection *selection, ir_value condition)
     select_open_block(selection)->branch_line = selection->line;
 }
 
+/* Counts the helper lanes too, but not the lanes of other quads, which might never stop. */
+static void end_with_branch_of_quads(struct selection *selection, ir_value test)
+{
+    select_put_in_flag_a(selection, test);
+    select_emit(selection, (struct vir_instruction){ .kind = VIR_LIVE_QUADS, .flags = QPU_AND_NZ, .result_count = 2 });
+    selection->a = (struct select_flag){ IR_NONE };
+    struct vir_block *block = select_open_block(selection);
+    block->helpers_steer = true;
+    block->branch_line = selection->line;
+}
+
 static struct vir_operand incoming(struct selection *selection, ir_value phi, uint32_t operand)
 {
     const ir_value source = ir_at(selection->program, phi)->operands[operand];
@@ -224,7 +236,11 @@ static void end_loop(struct select_walk *walk, uint32_t position, uint32_t depth
     const struct vir_operand *results = phi_sources(walk, position, IR_EXIT, 0);
     if (loop->mask)
         select_put_in_flag_a(selection, ir_at(selection->program, loop->mask)->operands[1]);
-    end_with_branch(selection, instruction_at(walk, position)->operands[0]);
+    const struct ir_instruction *end = instruction_at(walk, position);
+    if ((end->flags & LOWERED_FOR_HELPERS) && ir_at(selection->program, end->operands[0])->op == IR_BALLOT)
+        end_with_branch_of_quads(selection, ir_at(selection->program, end->operands[0])->operands[0]);
+    else
+        end_with_branch(selection, end->operands[0]);
     const uint32_t latch = selection->block;
     begin_block(walk, latch, depth, true);
     add_edge(vir, selection->block, loop->head);

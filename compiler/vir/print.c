@@ -59,20 +59,11 @@ static void print_instruction(const struct vir_program *program, const struct vi
                               struct text *text)
 {
     static const char *const kinds[] = {
-        [VIR_MULTIPLY] = "multiply",
-        [VIR_CONSTANT] = "constant",
-        [VIR_LOOKUP] = "lookup",
-        [VIR_STREAM] = "stream",
-        [VIR_FENCE] = "fence",
-        [VIR_BARRIER] = "barrier",
-        [VIR_ROTATE] = "rotate",
-        [VIR_BROADCAST] = "broadcast",
-        [VIR_VARYING] = "varying",
-        [VIR_LOCK] = "lock",
-        [VIR_TILE_WRITE] = "tile_write",
-        [VIR_SPILL] = "spill",
-        [VIR_FILL] = "fill",
-        [VIR_SWAP] = "swap",
+        [VIR_MULTIPLY] = "multiply", [VIR_CONSTANT] = "constant",   [VIR_LOOKUP] = "lookup",
+        [VIR_STREAM] = "stream",     [VIR_FENCE] = "fence",         [VIR_BARRIER] = "barrier",
+        [VIR_ROTATE] = "rotate",     [VIR_BROADCAST] = "broadcast", [VIR_LIVE_QUADS] = "live_quads",
+        [VIR_VARYING] = "varying",   [VIR_LOCK] = "lock",           [VIR_TILE_WRITE] = "tile_write",
+        [VIR_SPILL] = "spill",       [VIR_FILL] = "fill",           [VIR_SWAP] = "swap",
     };
     static const char *const conditions[] = { "", ".ifa", ".ifb", ".ifna", ".ifnb" };
     static const char *const flags[] = { "",      ".pushz", ".pushn", ".pushc", ".andz", ".andnz", ".nornz", ".norz",

@@ -35,6 +35,7 @@ enum vir_kind {
     VIR_ROTATE,     /* lane i gets operand 0 from lane i - operand 1, through the rotate signal */
     VIR_BROADCAST,  /* lane 0 of operand 0 */
     VIR_UNIT,       /* as VIR_ALU, but `op` works on the VPM or on the coverage, so it keeps its order */
+    VIR_LIVE_QUADS, /* clears flag A in the quads that have no live lane; its two results are only room to work in */
     VIR_VARYING,    /* the next one: its V, times operand 0 if present, with its C added; or if `op` is mov, C alone */
     VIR_LOCK,       /* a fragment shader's last switch. Only VIR_TILE_WRITE follows it, and no spill code */
     VIR_TILE_WRITE, /* of operand 0, or of operands 0 and 1 as half floats, with the config byte `op` */
