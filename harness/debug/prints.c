@@ -2,7 +2,7 @@
  * this is the same on a board and on the model. */
 #include "harness/debug/debug.h"
 
-#include "model/core/floats.h"
+#include "harness/suite/scalar.h"
 
 #include <stdio.h>
 
@@ -47,8 +47,9 @@ static const char *read_conversion(const char *text, struct conversion *conversi
 
 static double as_real(const struct kernel_print_argument *argument, uint64_t bits)
 {
-    return (double)bits_to_float(argument->is_float && argument->bytes == 2 ? model_half_widen((uint32_t)bits)
-                                                                            : (uint32_t)bits);
+    const struct scalar scalar = { .kind = SCALAR_FLOAT,
+                                   .bytes = argument->is_float ? argument->bytes : sizeof(float) };
+    return scalar_value(scalar, bits);
 }
 
 /* The firmware's C library has no %a, so that shows the bits. */
