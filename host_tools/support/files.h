@@ -31,6 +31,9 @@ MUST_USE bool file_read_text(const char *path, struct arena *arena, struct file_
 /* Leaves the file whole or untouched, also when the user interrupts. "-" is standard output. Fails with ERROR_IO. */
 MUST_USE bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 
+/* Whether both paths lead to one regular file that exists. */
+bool file_is_same(const char *path, const char *other);
+
 /* The name without its folders and its last extension. */
 const char *path_stem(const char *path, struct arena *arena);
 

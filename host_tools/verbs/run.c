@@ -99,7 +99,7 @@ static bool all_saved(const struct listener *listener)
     for (uint32_t i = 0; i < listener->files.count; i++) {
         const struct buffer_file *file = &listener->files.items[i];
         if (file->use == BUFFER_FILE_SAVE && !file->saved)
-            complain("%s was not written, since no test that ran has a buffer %s", file->path, file->name);
+            complain("%s was not written, since no test with a buffer %s ran", file->path, file->name);
     }
     return true;
 }
@@ -185,6 +185,19 @@ static bool read_shard(const char *text, struct choices *choices)
     return true;
 }
 
+/* Complains if the output at `path`, which may be NULL, would replace a test or the data that a flag reads. */
+static bool spares_inputs(const struct invocation *invocation, const buffer_file_list *files, const char *flag,
+                          const char *path)
+{
+    for (const struct buffer_file *file = files->items; path && file < files->items + files->count; file++) {
+        if (file->use != BUFFER_FILE_SAVE && file_is_same(path, file->path)) {
+            complain_of_usage(&verb_run, "--%s would overwrite %s, the input of --%s", flag, path, file->flag);
+            return false;
+        }
+    }
+    return output_path_is_safe(invocation, flag, path);
+}
+
 /* Complains if it fails. */
 static bool read_choices(const struct invocation *invocation, struct choices *choices)
 {
@@ -211,7 +224,7 @@ static bool read_choices(const struct invocation *invocation, struct choices *ch
     }
     for (uint32_t i = 0; i < choices->files.count; i++) {
         const struct buffer_file *file = &choices->files.items[i];
-        if (file->use == BUFFER_FILE_SAVE && !output_path_is_safe(invocation, file->flag, file->path))
+        if (file->use == BUFFER_FILE_SAVE && !spares_inputs(invocation, &choices->files, file->flag, file->path))
             return false;
     }
     if (choices->picture_folder && mkdir(choices->picture_folder, 0777) != 0 && errno != EEXIST) {
@@ -220,7 +233,8 @@ static bool read_choices(const struct invocation *invocation, struct choices *ch
     }
     return flag_number(invocation, "baud", INT32_MAX, &choices->baud) &&
            flag_number(invocation, "jobs", PARALLEL_MOST_WORKERS, &choices->jobs) &&
-           output_is_safe(invocation, "tsv") && output_is_safe(invocation, "junit");
+           spares_inputs(invocation, &choices->files, "tsv", flag_value(invocation, "tsv")) &&
+           spares_inputs(invocation, &choices->files, "junit", flag_value(invocation, "junit"));
 }
 
 static enum exit_status run(const struct invocation *invocation)

@@ -90,16 +90,15 @@ bool output_is_safe(const struct invocation *invocation, const char *flag)
 
 bool output_path_is_safe(const struct invocation *invocation, const char *flag, const char *path)
 {
-    struct stat output, input;
+    static const char *const never_written[] = { ".amber", ".comp", ".vert", ".geom", ".frag", ".spv" };
+    struct stat output;
     if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return true;
-    const char *extension = path_extension(path);
-    bool is_input =
-        !strcasecmp(extension, ".amber") || !strcasecmp(extension, ".comp") || !strcasecmp(extension, ".spv");
-    for (uint32_t i = 0; i < invocation->operands.count; i++) {
-        const char *operand = invocation->operands.items[i];
-        is_input |= stat(operand, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
-    }
+    bool is_input = false;
+    for (size_t i = 0; i < COUNT_OF(never_written); i++)
+        is_input |= !strcasecmp(path_extension(path), never_written[i]);
+    for (uint32_t i = 0; i < invocation->operands.count; i++)
+        is_input |= file_is_same(path, invocation->operands.items[i]);
     if (is_input)
         complain_of_usage(invocation->verb, "--%s would overwrite the input file %s", flag, path);
     return !is_input;

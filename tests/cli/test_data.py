@@ -112,6 +112,14 @@ class Data(Case):
             self.assertIn(f"{name}: {message}", report)
             self.assertEqual(verdicts(report), ["not ok 1 - v", "ok 2 - a"])
 
+    def test_no_output_replaces_data_that_is_read(self):
+        name = self.write("a.amber", PASSES)
+        self.write("b.bin", bytes(16))
+        for reads in ("--load-buffer=b=b.bin", "--expect-buffer=b=b.bin"):
+            for writes in ("--save-buffer=b=./b.bin", "--tsv=b.bin"):
+                self.assertIn("overwrite", self.qpurig("run", "--on", "host", reads, writes, name, status=2).stderr)
+        self.assertEqual(Path("b.bin").read_bytes(), bytes(16))
+
     def test_bad_usage(self):
         files = [self.write("a.amber", PASSES), self.write("b.amber", PASSES)]
         for flag, message in (("--load-buffer=b", "takes NAME=FILE"), ("--load-buffer=b=absent", "cannot read absent"),
