@@ -39,6 +39,10 @@ struct model_fault {
     char region_name[MODEL_NAME_BYTES];
     enum model_region_kind region_kind;
     uint32_t region_address, region_bytes;
+
+    /* Of FAULT_UNFINISHED: how often each instruction of the program was issued. It lasts until the next job. */
+    const uint32_t *issued;
+    uint32_t issued_count;
 };
 
 /* Of the latest job. */

@@ -316,9 +316,7 @@ struct model_counts model_counts(const struct model *model)
     const struct model_program *program = model->run && counts.executed ? model->run->programs : NULL;
     if (program) {
         counts.issued = program->issued;
-        counts.issued_count = min_u32(program->capacity, program->length);
-        for (uint32_t i = 0; i < counts.issued_count; i++)
-            program->issued[i] = program->steps[i] ? program->steps[i]->issued : 0;
+        counts.issued_count = model_program_tally(program);
     }
     counts.clock_hertz = model->board.clock_hertz;
     counts.run_us = model_microseconds(counts.cycles, counts.clock_hertz);

@@ -53,7 +53,7 @@ static void explain_address(const struct explanation *explanation)
         add_region(explanation);
         text_printf(words, " (--check names the array)");
     } else {
-        text_printf(words, "far outside its array (--check names it)");
+        text_printf(words, "far outside every buffer, by a wrong address or index (--check names an index)");
     }
 }
 
@@ -89,19 +89,19 @@ static uint32_t explain_undefined(const struct explanation *explanation, uint32_
 
 /* Of the loops around the instruction, the one that went round most often for each time that it ended. Gives the index
  * of the branch that closes it, or NO_LOOP. */
-static uint32_t endless_loop(const struct kernel *kernel, const struct model_counts *counts, uint32_t instruction)
+static uint32_t endless_loop(const struct kernel *kernel, const struct model_fault *fault)
 {
+    const uint32_t instruction = fault->instruction;
     uint32_t best = NO_LOOP, most_rounds = 0;
     for (uint32_t index = instruction - min_u32(instruction, QPU_BRANCH_DELAY_SLOTS);
-         index < min_u32(kernel->code_count, counts->issued_count); index++) {
+         index < min_u32(kernel->code_count, fault->issued_count); index++) {
         struct qpu_instruction decoded;
         struct error ignored;
         if (!qpu_decode(kernel->version, kernel->code[index], &decoded, &ignored) || !decoded.is_branch ||
             decoded.branch.offset > qpu_branch_offset(index, min_u32(instruction, index)))
             continue;
         const uint32_t after = index + 1 + QPU_BRANCH_DELAY_SLOTS;
-        const uint32_t rounds =
-            counts->issued[index] / (1 + (after < counts->issued_count ? counts->issued[after] : 0));
+        const uint32_t rounds = fault->issued[index] / (1 + (after < fault->issued_count ? fault->issued[after] : 0));
         if (rounds > most_rounds) {
             most_rounds = rounds;
             best = index;
@@ -130,10 +130,9 @@ uint32_t debug_explain_fault(const struct debug_program *program, const struct m
                     explanation.invocation, other);
         return line;
     case FAULT_UNFINISHED: {
-        const struct model_counts counts = model_counts(program->execution->device->model);
-        const uint32_t branch = endless_loop(kernel, &counts, fault->instruction);
+        const uint32_t branch = endless_loop(kernel, fault);
         text_printf(words, "timeout: %s is still %s", explanation.invocation,
-                    branch == NO_LOOP ? "here" : "in this loop");
+                    branch == NO_LOOP ? "running" : "in this loop");
         return branch == NO_LOOP ? line : line_of(kernel, branch);
     }
     default:

@@ -102,7 +102,21 @@ const char *profile_words_for_bound(const struct trial *trial, const struct prof
     const struct profile_figures *total = &profile->total;
     const bool adds_more = total->on_alus[QPU_ADD_ALU] >= total->on_alus[QPU_MUL_ALU];
     struct text text = { .arena = arena };
-    if (profile_percent(measured->streaming_cycles, measured->cycles) >= FULL_MEMORY_PERCENT) {
+    const bool fills_memory = profile_percent(measured->streaming_cycles, measured->cycles) >= FULL_MEMORY_PERCENT;
+    const bool draws = trial->kernel.stage != STAGE_COMPUTE; /* then the times are of a job that has other work too */
+    if (fills_memory && draws) {
+        text_printf(&text,
+                    "Its job is bound by bandwidth, which attachments and vertices take too. The shader moves %" PRIu64
+                    " bytes.",
+                    traffic_of(total));
+        add_worst(&text, profile, "traffic", traffic_of);
+    } else if (draws && profile_percent(total->executed, measured->all_slots) < FULL_QPU_PERCENT) {
+        text_printf(&text,
+                    "Its job is not bound by this shader's arithmetic. With its stalls, the shader takes %u%% of the "
+                    "QPUs' time.",
+                    profile_percent(profile_slots(total), measured->all_slots));
+        add_worst(&text, profile, "stalls", profile_stalls);
+    } else if (fills_memory) {
         text_printf(&text, "Bound by bandwidth: it moves %" PRIu64 " bytes, counted in whole lines of 64.",
                     traffic_of(total));
         add_worst(&text, profile, "traffic", traffic_of);

@@ -66,20 +66,30 @@ void model_fault_blame_access(const struct model_run *run, const struct model_th
         model_fault_name_region(&model->fault, region);
 }
 
+/* A thread that loops may keep older ones from their QPU, so it is the likelier cause of a job that does not end. */
+static bool is_more_suspect(const struct model_thread *thread, const struct model_thread *other)
+{
+    return !thread->looping != !other->looping ? thread->looping != 0 : thread->batch < other->batch;
+}
+
 struct model_fault model_fault(const struct model *model)
 {
     if (!model->counts.executed) /* then what is kept is an earlier job's */
         return (struct model_fault){ 0 };
     if (model->gpu.job != JOB_RUNNING || model->deferred.kind != ERROR_NONE)
         return model->fault;
-    const struct model_thread *oldest = NULL;
+    const struct model_thread *suspect = NULL;
     for (const struct model_thread *thread = model->threads;
          thread < model->threads + THREAD_SLOTS * model->stepping->qpus; thread++)
-        if (thread->state == THREAD_READY && (!oldest || thread->batch < oldest->batch))
-            oldest = thread;
-    return oldest ? model_fault_of_thread(model->run, oldest, FAULT_UNFINISHED,
-                                          oldest->looping ? oldest->looping : ALL_LANES)
-                  : model->fault;
+        if (thread->state == THREAD_READY && (!suspect || is_more_suspect(thread, suspect)))
+            suspect = thread;
+    if (!suspect)
+        return model->fault;
+    struct model_fault fault =
+        model_fault_of_thread(model->run, suspect, FAULT_UNFINISHED, suspect->looping ? suspect->looping : ALL_LANES);
+    fault.issued = suspect->program->issued;
+    fault.issued_count = model_program_tally(suspect->program);
+    return fault;
 }
 
 void model_defer_unset_shared(struct model *model, bool defers)

@@ -49,3 +49,11 @@ void model_program_reach(struct model_run *run, struct model_program *program, u
     program->issued = issued;
     program->capacity = capacity;
 }
+
+uint32_t model_program_tally(const struct model_program *program)
+{
+    const uint32_t count = min_u32(program->capacity, program->length);
+    for (uint32_t i = 0; i < count; i++)
+        program->issued[i] = program->steps[i] ? program->steps[i]->issued : 0;
+    return count;
+}

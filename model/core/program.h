@@ -130,12 +130,15 @@ struct model_program {
 
     /* By index. Both grow as threads reach further, and always have a place for each thread's pc. */
     struct model_step **steps;
-    uint32_t *issued; /* what `model_counts` copies from the steps */
+    uint32_t *issued; /* what `model_program_tally` copies from the steps */
     uint32_t capacity;
 };
 
 /* The run's program with that key, which is made if it is new. NULL after an objection. */
 struct model_program *model_program_open(struct model_run *run, struct model_program_key key);
+
+/* Brings `issued` up to date, and gives the number of its entries. */
+uint32_t model_program_tally(const struct model_program *program);
 
 /* Makes a place for the instruction at `index`, which is at most `length`. */
 void model_program_reach(struct model_run *run, struct model_program *program, uint32_t index);

@@ -35,6 +35,25 @@ def kernel(body, size=64, groups=1, words=256, qualifier="", before=""):
             + TAIL.format(groups=groups, words=words))
 
 
+def drawing(body):
+    return f"""#!amber
+SHADER vertex place PASSTHROUGH
+SHADER fragment paint GLSL
+#version 450
+layout(location = 0) out vec4 colour;
+void main() {{
+{body}
+}}
+END
+PIPELINE graphics p
+  ATTACH place
+  ATTACH paint
+  FRAMEBUFFER_SIZE 64 64
+END
+RUN p DRAW_RECT POS 0 0 SIZE 64 64
+"""
+
+
 def marked(text):
     """The numbers of the lines that say FAULT."""
     return [number for number, line in enumerate(text.splitlines(), 1) if "// FAULT" in line]
@@ -86,6 +105,11 @@ class Debugging(Case):
             (kernel("uint a = l;\nfor (uint k = 0u; k < data[9]; k++) {\nfor (uint j = 1u; j != 0u; j += data[0]) // FAULT\n"
                     "a ^= j;\n}\ndata[l + 64u] = a;"), "timeout: .* still in this loop"),
         ], "--timeout", "0.2")
+
+    def test_a_timeout_names_a_fragment_shaders_loop(self):
+        text = drawing("float x = gl_FragCoord.x;\nwhile (x > 0.0)\nx = x * 0.5 + 1.0;\ncolour = vec4(x);")
+        (message,) = self.messages([text], "--timeout", "0.1")
+        self.assertRegex(message, r"^k0\.amber:8: timeout: the fragment at .* is still in this loop")
 
     def test_a_shader_in_its_own_file_is_named_and_an_included_function_is_its_call(self):
         source = kernel("put(l);", before='#extension GL_GOOGLE_include_directive : enable\n#include "put.glsl"\n')
@@ -158,6 +182,11 @@ class Debugging(Case):
                              [("70", "-1 6  1.50 0xff 1.000000, 2.000000, 3.000000|70  , -2  | 100% %q"),
                               ("70", "not ok 1 %d")])
 
+    def test_printf_takes_floats_of_every_width(self):
+        text = kernel('if (g == 1u) debugPrintfEXT("%.12f %v2g %.3f", double(g) / 3.0lf, dvec2(g, -1e300lf), float16_t(g) / 8.0hf);',
+                      before="#extension GL_EXT_shader_explicit_arithmetic_types_float16 : enable\n")
+        self.assertEqual(self.prints(text)[0], [("1", "0.333333333333 1, -1e+300 0.125")])
+
     def test_printf_keeps_each_invocations_order_and_what_came_before_a_fault(self):
         text = kernel('for (uint k = 0u; k < l; k++) debugPrintfEXT("%u", k);\ndata[l + 1000u] = 1u;', size=4)
         found, report = self.prints(text, status=1)
@@ -193,6 +222,9 @@ class Debugging(Case):
             (kernel(arithmetic, size=16), (), "Bound by too few threads: it has 1 where the QPUs have room for 32"),
             (kernel("data[g * 16u] += 1u;", groups=64, words=65536), (), "Bound by bandwidth: it moves 524288 bytes"),
             (kernel(chase, groups=16), ("--threads", "2"), "Bound by latency: the QPUs wait for memory.* Line 14 "),
+            (drawing("colour = vec4(1.0);"), (), r"\(fragment\).*\n.*\nIts job is bound by bandwidth.* moves 0 bytes"),
+            (drawing("float x = gl_FragCoord.x;\nfor (int k = 0; k < 60; k++) x = fract(x * 1.7) + 0.1;\ncolour = vec4(x);"),
+             (), r"(?s)\(vertex\).*Its job is not bound by this shader.*\(fragment\).*Bound by the add ALU"),
         ]:
             self.assertRegex(self.profile(text, *options), words)
 
