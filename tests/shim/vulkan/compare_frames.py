@@ -71,7 +71,7 @@ SHADERS = [
         }}"""),
     *(("frag", f"{COLOUR.format(how, 'colour')}; layout(location = 0) out {kind} result; void main() {{ {body}; }}")
       for how, kind, body in (
-          ("in", "vec4", "result = colour"),
+          ("in", "vec4", "result = colour; " + "result = max(result * 0.99, result.yzwx - 0.9);" * 24),  # long, for double-buffering
           ("flat in", "vec4", "result = gl_FrontFacing ? colour : colour.wzyx"),
           ("in", "vec4", "if (int(gl_FragCoord.x + gl_FragCoord.y) % 5 == 0) discard; result = colour"),
           ("flat in", "uvec4", "result = uvec4(colour * vec4(255, 255, 255, 3))"),
@@ -106,7 +106,7 @@ class Frame:
         indices = [chance.choice((*range(VERTICES - 4), RESTART, RESTART)) for _ in range(32)]
         indices += [chance.randrange(VERTICES - 4) for _ in range(32)]
         self.order = words(self.format.number, self.format.size, self.depth, self.depth == D24S8, *self.size, self.samples,
-                           *clear, VERTICES, len(indices)) + self.draw() + self.draw() + \
+                           seed % 5 == 4, *clear, VERTICES, len(indices)) + self.draw() + self.draw() + \
             b"".join(self.vertex() for _ in range(VERTICES)) + struct.pack(f"<{len(indices)}H", *indices)
 
     def vertex(self):
@@ -228,6 +228,7 @@ def main():
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--count", type=int, default=len(Transfer.KINDS))
     options = parser.parse_args()
+    os.environ["V3D_DEBUG"] = "db"  # lets v3dv double-buffer where it thinks that pays
     shaders = b"".join(compile_shader(*shader) for shader in SHADERS)
     return compare(options, "vulkan_transfers", b"", Transfer) | compare(options, "vulkan_frames", shaders, Frame)
 

@@ -32,7 +32,7 @@ struct draw {
 };
 
 struct order {
-    uint32_t format, pixel_bytes, depth_format, has_stencil, width, height, layers, samples;
+    uint32_t format, pixel_bytes, depth_format, has_stencil, width, height, layers, samples, is_secondary;
     VkClearValue clear;
     uint32_t vertex_count, index_count;
     struct draw draws[DRAWS];
@@ -180,6 +180,33 @@ static void add_draw(const struct scene *scene, VkCommandBuffer commands, uint32
                   (uint32_t)counts->vertexOffset);
 }
 
+static void add_draws(const struct scene *scene, VkCommandBuffer commands)
+{
+    vkCmdBeginQuery(commands, scene->queries, 0, VK_QUERY_CONTROL_PRECISE_BIT);
+    for (uint32_t number = 0; number < DRAWS; number++)
+        add_draw(scene, commands, number);
+    vkCmdEndQuery(commands, scene->queries, 0);
+}
+
+/* v3dv makes a sub-list of a secondary command buffer. */
+static void call_draws(const struct scene *scene, VkCommandBuffer commands)
+{
+    VkCommandBuffer secondary;
+    CHECK(vkAllocateCommandBuffers(scene->gpu.device,
+                                   INFO(VkCommandBufferAllocateInfo, COMMAND_BUFFER_ALLOCATE_INFO,
+                                        .commandPool = scene->gpu.pool, .level = VK_COMMAND_BUFFER_LEVEL_SECONDARY,
+                                        .commandBufferCount = 1),
+                                   &secondary));
+    const VkCommandBufferInheritanceInfo *pass =
+        INFO(VkCommandBufferInheritanceInfo, COMMAND_BUFFER_INHERITANCE_INFO, .renderPass = scene->pass);
+    CHECK(vkBeginCommandBuffer(secondary, INFO(VkCommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO,
+                                               .flags = VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
+                                               .pInheritanceInfo = pass)));
+    add_draws(scene, secondary);
+    CHECK(vkEndCommandBuffer(secondary));
+    vkCmdExecuteCommands(commands, 1, &secondary);
+}
+
 static void read_back(const struct scene *scene, VkCommandBuffer commands, uint32_t image, VkImageAspectFlags aspect,
                       uint32_t offset)
 {
@@ -201,15 +228,12 @@ static void run_order(struct scene *scene)
     VkFramebuffer framebuffer = make_targets(scene);
     VkCommandBuffer commands = begin_commands(&scene->gpu);
     vkCmdResetQueryPool(commands, scene->queries, 0, 1);
-    vkCmdBeginRenderPass(commands,
-                         INFO(VkRenderPassBeginInfo, RENDER_PASS_BEGIN_INFO, .renderPass = scene->pass,
-                              .framebuffer = framebuffer, .renderArea.extent = { order->width, order->height },
-                              .clearValueCount = 3, .pClearValues = clears),
-                         VK_SUBPASS_CONTENTS_INLINE);
-    vkCmdBeginQuery(commands, scene->queries, 0, VK_QUERY_CONTROL_PRECISE_BIT);
-    for (uint32_t number = 0; number < DRAWS; number++)
-        add_draw(scene, commands, number);
-    vkCmdEndQuery(commands, scene->queries, 0);
+    vkCmdBeginRenderPass(
+        commands,
+        INFO(VkRenderPassBeginInfo, RENDER_PASS_BEGIN_INFO, .renderPass = scene->pass, .framebuffer = framebuffer,
+             .renderArea.extent = { order->width, order->height }, .clearValueCount = 3, .pClearValues = clears),
+        order->is_secondary ? VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS : VK_SUBPASS_CONTENTS_INLINE);
+    (order->is_secondary ? call_draws : add_draws)(scene, commands);
     vkCmdEndRenderPass(commands);
     read_back(scene, commands, order->samples > 1 ? 2 : 0, VK_IMAGE_ASPECT_COLOR_BIT, 0);
     if (reads_stencil)
