@@ -80,6 +80,8 @@ static uint32_t word_at(const uint8_t *bytes)
 
 static bool refuse(const struct job_writer *writer, uint32_t line, const char *command)
 {
+    if (line == 0)
+        return error_set(writer->error, ERROR_UNSUPPORTED, "%s: a job cannot hold %s", writer->test->path, command);
     return error_set(writer->error, ERROR_UNSUPPORTED, "%s:%u: a job cannot hold %s", writer->test->path, line,
                      command);
 }
