@@ -13,7 +13,7 @@ help_of(overview)
 string(REGEX MATCHALL "\n  [a-z]+ " verbs "${overview}")
 string(REGEX MATCH "^Usage: ([^\n]+)\n\n([^\n]+)\n" ignored "${overview}")
 set(page ".TH QPURIG 1 \"\" \"qpurig ${VERSION}\"\n.nh\n.ad l\n.SH NAME
-qpurig \\- test compute kernels on the Raspberry Pi's GPU
+qpurig \\- test compute and graphics shaders on the Raspberry Pi's GPU
 .SH SYNOPSIS\n${CMAKE_MATCH_1}\n.SH DESCRIPTION\n${CMAKE_MATCH_2}\n.SH VERBS\n")
 
 foreach(verb ${verbs})

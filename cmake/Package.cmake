@@ -35,8 +35,9 @@ endforeach()
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The qpurig developers")
-set(CPACK_PACKAGE_DESCRIPTION "Compiles SPIR-V compute kernels on a Raspberry Pi with no operating system, or in QEMU,
-runs them on the V3D GPU or on a strict model of it, and reports results and spills.")
+set(CPACK_PACKAGE_DESCRIPTION "Compiles SPIR-V compute, vertex, geometry and fragment shaders on a Raspberry Pi,
+bare or under Linux, or in QEMU. It runs them on the V3D GPU or on a strict model of it,
+and reports results, pictures, races and spills. Other V3D programs can run on the model too.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "glslang-tools, spirv-tools, qemu-system-arm, mtools")

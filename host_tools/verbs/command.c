@@ -67,7 +67,8 @@ static void print_verb_help(const struct verb *verb, const flag_list *flags)
 static void print_help(FILE *stream)
 {
     fputs("Usage: qpurig VERB [OPTIONS] [FILE...]\n\n"
-          "Compiles compute kernels for the Raspberry Pi's GPU, and runs them on a board, in QEMU or on this machine.\n"
+          "Compiles compute and graphics shaders for the Raspberry Pi's GPU, and runs them on a board, in QEMU or on\n"
+          "this machine.\n"
           "\nVerbs:\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
