@@ -86,7 +86,7 @@ static bool check_values(const struct expect_context *context, const struct test
         if (passes(expect, scalar, bits, scalar_read(scalar, found)))
             continue;
         const double allowed = allowance(expect, scalar_value(scalar, bits));
-        if (mismatch->count == 0 && allowed > 0)
+        if (mismatch->count == 0 && allowed > 0 && isfinite(allowed))
             snprintf(within, sizeof within, " within %g", allowed);
         note(mismatch, buffer, layout, scalars->offset, i, wanted, found);
     }
