@@ -122,7 +122,6 @@ struct program {
     uint32_t output_vectors; /* of a vertex or fragment shader: some variables' last values, and then the checksum */
     bool has_effects;        /* it may write to buffers and images */
     bool discards;           /* in place of returning from main */
-    bool has_diagonal;       /* an edge crosses the frame, and so there are helper lanes */
     bool is_wide, is_large;
     uint32_t width, height, groups;
     uint32_t variable_count;

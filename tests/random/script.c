@@ -169,10 +169,8 @@ static void write_rectangle(const struct program *program, const struct results 
     write_bindings(program, results, text);
     for (uint32_t i = 0; i < targets; i++)
         text_printf(text, "  BIND BUFFER target%u AS color LOCATION %u\n", i, i);
-    /* Without the diagonal, the frame lies inside one triangle of a larger rectangle. */
-    const int width = (int)program->width, scale = program->has_diagonal ? 1 : 4;
-    text_printf(text, "END\nCLEAR pipeline\nRUN pipeline DRAW_RECT POS %d 0 SIZE %d %d\n", scale > 1 ? -width : 0,
-                scale * width, scale * (int)program->height);
+    text_printf(text, "END\nCLEAR pipeline\nRUN pipeline DRAW_RECT POS 0 0 SIZE %u %u\n", program->width,
+                program->height);
     for (uint32_t i = 0; i < targets; i++) {
         text_printf(text, "EXPECT target%u IDX 0 EQ", i);
         for (uint32_t pixel = 0; pixel < program_invocations(program); pixel++)

@@ -33,7 +33,6 @@ static void choose_stage(struct generator *generator, uint32_t features)
     program->is_large = is_compute && has(features, FEATURE_LARGE);
     program->has_effects = is_compute || (is_fragment && chance(generator, 45));
     program->discards = is_fragment && chance(generator, 60);
-    program->has_diagonal = is_fragment && (program->has_effects || chance(generator, 50));
     program->output_vectors = is_compute ? 0 : 1 + below(generator, is_fragment ? 4 : 15);
     program->robust = is_compute && chance(generator, 10);
     program->aliases = program->has_effects && chance(generator, 15);
@@ -113,9 +112,6 @@ static bool can_have(const struct program *program, enum node_kind kind)
         return program->stage == PROGRAM_COMPUTE;
     case NODE_DERIVATIVE:
         return program->stage == PROGRAM_FRAGMENT && !program->has_effects;
-    case NODE_LOOP:
-    case NODE_DRIFTING_LOOP: /* a helper lane leaves a loop with the last live lane, which derivatives would show */
-        return program->has_effects || !program->has_diagonal;
     default:
         return true;
     }
