@@ -63,6 +63,8 @@ uint32_t model_tmu_count_lines(const struct model_access *access)
 {
     uint32_t seen[32], places_used = 0, count = 0, latest = UINT32_MAX;
     const uint32_t *addresses = access->addresses, lanes = access->lanes, last_byte = access->bytes - 1;
+    if (!lanes)
+        return 0;
     EACH_LANE(lane) {
         const uint32_t last = (addresses[lane] + last_byte) / MEMORY_LINE_BYTES;
         if (last == latest || !((lanes >> lane) & 1))

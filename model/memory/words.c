@@ -174,10 +174,11 @@ static bool prepare_store(struct move *move, enum pattern *pattern, struct model
         return pages[0]->takes_any_store;
     *pattern = PATTERN_ANY;
     move->lines = 0;
-    EACH_LANE(lane)
-        if ((move->lanes >> lane) & 1 &&
-            (!(pages[lane] = page_with(move, move->addresses[lane], 4 * move->words)) || !pages[lane]->takes_any_store))
+    for (uint32_t rest = move->lanes; rest; rest &= rest - 1) {
+        const uint32_t lane = lowest_bit(rest);
+        if (!(pages[lane] = page_with(move, move->addresses[lane], 4 * move->words)) || !pages[lane]->takes_any_store)
             return false;
+    }
     return true;
 }
 
@@ -210,9 +211,8 @@ static void store_same(const struct move *move, struct model_page *page, uint32_
 static void store_words(const struct move *move, struct model_page *const pages[QPU_LANES])
 {
     for (uint32_t word = 0; word < move->words; word++) {
-        EACH_LANE(lane) {
-            if (!((move->lanes >> lane) & 1))
-                continue;
+        for (uint32_t rest = move->lanes; rest; rest &= rest - 1) {
+            const uint32_t lane = lowest_bit(rest);
             struct model_page *page = pages[lane];
             const uint32_t index = move->addresses[lane] % V3D_PAGE_BYTES / 4 + word;
             memcpy(page->bytes + 4 * index, &move->thread->data[word].bits[lane], sizeof(uint32_t));
