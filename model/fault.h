@@ -13,7 +13,8 @@ enum {
 struct model_invocation {
     uint32_t workgroup[3], local_index; /* in a compute job */
     uint32_t workgroup_number;          /* the low bits of its place in the grid */
-    char words[MODEL_NAME_BYTES];       /* in any other, such as "the fragment at (3, 4)"; else empty */
+    uint32_t pixel[2];                  /* of a fragment */
+    char words[MODEL_NAME_BYTES];       /* in any job but compute, such as "the fragment at (3, 4)"; else empty */
 };
 
 enum model_fault_kind {

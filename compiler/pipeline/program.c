@@ -30,8 +30,12 @@ static void describe(const struct ladder_result *ladder, struct arena *arena, st
     const struct ra_result *allocated = &best->allocation.result;
     *kernel = best->preparation->kernel;
     kernel->table = arena_copy(arena, kernel->table, kernel->table_count, sizeof *kernel->table);
-    kernel->descriptors =
-        arena_copy(arena, module->descriptors.items, module->descriptors.count, sizeof *kernel->descriptors);
+    struct kernel_descriptor *descriptors =
+        arena_copy(arena, module->descriptors.items, module->descriptors.count, sizeof *descriptors);
+    for (uint32_t i = 0; i < module->descriptors.count; i++)
+        if (descriptors[i].set == KERNEL_DEBUG_SET) /* only now is it known which job a vertex shader is for */
+            descriptors[i].element = module->stage;
+    kernel->descriptors = descriptors;
     kernel->debug = kernel_debug_copy(&module->debug, arena);
     kernel->descriptor_count = module->descriptors.count;
     memcpy(kernel->workgroup_size, module->workgroup_size, sizeof kernel->workgroup_size);

@@ -36,7 +36,7 @@ static void add_region(const struct explanation *explanation)
     else if (fault->region_kind == MODEL_REGION_BUFFER)
         text_printf(explanation->words, "buffer %s, which has %u bytes", fault->region_name, fault->region_bytes);
     else
-        text_printf(explanation->words, "the kernel's constants");
+        text_printf(explanation->words, "a constant array");
 }
 
 static void explain_address(const struct explanation *explanation)
@@ -57,15 +57,30 @@ static void explain_address(const struct explanation *explanation)
     }
 }
 
+static const char *verb_for_undefined(const char *use)
+{
+    static const char *const verbs[][2] = {
+        { "stored data", "stores" },
+        { "the tile buffer", "outputs" },
+        { "the VPM", "outputs" },
+        { "an address", "indexes with" },
+        { "unifa", "indexes with" },
+        { "a row of the VPM", "indexes with" },
+        { "the coordinates of a store", "indexes with" },
+    };
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        if (!strcmp(use, verbs[i][0]))
+            return verbs[i][1];
+    return "decides on";
+}
+
 /* A value that comes from past a buffer's end is the load's fault, wherever it shows. */
 static uint32_t explain_undefined(const struct explanation *explanation, uint32_t line)
 {
     const struct model_fault *fault = explanation->fault;
     struct text *words = explanation->words;
     const uint32_t source = line_of(explanation->kernel, fault->source_instruction);
-    const char *use = !strcmp(fault->use, "stored data")                                  ? "stores"
-                      : !strcmp(fault->use, "an address") || !strcmp(fault->use, "unifa") ? "indexes with"
-                                                                                          : "decides on";
+    const char *use = verb_for_undefined(fault->use);
     if (fault->cause == CAUSE_PAST_REGION && fault->region_name[0]) {
         text_printf(words, "%s reads past the end of ", explanation->invocation);
         add_region(explanation);

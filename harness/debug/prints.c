@@ -108,7 +108,8 @@ static void report_record(const struct debug_program *program, const struct kern
     if (kernel->stage == STAGE_COMPUTE)
         debug_name_invocation(kernel, &invocation, who);
     else
-        snprintf(who, sizeof who, "%s", kernel_stage_names[kernel->stage]);
+        snprintf(who, sizeof who, "%.*s", (int)strcspn(kernel_stage_names[kernel->stage], "_"),
+                 kernel_stage_names[kernel->stage]);
     text->bytes.count = 0;
     text_append(text, "", 0);
     format_record(print, record + PRINT_FIRST_ARGUMENT_WORD, text);
@@ -128,6 +129,10 @@ static void report_record(const struct debug_program *program, const struct kern
 /* A stray store may have changed the buffer, so nothing in it is trusted. */
 void debug_report_prints(const struct debug_program *program)
 {
+    /* The bin job runs these shaders too, and has all their vertices, where the render job repeats some for each tile.
+     */
+    if (program->compiled->kernel.stage == STAGE_VERTEX || program->compiled->kernel.stage == STAGE_GEOMETRY)
+        return;
     const struct kernel_debug *debug = &program->compiled->kernel.debug;
     const uint32_t *words = (const uint32_t *)(const void *)debug_buffer(program, DEBUG_BINDING_PRINTS)->data;
     const uint32_t asked = words[0], end = 1 + min_u32(asked, PRINT_BUFFER_WORDS - 1);

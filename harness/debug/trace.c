@@ -13,17 +13,23 @@ struct tracer {
     uint32_t chosen; /* 1 + the batch, once it is known */
 };
 
+static bool is_named_by(const struct kernel *kernel, const struct model_invocation *found, const uint32_t ids[3])
+{
+    if (kernel->stage != STAGE_COMPUTE)
+        return kernel->stage == STAGE_FRAGMENT && found->pixel[0] == ids[0] && found->pixel[1] == ids[1];
+    const uint32_t *size = kernel->workgroup_size;
+    const uint32_t index = ids[0] % size[0] + size[0] * (ids[1] % size[1] + size[1] * (ids[2] % size[2]));
+    return found->local_index == index % kernel->lanes && found->workgroup[0] == ids[0] / size[0] &&
+           found->workgroup[1] == ids[1] / size[1] && found->workgroup[2] == ids[2] / size[2];
+}
+
 /* Or QPU_LANES if the thread does not run the invocation. */
 static uint32_t lane_with(const struct model_run *run, const struct model_thread *thread, const struct kernel *kernel,
                           const uint32_t ids[3])
 {
-    const uint32_t *size = kernel->workgroup_size;
-    const uint32_t index = ids[0] % size[0] + size[0] * (ids[1] % size[1] + size[1] * (ids[2] % size[2]));
     for (uint32_t lanes = thread->live; lanes; lanes &= lanes - 1) {
         const struct model_invocation found = model_invocation_of(run, thread, lowest_bit(lanes));
-        if (!found.words[0] && found.local_index == index % max_u32(kernel->lanes, 1) &&
-            found.workgroup[0] == ids[0] / size[0] && found.workgroup[1] == ids[1] / size[1] &&
-            found.workgroup[2] == ids[2] / size[2])
+        if (is_named_by(kernel, &found, ids))
             return lowest_bit(lanes);
     }
     return QPU_LANES;

@@ -55,7 +55,7 @@ static bool watched_check(void *context, struct error *error)
     const bool late = device->late;
     device->late = false;
     return bus_check(device->inner, error) &&
-           (!late || error_set(error, ERROR_TIMEOUT, "timeout: the dispatch has not ended, and the test's time is up"));
+           (!late || error_set(error, ERROR_TIMEOUT, "timeout: the job has not ended, and the test's time is up"));
 }
 
 static bool describe_to_model(void *context, const struct runtime_request *request, uint32_t address,

@@ -127,6 +127,9 @@ const char *profile_words_for_bound(const struct trial *trial, const struct prof
                     adds_more ? "add" : "mul");
         add_worst(&text, profile, "instructions", executed_of);
         text_printf(&text, " Only less arithmetic will help.");
+    } else if (trial->kernel.stage != STAGE_COMPUTE) {
+        text_printf(&text, "Neither memory nor this program's arithmetic fills that time, which is the whole job's.");
+        add_worst(&text, profile, "instructions", executed_of);
     } else if (measured->threads < measured->thread_places) {
         text_printf(&text,
                     "Bound by too few threads: it has %" PRIu64 " where the QPUs have room for %" PRIu64

@@ -11,8 +11,10 @@ void model_stage_locate(const struct model_run *run, const struct model_thread *
     char *words = invocation->words;
     if (thread->program->key.stage == &model_fragment_stage) {
         const struct model_fragment_batch *batch = thread->context;
-        snprintf(words, sizeof invocation->words, "the fragment at (%u, %u)", model_batch_x(batch, lane),
-                 model_batch_y(batch, lane));
+        invocation->pixel[0] = model_batch_x(batch, lane);
+        invocation->pixel[1] = model_batch_y(batch, lane);
+        snprintf(words, sizeof invocation->words, "the fragment at (%u, %u)", invocation->pixel[0],
+                 invocation->pixel[1]);
         return;
     }
     const struct model_vertex_batch *batch = thread->context;

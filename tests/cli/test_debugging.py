@@ -28,6 +28,33 @@ PIPELINE compute p
 END
 RUN p {groups} 1 1
 """
+DRAW = """#!amber
+SHADER vertex v GLSL
+#version 450
+#extension GL_EXT_debug_printf : enable
+layout(location = 0) in vec4 p;
+void main() { gl_Position = p; if (gl_VertexIndex == 0) debugPrintfEXT("first"); }
+END
+SHADER fragment f GLSL
+#version 450
+#extension GL_EXT_debug_printf : enable
+layout(location = 0) out vec4 c;
+void main() {
+    uvec2 at = uvec2(gl_FragCoord.xy);
+    if (at == uvec2(3, 4)) debugPrintfEXT("at %v2u", at);
+    float a[4] = float[](1., 2., 3., 4.);
+    c = vec4(a[at == uvec2(90, 7) ? INDEX : at.y % 4u]);
+}
+END
+BUFFER frame FORMAT B8G8R8A8_UNORM
+PIPELINE graphics g
+  ATTACH v
+  ATTACH f
+  FRAMEBUFFER_SIZE 96 8
+  BIND BUFFER frame AS color LOCATION 0
+END
+RUN g DRAW_RECT POS 0 0 SIZE 96 8
+"""
 
 
 def kernel(body, size=64, groups=1, words=256, qualifier="", before=""):
@@ -210,6 +237,15 @@ class Debugging(Case):
         self.assertEqual(re.findall(r"^# trace: (.*)", self.run_on_host("--trace", "4", name), re.M)[1:], lines[1:])
         self.assertIn("warning: no thread ran", self.run_on_host("--trace", "128,0,0", name))
         self.assertIn("X,Y,Z", self.qpurig("run", "--trace", "1,2", name, status=2).stderr)
+
+    def test_a_draw_has_all_of_these(self):
+        name = self.write("k.amber", DRAW)
+        report = self.run_on_host("-D", "INDEX=0u", "--trace", "90,7,0", name)
+        self.assertEqual(re.findall(r"^# k\.amber:(\d+: .*)", report, re.M), ["6: vertex: first", "14: fragment: at 3, 4"])
+        self.assertRegex(report, r"trace: batch \d+ of \w+, whose lane \d+ is the fragment at \(90, 7\)")
+        self.assertIn("k.amber:16: index out of range: the fragment at (90, 7) uses index 4 in variable a",
+                      self.run_on_host("-D", "INDEX=4u", "--check", name, status=1))
+        self.assertRegex(self.qpurig("profile", "-D", "INDEX=0u", name).stdout, r"(?s)\(vertex\).*\(fragment\).* 16 ")
 
     def profile(self, text, *options):
         return self.qpurig("profile", *options, self.write("k.amber", text)).stdout

@@ -62,10 +62,7 @@ static void take_arguments(struct spirv_reader *reader, struct kernel_print *pri
 
 void spirv_print(struct spirv_reader *reader)
 {
-    /* A vertex or geometry shader runs for the bin job too, where it would print all again. */
-    const enum kernel_stage stage = reader->module->stage;
-    if (!reader->input->options->prints || word(reader, 4) != DEBUG_PRINTF || stage == STAGE_VERTEX_BIN ||
-        stage == STAGE_GEOMETRY_BIN)
+    if (!reader->input->options->prints || word(reader, 4) != DEBUG_PRINTF)
         return;
     struct kernel_debug *debug = &reader->module->debug;
     struct kernel_print print = { .format = format_of(reader, word(reader, FORMAT_WORD)),

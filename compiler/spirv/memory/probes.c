@@ -21,7 +21,7 @@ uint32_t spirv_debug_buffer(struct spirv_reader *reader, enum kernel_debug_bindi
         LIST_PUSH(reader->arena, &module->descriptors,
                   (struct kernel_descriptor){ .set = KERNEL_DEBUG_SET,
                                               .binding = binding,
-                                              .element = module->stage,
+
                                               .kind = DESCRIPTOR_STORAGE_BUFFER });
         reader->debug_objects[binding] = spirv_add_object(reader, object);
     }
