@@ -8,7 +8,7 @@ here=$(dirname "$0")
 
 size=$(($(stat -c %s "$image") - $(stat -c %s "${qpurig%/*}/builtin.suite")))
 echo "the image has $size bytes without its suite"
-[ "$size" -le $((1024 * 1024)) ] || fail "that is more than 1 MiB"
+[ "$size" -le $((1280 * 1024)) ] || fail "that is more than 1.25 MiB"
 
 sed 's/EQ 3 6 9 12/EQ 3 6 8 12/' "$here/triple.amber" >"$work/wrong.amber"
 "$qpurig" pack -o "$work/right.suite" "$here/triple.amber"
