@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(qpurig VERSION 0.1.0 LANGUAGES C
+project(qpurig VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Bare-metal test harness and SPIR-V compiler for the Raspberry Pi's GPU")
 
 if(NOT CMAKE_BUILD_TYPE)
