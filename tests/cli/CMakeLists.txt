@@ -40,6 +40,9 @@ function(qpurig_test_kernels name)
             qpurig_cli_test(${suite}_${version} NEEDS ${suite} LABELS kernels
                             COMMAND qpurig run --on host --fail-on-skip --v3d ${version} ${suite}.suite)
         endforeach()
+        if(name STREQUAL public_graphics)
+            continue() # its frames take minutes in QEMU, where kernels/graphics tests the same code
+        endif()
         if(TARGET firmware_aarch64 OR (QPURIG_IMAGES AND version EQUAL 42))
             qpurig_cli_test(${name}_in_qemu_${version} NEEDS ${name} LABELS qemu
                             COMMAND qpurig run --fail-on-skip --v3d ${version} ${name}.suite)
