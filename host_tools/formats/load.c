@@ -269,7 +269,7 @@ test_list load_runnable_tests(const string_list *paths, struct shader_builder *b
     return tests;
 }
 
-bool test_has_kernels(const struct test *test, struct error *error)
+bool load_has_kernels(const struct test *test, struct error *error)
 {
     if (test->problem_kind != ERROR_NONE)
         return error_set(error, test->problem_kind, "%s", test->problem);
@@ -277,7 +277,7 @@ bool test_has_kernels(const struct test *test, struct error *error)
                                                 test->job_version ? ", since a job holds machine code" : "");
 }
 
-spirv_name_list test_entry_points(const struct test *test, uint32_t index, struct arena *arena)
+spirv_name_list load_entry_points(const struct test *test, uint32_t index, struct arena *arena)
 {
     for (enum kernel_stage stage = 0; stage < STAGE_COUNT; stage++) {
         const uint32_t module = test_kernel_module(&test->kernels.items[index], stage);
@@ -290,13 +290,13 @@ spirv_name_list test_entry_points(const struct test *test, uint32_t index, struc
     return (spirv_name_list){ 0 };
 }
 
-void test_keep_entry(struct test *test, const char *entry, struct arena *arena)
+void load_keep_entry(struct test *test, const char *entry, struct arena *arena)
 {
     if (!entry || !path_is_bare_kernel(test->path))
         return;
     uint32_t kept = 0;
     for (uint32_t k = 0; k < test->kernels.count; k++) {
-        const spirv_name_list names = test_entry_points(test, k, arena);
+        const spirv_name_list names = load_entry_points(test, k, arena);
         bool has_it = false;
         for (uint32_t i = 0; i < names.count; i++)
             has_it |= !strcmp(names.items[i], entry);
@@ -307,7 +307,7 @@ void test_keep_entry(struct test *test, const char *entry, struct arena *arena)
         test->kernels.count = kept;
 }
 
-bool test_options(const struct test *test, const setting_list *settings, struct arena *arena, struct options *options,
+bool load_options(const struct test *test, const setting_list *settings, struct arena *arena, struct options *options,
                   struct error *error)
 {
     *options = (struct options){ .compile.version = QPU_V42 };

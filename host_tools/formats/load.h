@@ -32,16 +32,16 @@ void load_add_expectation(struct test *test, struct test_command command, struct
 void load_make_problem(struct test *test, const struct error *error, struct arena *arena);
 
 /* Fails with the test's problem, or if there is nothing in it to compile. */
-MUST_USE bool test_has_kernels(const struct test *test, struct error *error);
+MUST_USE bool load_has_kernels(const struct test *test, struct error *error);
 
 /* The entry points that one kernel of a shader alone can choose from. */
-spirv_name_list test_entry_points(const struct test *test, uint32_t index, struct arena *arena);
+spirv_name_list load_entry_points(const struct test *test, uint32_t index, struct arena *arena);
 
 /* Of a module alone, keeps the stages that have this entry point, if any has. `entry` may be NULL. */
-void test_keep_entry(struct test *test, const char *entry, struct arena *arena);
+void load_keep_entry(struct test *test, const char *entry, struct arena *arena);
 
 /* The options under which to compile the test on the host: its own, then `settings`; V3D 4.2 unless they say. */
-MUST_USE bool test_options(const struct test *test, const setting_list *settings, struct arena *arena,
+MUST_USE bool load_options(const struct test *test, const setting_list *settings, struct arena *arena,
                            struct options *options, struct error *error);
 
 #endif

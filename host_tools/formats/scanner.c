@@ -62,7 +62,7 @@ struct word scan_word(struct scanner *scanner)
     return (struct word){ start, (uint32_t)length };
 }
 
-struct word peek_word(const struct scanner *scanner)
+struct word scan_peek_word(const struct scanner *scanner)
 {
     struct scanner ahead = *scanner;
     return scan_word(&ahead);

@@ -27,7 +27,7 @@ bool scan_to_word(struct scanner *scanner);
 
 /* The next word of this line. */
 struct word scan_word(struct scanner *scanner);
-struct word peek_word(const struct scanner *scanner);
+struct word scan_peek_word(const struct scanner *scanner);
 
 /* Takes the next word of this line if it is `keyword`. */
 bool scan_keyword(struct scanner *scanner, const char *keyword);

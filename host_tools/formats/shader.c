@@ -254,6 +254,6 @@ bool shader_build(struct shader_builder *builder, const struct shader_source *so
     }
     if (!run_tool(builder, source, spirv, error))
         return false;
-    LIST_PUSH(builder->arena, &builder->built, (struct built_shader){ *source, *spirv });
+    LIST_PUSH(builder->arena, &builder->built, (struct shader_module){ *source, *spirv });
     return true;
 }

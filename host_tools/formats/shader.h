@@ -18,7 +18,7 @@ struct shader_source {
     uint32_t first_line; /* the line of that file at which the text starts */
 };
 
-struct built_shader {
+struct shader_module {
     struct shader_source source;
     struct test_blob spirv;
 };
@@ -33,7 +33,7 @@ struct shader_builder {
     bool has_many;               /* shaders, so that the server is worth starting */
     string_list definitions;     /* NAME or NAME=VALUE */
     string_list include_folders; /* beside that of the source */
-    LIST_OF(struct built_shader) built;
+    LIST_OF(struct shader_module) built;
 };
 
 bool shader_target_is_known(const char *target);

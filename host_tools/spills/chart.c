@@ -25,7 +25,7 @@ enum {
 /* What is narrower than this cannot be seen, and would only make the page of a long kernel large. */
 static const double least_width = 0.05;
 
-const char *render_colour(const struct trial *trial, uint32_t variable)
+const char *render_colour(const struct study_trial *trial, uint32_t variable)
 {
     static const char *const classes[] = { "c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7" };
     /* The variables that matter most, those at the peak, get colours that differ. */
@@ -126,7 +126,7 @@ static void add_tracks(const struct spill_report *report, struct text *text)
     }
 }
 
-static void add_map(const struct trial *trial, struct text *text)
+static void add_map(const struct study_trial *trial, struct text *text)
 {
     const struct spill_report *report = &trial->report;
     for (uint32_t row = 0; row < register_count(report); row++)
@@ -149,7 +149,7 @@ static void add_map(const struct trial *trial, struct text *text)
     }
 }
 
-void render_chart(const struct trial *trial, struct text *text)
+void render_chart(const struct study_trial *trial, struct text *text)
 {
     const struct spill_report *report = &trial->report;
     const uint32_t bottom = MAP_TOP + register_count(report) * ROW_HEIGHT;

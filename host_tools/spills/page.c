@@ -82,7 +82,7 @@ static void add_element(struct text *text, const char *open, const char *plain, 
     text_printf(text, "%s", close);
 }
 
-static void add_executed_cell(const struct trial *trial, uint64_t count, struct text *text)
+static void add_executed_cell(const struct study_trial *trial, uint64_t count, struct text *text)
 {
     if (trial->issued)
         text_printf(text, "<td>%" PRIu64, count);
@@ -96,7 +96,7 @@ static void add_comparison(const struct study *study, uint32_t number, struct te
                 "<div class=wide><table><tr><th class=words>allocator<th>threads<th>peak<th>instructions<th>spills"
                 "<th>fills<th>scratch bytes<th>executed: instructions<th>spills<th>fills<th>cycles\n");
     for (uint32_t t = 0; t < study->trial_count; t++) {
-        const struct trial *trial = &study->trials[t];
+        const struct study_trial *trial = &study->trials[t];
         const struct kernel *kernel = &trial->kernel;
         const char *name = ra_allocator_name(trial->allocator);
         if (!trial->compiled) {
@@ -115,13 +115,13 @@ static void add_comparison(const struct study *study, uint32_t number, struct te
     text_printf(text, "</table></div>\n");
 }
 
-static void add_key(const struct trial *trial, uint32_t variable, struct text *text)
+static void add_key(const struct study_trial *trial, uint32_t variable, struct text *text)
 {
     text_printf(text, "<span class='key %s'>", render_colour(trial, variable));
     render_escaped(text, words_for_variable(&trial->report.variables.items[variable], text->arena));
 }
 
-static void add_variables(const struct trial *trial, struct text *text)
+static void add_variables(const struct study_trial *trial, struct text *text)
 {
     const struct report_variable *variables = trial->report.variables.items;
     text_printf(text, "<p><span class=faint>Live at the peak:</span> ");
@@ -146,9 +146,9 @@ static void add_variables(const struct trial *trial, struct text *text)
     text_printf(text, "</table></div>\n");
 }
 
-static void add_source(const struct study *study, const struct trial *trial, struct text *text)
+static void add_source(const struct study *study, const struct study_trial *trial, struct text *text)
 {
-    const struct line_figures *lines = figures_by_line(study, trial, text->arena);
+    const struct study_line *lines = study_by_line(study, trial, text->arena);
     const uint32_t room = register_count(&trial->report), scale = max_u32(trial->report.peak_pressure, room);
     uint32_t first = 1, last = study->source.count;
     while (first <= last && !lines[first].pressure)
@@ -180,7 +180,7 @@ static void squeeze_spaces(char *line)
     *end = '\0';
 }
 
-static void add_assembly(const struct trial *trial, struct text *text)
+static void add_assembly(const struct study_trial *trial, struct text *text)
 {
     static const char *const marks[] = { [MARK_NONE] = "", [MARK_SPILL] = "spill", [MARK_FILL] = "fill" };
     const struct kernel *kernel = &trial->kernel;
@@ -200,7 +200,7 @@ static void add_assembly(const struct trial *trial, struct text *text)
     text_printf(text, "</div>\n");
 }
 
-static void add_profile(const struct study *study, const struct trial *trial, struct text *text)
+static void add_profile(const struct study *study, const struct study_trial *trial, struct text *text)
 {
     const struct profile profile = profile_by_line(study, trial, text->arena);
     uint64_t most = 0;
@@ -226,7 +226,7 @@ static void add_profile(const struct study *study, const struct trial *trial, st
     text_printf(text, "</table></div>\n");
 }
 
-static void add_trial(const struct study *study, const struct trial *trial, uint32_t number, struct text *text)
+static void add_trial(const struct study *study, const struct study_trial *trial, uint32_t number, struct text *text)
 {
     struct arena *arena = text->arena;
     text_printf(text, "<article id=%s%u data-peak=%u>", ra_allocator_name(trial->allocator), number,

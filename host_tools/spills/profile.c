@@ -11,7 +11,7 @@ enum {
     FULL_QPU_PERCENT = 75,
 };
 
-static void add_instruction(const struct trial *trial, uint32_t index, struct profile_figures *figures)
+static void add_instruction(const struct study_trial *trial, uint32_t index, struct profile_figures *figures)
 {
     const struct model_instruction_profile *measured = &trial->profile.instructions[index];
     struct qpu_instruction instruction;
@@ -27,7 +27,7 @@ static void add_instruction(const struct trial *trial, uint32_t index, struct pr
     figures->bytes_written += measured->bytes_written;
 }
 
-struct profile profile_by_line(const struct study *study, const struct trial *trial, struct arena *arena)
+struct profile profile_by_line(const struct study *study, const struct study_trial *trial, struct arena *arena)
 {
     const struct kernel *kernel = &trial->kernel;
     uint64_t *keys = ARENA_ARRAY(arena, uint64_t, kernel->code_count);
@@ -56,7 +56,8 @@ uint32_t profile_percent(uint64_t part, uint64_t whole)
     return whole ? (uint32_t)((100 * part + whole / 2) / whole) : 0;
 }
 
-const char *profile_words_for_totals(const struct trial *trial, const struct profile *profile, struct arena *arena)
+const char *profile_words_for_totals(const struct study_trial *trial, const struct profile *profile,
+                                     struct arena *arena)
 {
     const struct model_profile *measured = &trial->profile;
     const struct profile_figures *total = &profile->total;
@@ -96,7 +97,7 @@ static uint64_t executed_of(const struct profile_figures *figures)
     return figures->executed;
 }
 
-const char *profile_words_for_bound(const struct trial *trial, const struct profile *profile, struct arena *arena)
+const char *profile_words_for_bound(const struct study_trial *trial, const struct profile *profile, struct arena *arena)
 {
     const struct model_profile *measured = &trial->profile;
     const struct profile_figures *total = &profile->total;

@@ -33,13 +33,15 @@ struct profile {
     LIST_OF(struct profile_line) lines; /* those that ran, in order */
 };
 
-struct profile profile_by_line(const struct study *study, const struct trial *trial, struct arena *arena);
+struct profile profile_by_line(const struct study *study, const struct study_trial *trial, struct arena *arena);
 
 /* Rounded; 0 of nothing. */
 uint32_t profile_percent(uint64_t part, uint64_t whole);
 
 /* The totals, and what bounds the kernel, with what to try. */
-const char *profile_words_for_totals(const struct trial *trial, const struct profile *profile, struct arena *arena);
-const char *profile_words_for_bound(const struct trial *trial, const struct profile *profile, struct arena *arena);
+const char *profile_words_for_totals(const struct study_trial *trial, const struct profile *profile,
+                                     struct arena *arena);
+const char *profile_words_for_bound(const struct study_trial *trial, const struct profile *profile,
+                                    struct arena *arena);
 
 #endif

@@ -28,7 +28,7 @@ static index_list rank(uint64_t *keys, uint32_t count, struct arena *arena)
     return order;
 }
 
-static void rank_variables(struct trial *trial, struct arena *arena)
+static void rank_variables(struct study_trial *trial, struct arena *arena)
 {
     const struct spill_report *report = &trial->report;
     const uint32_t count = report->variables.count;
@@ -51,7 +51,7 @@ static void rank_variables(struct trial *trial, struct arena *arena)
     trial->spilled = rank(keys, count, arena);
 }
 
-static void take_counts(struct trial *trial, const struct outcome_kernel *ran, struct arena *arena)
+static void take_counts(struct study_trial *trial, const struct outcome_kernel *ran, struct arena *arena)
 {
     trial->issued = arena_copy(arena, ran->issued, ran->kernel.code_count, sizeof *ran->issued);
     trial->profile = *ran->profile;
@@ -111,9 +111,10 @@ static void compile_trials(const struct test *test, uint32_t kernel, struct comp
     for (struct study *study = studies->items; study < studies->items + studies->count; study++) {
         if (study->kernel != kernel)
             continue;
-        struct trial *trial = &study->trials[index];
-        *trial =
-            (struct trial){ .allocator = options.allocator, .compiled = compiled, .report = reports[study->stage] };
+        struct study_trial *trial = &study->trials[index];
+        *trial = (struct study_trial){ .allocator = options.allocator,
+                                       .compiled = compiled,
+                                       .report = reports[study->stage] };
         if (compiled)
             trial->kernel = *programs.programs[study->stage];
         else
@@ -145,12 +146,12 @@ study_list study_test(const struct test *test, const struct options *options, bo
     return studies;
 }
 
-struct line_figures *figures_by_line(const struct study *study, const struct trial *trial, struct arena *arena)
+struct study_line *study_by_line(const struct study *study, const struct study_trial *trial, struct arena *arena)
 {
-    struct line_figures *lines = ARENA_ARRAY(arena, struct line_figures, study->source.count + 1);
+    struct study_line *lines = ARENA_ARRAY(arena, struct study_line, study->source.count + 1);
     for (uint32_t s = 0; s < trial->report.steps.count; s++) {
         const struct report_step *step = &trial->report.steps.items[s];
-        struct line_figures *line = &lines[step->line <= study->source.count ? step->line : 0];
+        struct study_line *line = &lines[step->line <= study->source.count ? step->line : 0];
         line->pressure = max_u32(line->pressure, step->pressure);
         line->spills += step->kind == RA_SPILL;
         line->fills += step->kind == RA_FILL;

@@ -8,7 +8,7 @@
 #include "model/observe/profile.h"
 
 /* One kernel under one allocator. */
-struct trial {
+struct study_trial {
     enum ra_allocator allocator;
     bool compiled;
     struct error error; /* if not */
@@ -31,7 +31,7 @@ struct study {
     string_list source;  /* its lines; empty if there is no source */
     const char *not_run; /* why the chosen allocator has no executed counts, or NULL */
     bool failed;         /* the script ran with that allocator, and failed */
-    struct trial trials[RA_ALLOCATOR_COUNT];
+    struct study_trial trials[RA_ALLOCATOR_COUNT];
     uint32_t trial_count; /* the first is that of the chosen allocator */
 };
 
@@ -41,11 +41,11 @@ typedef LIST_OF(struct study) study_list;
 study_list study_test(const struct test *test, const struct options *options, bool all, struct arena *arena);
 
 /* By line, from 0 to the last line of the source. */
-struct line_figures {
+struct study_line {
     uint32_t pressure, spills, fills;
 };
 
-struct line_figures *figures_by_line(const struct study *study, const struct trial *trial, struct arena *arena);
+struct study_line *study_by_line(const struct study *study, const struct study_trial *trial, struct arena *arena);
 
 static inline uint32_t register_count(const struct spill_report *report)
 {

@@ -32,8 +32,7 @@ static void add_sentence(struct text *text, const char *indent, const char *sent
     text_printf(text, "\n");
 }
 
-static void add_source_line(const struct study *study, const struct line_figures *lines, uint32_t line,
-                            struct text *text)
+static void add_source_line(const struct study *study, const struct study_line *lines, uint32_t line, struct text *text)
 {
     const struct spill_report *report = &study->trials[0].report;
     const uint32_t scale = max_u32(report->peak_pressure, register_count(report)), pressure = lines[line].pressure;
@@ -54,7 +53,7 @@ static void add_source(const struct study *study, struct text *text)
     const uint32_t peak = peak_line(&study->trials[0].report);
     if (peak == 0 || peak > study->source.count)
         return;
-    const struct line_figures *lines = figures_by_line(study, &study->trials[0], text->arena);
+    const struct study_line *lines = study_by_line(study, &study->trials[0], text->arena);
     uint32_t first = peak, last = peak;
     for (uint32_t shown = 1; shown < SOURCE_LINES && (first > 1 || last < study->source.count);) {
         const bool upwards = last == study->source.count || (first > 1 && peak - first <= last - peak);
@@ -66,7 +65,7 @@ static void add_source(const struct study *study, struct text *text)
             add_source_line(study, lines, line, text);
 }
 
-static void add_live(const struct trial *trial, struct text *text)
+static void add_live(const struct study_trial *trial, struct text *text)
 {
     uint32_t rest = trial->report.peak_pressure;
     text_printf(text, "\nLive at the peak:");
@@ -82,7 +81,7 @@ static void add_live(const struct trial *trial, struct text *text)
     text_printf(text, "%s\n", trial->live.count ? "" : " nothing");
 }
 
-static void add_spilled(const struct trial *trial, struct text *text)
+static void add_spilled(const struct study_trial *trial, struct text *text)
 {
     text_printf(text, "\nIn memory (%s):\n  %-*s spills  fills  executed  why\n", words_for_policy(trial), NAME_COLUMNS,
                 "variable");
@@ -103,7 +102,7 @@ static void add_spilled(const struct trial *trial, struct text *text)
 
 void render_for_terminal(const struct study *study, struct text *text)
 {
-    const struct trial *trial = &study->trials[0];
+    const struct study_trial *trial = &study->trials[0];
     add_plain(text, study->name, UINT32_MAX);
     add_sentence(text, ": ", words_for_setting(trial, text->arena));
     add_sentence(text, "", words_for_peak(study, trial, text->arena));
@@ -137,7 +136,7 @@ static void add_profile_row(const struct profile_line *line, const struct profil
 
 void render_profile_for_terminal(const struct study *study, struct text *text)
 {
-    const struct trial *trial = &study->trials[0];
+    const struct study_trial *trial = &study->trials[0];
     const struct profile profile = profile_by_line(study, trial, text->arena);
     add_plain(text, study->name, UINT32_MAX);
     add_sentence(text, ": ", words_for_setting(trial, text->arena));

@@ -29,9 +29,9 @@ static enum exit_status report_on_file(const struct invocation *invocation)
     complain_of_warnings(test);
     struct options options;
     struct error error;
-    if (!test_has_kernels(test, &error) || !test_options(test, &invocation->settings, arena, &options, &error))
+    if (!load_has_kernels(test, &error) || !load_options(test, &invocation->settings, arena, &options, &error))
         return refuse(&error);
-    test_keep_entry(test, options.compile.entry, arena);
+    load_keep_entry(test, options.compile.entry, arena);
 
     const bool profiles = invocation->verb == &verb_profile;
     if (profiles && test->commands.count == 0) {
@@ -44,7 +44,7 @@ static enum exit_status report_on_file(const struct invocation *invocation)
     struct text summary = { .arena = arena };
     enum exit_status status = STATUS_PASSED;
     for (uint32_t k = 0; k < list.count; k++) {
-        const struct trial *chosen = &studies[k].trials[0];
+        const struct study_trial *chosen = &studies[k].trials[0];
         if (chosen->compiled) {
             text_printf(&summary, "%s", summary.bytes.count ? "\n" : "");
             if (!profiles)

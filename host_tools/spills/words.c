@@ -13,7 +13,7 @@ static void add_line(struct text *text, const char *before, uint32_t line)
         text_printf(text, "%sline %u", before, line);
 }
 
-const char *words_for_setting(const struct trial *trial, struct arena *arena)
+const char *words_for_setting(const struct study_trial *trial, struct arena *arena)
 {
     struct text text = { .arena = arena };
     text_printf(&text, "V3D %u.%u, %s allocator, %u threads, %u registers", trial->kernel.version / 10u,
@@ -24,7 +24,7 @@ const char *words_for_setting(const struct trial *trial, struct arena *arena)
     return text_string(&text);
 }
 
-const char *words_for_peak(const struct study *study, const struct trial *trial, struct arena *arena)
+const char *words_for_peak(const struct study *study, const struct study_trial *trial, struct arena *arena)
 {
     struct text text = { .arena = arena };
     const uint32_t pressure = trial->report.peak_pressure;
@@ -36,7 +36,7 @@ const char *words_for_peak(const struct study *study, const struct trial *trial,
     return text_string(&text);
 }
 
-const char *words_for_traffic(const struct study *study, const struct trial *trial, struct arena *arena)
+const char *words_for_traffic(const struct study *study, const struct study_trial *trial, struct arena *arena)
 {
     struct text text = { .arena = arena };
     const struct kernel_statistics *counts = &trial->kernel.statistics;
@@ -52,7 +52,7 @@ const char *words_for_traffic(const struct study *study, const struct trial *tri
     return text_string(&text);
 }
 
-const char *words_for_policy(const struct trial *trial)
+const char *words_for_policy(const struct study_trial *trial)
 {
     return trial->allocator == RA_GRAPH ? "graph spills the values with the fewest uses for the length of their lives"
                                         : "ssa evicts the values whose next use is furthest away";
@@ -115,7 +115,7 @@ static const char *advice(const char *goal, uint32_t count, uint32_t line, struc
     return text_string(&text);
 }
 
-string_list words_for_advice(const struct trial *trial, struct arena *arena)
+string_list words_for_advice(const struct study_trial *trial, struct arena *arena)
 {
     const struct spill_report *report = &trial->report;
     string_list sentences = { 0 };

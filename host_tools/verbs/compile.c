@@ -96,9 +96,9 @@ static enum exit_status compile_test(const struct invocation *invocation, struct
     struct options options;
     struct error error;
     complain_of_warnings(test);
-    if (!test_has_kernels(test, &error) || !test_options(test, &invocation->settings, arena, &options, &error))
+    if (!load_has_kernels(test, &error) || !load_options(test, &invocation->settings, arena, &options, &error))
         return refuse(&error);
-    test_keep_entry(test, options.compile.entry, arena);
+    load_keep_entry(test, options.compile.entry, arena);
     options.compile.check = true;
     options.compile.dump = dump;
     options.compile.dump_after = dump_after;

@@ -40,7 +40,7 @@ static enum qpu_version version_to_boot(const struct invocation *invocation, con
     for (uint32_t i = 0; i < tests->count; i++) {
         struct options options;
         struct error ignored;
-        if (!test_options(&tests->items[i], &invocation->settings, invocation->arena, &options, &ignored) ||
+        if (!load_options(&tests->items[i], &invocation->settings, invocation->arena, &options, &ignored) ||
             options.compile.version != QPU_V71)
             return invocation->options.compile.version;
     }

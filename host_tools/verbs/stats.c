@@ -113,7 +113,7 @@ static enum exit_status print_kernel(struct measurement *measurement, struct are
     const struct test_kernel *kernel = &test->kernels.items[measurement->index];
     spirv_name_list entries = { 0 };
     if (!measurement->options.entry && !test->pipelines.count)
-        entries = test_entry_points(test, measurement->index, arena);
+        entries = load_entry_points(test, measurement->index, arena);
     if (entries.count <= 1)
         return print_rows(kernel->name, measurement, arena);
     enum exit_status status = STATUS_PASSED;
@@ -136,11 +136,11 @@ static enum exit_status print_test(const struct invocation *invocation, struct t
         complain("%s", test->problem);
         return STATUS_TROUBLE;
     }
-    if (!test_options(test, &invocation->settings, arena, &options, &error) || !test_has_kernels(test, &error)) {
+    if (!load_options(test, &invocation->settings, arena, &options, &error) || !load_has_kernels(test, &error)) {
         print_refusal(test->name, &error, options.compile.version, "-", arena);
         return STATUS_FAILED;
     }
-    test_keep_entry(test, options.compile.entry, arena);
+    load_keep_entry(test, options.compile.entry, arena);
     enum exit_status status = STATUS_PASSED;
     for (uint32_t i = 0; i < test->kernels.count; i++) {
         struct measurement measurement = { .test = test, .index = i, .options = options.compile, .heap = heap };

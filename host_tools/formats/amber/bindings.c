@@ -92,7 +92,7 @@ static bool read_bound_buffers(struct amber_parser *parser, descriptor_list *des
         if (!amber_read_known_name(parser, &parser->buffer_names, &descriptor.buffer))
             return false;
         LIST_PUSH(parser->arena, descriptors, descriptor);
-    } while (word_is(object, "BUFFER_ARRAY") && !word_is(peek_word(scanner), "AS"));
+    } while (word_is(object, "BUFFER_ARRAY") && !word_is(scan_peek_word(scanner), "AS"));
     return scan_needed_keyword(scanner, "AS");
 }
 
@@ -111,7 +111,7 @@ static bool read_bound_samplers(struct amber_parser *parser, struct amber_pipeli
     do {
         if (!amber_read_known_name(parser, &parser->sampler_names, LIST_ADD(parser->arena, &samplers)))
             return false;
-    } while (is_array && !word_is(peek_word(&parser->scanner), "DESCRIPTOR_SET"));
+    } while (is_array && !word_is(scan_peek_word(&parser->scanner), "DESCRIPTOR_SET"));
     struct test_binding binding = { .kind = DESCRIPTOR_SAMPLER, .buffer = TEST_NO_BUFFER };
     if (!read_slot(parser, &binding))
         return false;
@@ -155,7 +155,7 @@ static bool kind_of_use(struct amber_parser *parser, struct word use, enum kerne
 bool amber_read_bind(struct amber_parser *parser, struct amber_pipeline *pipeline)
 {
     struct scanner *scanner = &parser->scanner;
-    if (word_is_among(peek_word(scanner), "SAMPLER SAMPLER_ARRAY"))
+    if (word_is_among(scan_peek_word(scanner), "SAMPLER SAMPLER_ARRAY"))
         return read_bound_samplers(parser, pipeline);
     descriptor_list descriptors = { 0 };
     if (!read_bound_buffers(parser, &descriptors))

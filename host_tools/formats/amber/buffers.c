@@ -206,7 +206,7 @@ bool amber_add_sized_buffer(struct amber_parser *parser, const struct test_buffe
     struct amber_declaration declaration = { .buffer = *buffer,
                                              .layout = &parser->test->layouts.items[buffer->layout],
                                              .sized = true };
-    if (peek_word(&parser->scanner).length && !read_initialiser(parser, &declaration))
+    if (scan_peek_word(&parser->scanner).length && !read_initialiser(parser, &declaration))
         return false;
     LIST_PUSH(parser->arena, &parser->test->buffers, declaration.buffer);
     return true;
@@ -219,7 +219,7 @@ static bool read_formatted(struct amber_parser *parser, struct amber_declaration
     if (!amber_read_image_option(parser, scan_word(scanner), &declaration->buffer))
         return false;
     declaration->layout = &parser->test->layouts.items[declaration->buffer.layout];
-    while (word_is_among(peek_word(scanner), "MIP_LEVELS SAMPLES FILE")) {
+    while (word_is_among(scan_peek_word(scanner), "MIP_LEVELS SAMPLES FILE")) {
         const struct word keyword = scan_word(scanner);
         if (word_is(keyword, "FILE") ? !read_file(parser, declaration)
                                      : !amber_read_image_option(parser, keyword, &declaration->buffer))
@@ -235,16 +235,16 @@ static bool read_typed(struct amber_parser *parser, struct amber_declaration *de
         !amber_read_buffer_type(parser, &buffer->layout, &buffer->image.format))
         return false;
     declaration->layout = &parser->test->layouts.items[buffer->layout];
-    const bool may_stay_blank = word_is(peek_word(&parser->scanner), "WIDTH");
+    const bool may_stay_blank = word_is(scan_peek_word(&parser->scanner), "WIDTH");
     return read_size(parser, declaration) &&
-           ((may_stay_blank && !peek_word(&parser->scanner).length) || read_initialiser(parser, declaration));
+           ((may_stay_blank && !scan_peek_word(&parser->scanner).length) || read_initialiser(parser, declaration));
 }
 
 bool amber_read_buffer(struct amber_parser *parser)
 {
     struct amber_declaration declaration = { .buffer.image = { .depth = 1, .layers = 1, .levels = 1, .samples = 1 } };
     if (!amber_read_new_name(parser, &parser->buffer_names, &declaration.buffer.name) ||
-        !(word_is(peek_word(&parser->scanner), "FORMAT") ? read_formatted : read_typed)(parser, &declaration))
+        !(word_is(scan_peek_word(&parser->scanner), "FORMAT") ? read_formatted : read_typed)(parser, &declaration))
         return false;
     LIST_PUSH(parser->arena, &parser->test->buffers, declaration.buffer);
     return true;

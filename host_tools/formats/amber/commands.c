@@ -58,7 +58,7 @@ static bool read_other_buffer(struct amber_parser *parser, struct test_pair *pai
 /* A buffer that has only a format takes the size of what is copied to it. */
 static bool size_destination(struct amber_parser *parser, uint32_t source)
 {
-    const uint32_t index = amber_find_name(&parser->buffer_names, peek_word(&parser->scanner));
+    const uint32_t index = amber_find_name(&parser->buffer_names, scan_peek_word(&parser->scanner));
     const struct runtime_image_shape *from = &parser->test->buffers.items[source].image;
     if (index == parser->test->buffers.count || from->dimension == DIMENSION_NONE)
         return true;
@@ -129,7 +129,7 @@ static bool read_tolerances(struct amber_parser *parser, struct test_expectation
 {
     if (!amber_read_tolerance(parser, &expect->absolute, &expect->relative))
         return false;
-    for (uint32_t count = 1; count < 4 && starts_number(peek_word(&parser->scanner)); count++) {
+    for (uint32_t count = 1; count < 4 && starts_number(scan_peek_word(&parser->scanner)); count++) {
         double absolute = 0, relative = 0;
         if (!amber_read_tolerance(parser, &absolute, &relative))
             return false;
@@ -177,7 +177,7 @@ static bool read_expected_values(struct amber_parser *parser, struct test_expect
         if (end > buffer->bytes)
             return scan_fail(scanner, ERROR_INVALID, "the EXPECT reaches byte %llu, past the end of buffer %s at %u",
                              (unsigned long long)end, buffer->name, buffer->bytes);
-    } while (peek_word(scanner).length);
+    } while (scan_peek_word(scanner).length);
     expect->scalars.layout = buffer->layout;
     expect->scalars.count = values.count;
     expect->values =
@@ -205,7 +205,7 @@ static bool read_histograms(struct amber_parser *parser, struct test_pair *pair)
 
 static bool starts_with_two_numbers(struct scanner scanner)
 {
-    return starts_number(scan_word(&scanner)) && starts_number(peek_word(&scanner));
+    return starts_number(scan_word(&scanner)) && starts_number(scan_peek_word(&scanner));
 }
 
 bool amber_read_expect(struct amber_parser *parser)

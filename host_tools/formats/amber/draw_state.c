@@ -175,7 +175,7 @@ static bool read_factor(struct amber_parser *parser, uint32_t *factor)
                                            "one_minus_constant_alpha",
                                            "src_alpha_saturate",
                                            NULL };
-    const struct word word = peek_word(&parser->scanner);
+    const struct word word = scan_peek_word(&parser->scanner);
     if (word_is_among(word, "src1_color one_minus_src1_color src1_alpha one_minus_src1_alpha"))
         return scan_fail(&parser->scanner, ERROR_GPU_LIMIT, "the GPU has no second source for blending");
     *factor = V3D_FACTOR_CONSTANT_ALPHA;
@@ -192,7 +192,7 @@ static bool read_blend_mode(struct amber_parser *parser, uint32_t *mode)
         "linear_dodge linear_burn vivid_light linear_light pin_light hard_mix hsl_hue hsl_saturation hsl_color "
         "hsl_luminosity plus plus_clamped plus_clamped_alpha plus_darker minus minus_clamped contrast invert_ovg red "
         "green blue";
-    const struct word word = peek_word(&parser->scanner);
+    const struct word word = scan_peek_word(&parser->scanner);
     if (word_is_among(word, advanced))
         return scan_fail(&parser->scanner, ERROR_GPU_LIMIT, "the GPU has no blend operation " WORD_FORMAT,
                          WORD_ARGUMENTS(word));

@@ -172,7 +172,7 @@ static bool read_pixel_tolerances(struct amber_parser *parser, struct test_pixel
             return false;
         pixels->tolerance[count] = (float)(absolute + relative);
         pixels->relative |= (uint32_t)(relative > 0) << count;
-    } while (++count < RUNTIME_CHANNELS && peek_word(&parser->scanner).length);
+    } while (++count < RUNTIME_CHANNELS && scan_peek_word(&parser->scanner).length);
     if (count == RUNTIME_CHANNELS)
         return true;
     pixels->relative = pixels->relative & 1 ? (1u << RUNTIME_CHANNELS) - 1 : 0;

@@ -68,7 +68,7 @@ bool amber_size_image(struct amber_parser *parser, struct test_buffer *buffer)
 
 static bool read_image_type(struct amber_parser *parser, struct test_buffer *buffer, bool named_format)
 {
-    const struct word type = peek_word(&parser->scanner);
+    const struct word type = scan_peek_word(&parser->scanner);
     if ((named_format && !amber_format_of_word(parser, type, &buffer->image.format)) ||
         !amber_read_buffer_type(parser, &buffer->layout, &buffer->image.format))
         return false;
@@ -106,7 +106,7 @@ bool amber_read_image(struct amber_parser *parser)
     struct runtime_image_shape *image = &buffer.image;
     if (!amber_read_new_name(parser, &parser->buffer_names, &buffer.name))
         return false;
-    while (peek_word(scanner).length && !word_is_among(peek_word(scanner), "FILL SERIES_FROM DATA"))
+    while (scan_peek_word(scanner).length && !word_is_among(scan_peek_word(scanner), "FILL SERIES_FROM DATA"))
         if (!amber_read_image_option(parser, scan_word(scanner), &buffer))
             return false;
     const char *missing = !image->format                                       ? "FORMAT or DATA_TYPE"

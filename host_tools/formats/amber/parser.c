@@ -100,7 +100,7 @@ bool amber_read_switch(struct amber_parser *parser, bool *on)
 bool amber_read_count(struct amber_parser *parser, uint32_t *count)
 {
     static const char what[] = "a whole number of at least 1";
-    const struct word word = peek_word(&parser->scanner);
+    const struct word word = scan_peek_word(&parser->scanner);
     return scan_number(&parser->scanner, what, count) &&
            (*count > 0 || scan_fail_wanting(&parser->scanner, what, word));
 }

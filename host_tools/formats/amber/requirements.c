@@ -58,7 +58,7 @@ static bool read_requirement(struct amber_parser *parser, const char *kind, cons
 
 bool amber_read_device_feature(struct amber_parser *parser)
 {
-    parser->computes_in_halves |= word_is(peek_word(&parser->scanner), "Float16Int8Features.shaderFloat16");
+    parser->computes_in_halves |= word_is(scan_peek_word(&parser->scanner), "Float16Int8Features.shaderFloat16");
     if (!scan_keyword(&parser->scanner, "robustBufferAccess"))
         return read_requirement(parser, "feature", features);
     LIST_PUSH(parser->arena, &parser->test->settings, (struct option_setting){ "robust", "on" });

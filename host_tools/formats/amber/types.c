@@ -194,7 +194,7 @@ static const struct runtime_format *format_of_type(struct word spelling, const s
 
 bool amber_read_buffer_type(struct amber_parser *parser, uint32_t *layout, const struct runtime_format **format)
 {
-    const struct word spelling = peek_word(&parser->scanner);
+    const struct word spelling = scan_peek_word(&parser->scanner);
     struct amber_type type;
     if (!read_type(parser, &type))
         return false;

@@ -228,7 +228,7 @@ bool job_read_kernel(struct job_parser *parser)
 static bool read_workgroups(struct scanner *scanner, uint32_t workgroups[3])
 {
     for (uint32_t axis = 0; axis < 3; axis++) {
-        const struct word next = peek_word(scanner);
+        const struct word next = scan_peek_word(scanner);
         workgroups[axis] = 1;
         if ((axis == 0 || (next.length && !word_is(next, "with"))) &&
             !scan_number(scanner, "a number of workgroups", &workgroups[axis]))
@@ -241,7 +241,7 @@ static bool read_parameters(struct job_parser *parser, const struct job_kernel *
 {
     struct scanner *scanner = &parser->scanner;
     const bool has_some = scan_keyword(scanner, "with");
-    while (has_some && peek_word(scanner).length)
+    while (has_some && scan_peek_word(scanner).length)
         if (!job_word_bits(parser, scan_word(scanner), LIST_ADD(parser->arena, parameters)))
             return false;
     return parameters->count == kernel->parameter_count ||

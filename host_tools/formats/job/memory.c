@@ -176,7 +176,7 @@ bool job_read_buffer(struct job_parser *parser)
     if (!job_place_region(parser, &buffer))
         return false;
     struct test_blob contents = { 0 };
-    return type->use != RUNTIME_USE_BUFFER || !peek_word(scanner).length ||
+    return type->use != RUNTIME_USE_BUFFER || !scan_peek_word(scanner).length ||
            (job_read_contents(parser, type->layout, count, &contents) &&
             job_store(parser, buffer.address, contents.bytes, contents.size));
 }

@@ -61,8 +61,9 @@ static bool read_expected_words(struct job_parser *parser, bool floats, struct t
 static bool read_expected_values(struct job_parser *parser, uint32_t address, struct test_expectation *expect)
 {
     struct scanner *scanner = &parser->scanner;
-    if (!word_is_among(peek_word(scanner), "within values fill series"))
-        return scan_fail_wanting(scanner, "exact or f32, or else values, fill, series or within", peek_word(scanner));
+    if (!word_is_among(scan_peek_word(scanner), "within values fill series"))
+        return scan_fail_wanting(scanner, "exact or f32, or else values, fill, series or within",
+                                 scan_peek_word(scanner));
     if (!job_find_region(parser, address, 4, &expect->scalars.buffer, &expect->scalars.offset) ||
         (scan_keyword(scanner, "within") && !read_tolerance(scanner, &expect->absolute)))
         return false;

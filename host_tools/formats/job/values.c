@@ -36,7 +36,7 @@ static bool is_number(struct word word)
 
 bool job_read_address(struct job_parser *parser, uint32_t *address)
 {
-    if (is_number(peek_word(&parser->scanner)))
+    if (is_number(scan_peek_word(&parser->scanner)))
         return scan_number(&parser->scanner, "an address", address);
     return word_address(parser, scan_word(&parser->scanner), address);
 }
@@ -82,7 +82,7 @@ bool job_read_words(struct job_parser *parser, struct test_blob *blob)
         if (word.length != 8 || !word_digits(word, 16, &value))
             return scan_fail_wanting(&parser->scanner, "a word of 8 hexadecimal digits", word);
         LIST_PUSH(parser->arena, &words, (uint32_t)value);
-    } while (peek_word(&parser->scanner).length);
+    } while (scan_peek_word(&parser->scanner).length);
     *blob = (struct test_blob){ .bytes = (const uint8_t *)words.items, .size = 4 * words.count };
     return true;
 }
@@ -121,7 +121,7 @@ bool job_read_contents(struct job_parser *parser, enum job_layout layout, uint32
             if (!read_value(parser, layout, &first))
                 return false;
             LIST_PUSH(parser->arena, &words, term(layout, first, 0, 0));
-        } while (peek_word(scanner).length);
+        } while (scan_peek_word(scanner).length);
     } else if (word_is_among(manner, "fill series")) {
         if (!read_value(parser, layout, &first) || (word_is(manner, "series") && !read_value(parser, layout, &step)))
             return false;
