@@ -131,7 +131,9 @@ static void expand_fence(struct expander *expander, const struct vir_instruction
         expand_switch(expander, (struct packer_switch_request){ .after = expander->all_written, .only_if_free = true },
                       0);
     expand_wait(expander);
-    expander->all_requested = expander->all_written = max_u32(expander->all_written, expander->all_read);
+    expander->all_written = max_u32(expander->all_written, expander->all_read);
+    /* A barrier just before may have set this later still. */
+    expander->all_requested = max_u32(expander->all_requested, expander->all_written);
 }
 
 static void expand_barrier(struct expander *expander, const struct vir_instruction *instruction)
