@@ -4,6 +4,7 @@
 #include "host_tools/verbs/verb.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     LEAST_TIMINGS = 2,
@@ -17,7 +18,7 @@ struct measurement {
     uint32_t index;
     struct compile_options options;
     struct arena *heap, *arena;          /* each compile takes a new child of the heap */
-    struct kernel programs[STAGE_COUNT]; /* only their numbers outlast the compile */
+    struct kernel programs[STAGE_COUNT]; /* only their numbers and notes outlast the compile */
     uint64_t least_us;
 };
 
@@ -29,9 +30,14 @@ static bool compile_guarded(void *context, struct error *error)
     if (!test_compile_programs(measurement->test, measurement->index, &measurement->options, measurement->arena,
                                &compiled, error))
         return false;
-    for (enum kernel_stage stage = 0; stage < STAGE_COUNT; stage++)
-        if (compiled.programs[stage])
-            measurement->programs[stage] = *compiled.programs[stage];
+    for (enum kernel_stage stage = 0; stage < STAGE_COUNT; stage++) {
+        if (!compiled.programs[stage])
+            continue;
+        struct kernel *kept = &measurement->programs[stage];
+        *kept = *compiled.programs[stage];
+        if (kept->beyond_v3dv)
+            kept->beyond_v3dv = arena_string(measurement->heap, kept->beyond_v3dv, strlen(kept->beyond_v3dv));
+    }
     return true;
 }
 
