@@ -144,7 +144,8 @@
     ROW(DIVIDE_SMALL, 1, "uuu", "(($0 >> 14) / (($1 & 255u) + 1u))", (a >> 14) / ((b & 255) + 1), NULL) \
     ROW(DIVIDE_BY_7, 1, "uuu", "(($0 >> ($1 & 31u)) / 7u)", (a >> (b & 31)) / 7, NULL) \
     ROW(WIDE_REMAINDER, 1, "uuu", "($0 % ($1 | 1u))", a % (b | 1), NULL) \
-    ROW(SIGNED_REMAINDER, 1, "uuu", "uint(int($0 >> 1) % int(($1 >> 1) | 1u))", (a >> 1) % (b >> 1 | 1), NULL) \
+    /* The SPIR-V optimiser folds this wrongly where the remainder plus the divisor overflows. */ \
+    ROW(SIGNED_REMAINDER, 1, "uuu", "uint(int($0 >> 1) % int(($1 >> 2) | 1u))", (a >> 1) % (b >> 2 | 1), NULL) \
     ROW(SCALED_ROW, 2, "uuu", "((($0 & 0xfffu) + 3u) * ($1 & 0xffu) * 4u)", ((a & 0xfff) + 3) * (b & 0xff) * 4, NULL) \
     ROW(SHIFT_AND_BACK, 1, "uu", "((($0 << 4) >> 2 << 6) + (($0 << 6) >> 4 << 2))", \
         ((a << 4) >> 2 << 6) + ((a << 6) >> 4 << 2), NULL) \
