@@ -76,8 +76,8 @@ static void without_it_and_the_checker_the_kernel_fails_on_the_model(void **stat
     hide_constraint = skip_checker = true;
     const char *report = run_chain(*state);
     assert_contains(report, "\nnot ok 1");
-    assert_contains(report, "MESA_SHADER_COMPUTE"); /* so it compiled */
-    assert_contains(report, "unmapped address");
+    assert_contains(report, "MESA_SHADER_COMPUTE");            /* so it compiled */
+    assert_contains(report, "buffer b, index 0: wanted 4098"); /* the value that rf0 held is lost */
 }
 
 static void rf0_still_holds_values_where_no_uniform_is_loaded(void **state)
