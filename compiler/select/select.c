@@ -154,7 +154,7 @@ static void end_with_branch_of_quads(struct selection *selection, ir_value test)
 {
     select_put_in_flag_a(selection, test);
     select_emit(selection, (struct vir_instruction){ .kind = VIR_LIVE_QUADS, .flags = QPU_AND_NZ, .result_count = 2 });
-    selection->a = (struct select_flag){ IR_NONE };
+    selection->a = (struct select_flag){ .value = IR_NONE };
     struct vir_block *block = select_open_block(selection);
     block->helpers_steer = true;
     block->branch_line = selection->line;

@@ -173,7 +173,7 @@ static void select_row_store(struct selection *selection, const struct ir_instru
 static enum qpu_condition where_covered(struct selection *selection)
 {
     select_emit(selection, (struct vir_instruction){ .kind = VIR_UNIT, .op = QPU_OP_MSF, .flags = QPU_PUSH_Z });
-    selection->a = (struct select_flag){ IR_NONE };
+    selection->a = (struct select_flag){ .value = IR_NONE };
     return QPU_IF_NOT_A;
 }
 
