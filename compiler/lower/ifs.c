@@ -47,7 +47,10 @@ static void open_arm(struct lower_walk *walk, uint32_t arm)
     const ir_value condition = lower_with_constant(lowering, IR_XOR, walk->frame->condition, arm == ELSE_ARM);
     lowering->mask = lower_within(lowering, walk->frame->outer_mask, condition);
     if (skips(walk, arm))
-        walk_add_control(walk, IR_IF, lower_unary(lowering, IR_BALLOT, lowering->mask), IR_NONE);
+        ir_add(&lowering->builder,
+               &(struct ir_instruction){ .op = IR_IF,
+                                         .flags = lower_helper_flag(lowering, walk->frame->start),
+                                         .operands = { lower_unary(lowering, IR_BALLOT, lowering->mask) } });
     walk->frame->first_lowered = walk_next_value(walk);
 }
 

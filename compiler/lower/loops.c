@@ -149,9 +149,8 @@ void lower_end_loop(struct lower_walk *walk, ir_value end)
         ir_set_next(&lowering->builder, lowering->mask, again);
         again = lower_unary(lowering, IR_BALLOT, again);
     }
-    const bool for_helpers = lowering->varying[end] && end < lowering->helpers_until && lowering->helpers_may_steer;
     ir_add(&lowering->builder, &(struct ir_instruction){ .op = IR_END_LOOP,
-                                                         .flags = for_helpers ? LOWERED_FOR_HELPERS : 0,
+                                                         .flags = lower_helper_flag(lowering, end),
                                                          .operands = { again } });
     for (ir_value exit = walk_next_phi(program, end, IR_EXIT); exit; exit = walk_next_phi(program, exit, IR_EXIT))
         add_exit(walk, exit, lowering->lowered[exit]);

@@ -59,14 +59,13 @@ void lower_program(const struct ir_program *program, const struct target *target
         .lowering = { .program = program,
                       .target = target,
                       .scratch = scratch,
-                      .helpers_until = lower_find_last_use_of_quads(program),
-                      .helpers_may_steer = lower_serves_helpers_throughout(program),
                       .varying = lower_find_varying(program, kernel->packs_workgroups, indexes_stream, scratch),
                       .lowered = ARENA_ARRAY(scratch, ir_value, count) },
         .frame = ARENA_UNINITIALISED(scratch, struct lower_frame, IR_MAX_NESTING + 1),
         .carrier = ARENA_ARRAY(scratch, ir_value, count),
     };
     struct lowering *lowering = &walk.lowering;
+    lowering->with_helpers = lower_find_places_of_helpers(program, lowering->varying, scratch);
     walk.constructs = lower_choose_shapes(lowering);
     ir_builder_start(&lowering->builder, program->module, count + count / 4 + 16, arena);
     walk.undefined = lower_unary(lowering, IR_UNDEFINED, IR_NONE);

@@ -16,7 +16,7 @@
 enum {
     /* A flag of a load: all lanes read one word that nothing writes, so the second uniform stream can serve it. */
     LOWERED_FROM_STREAM = 0x80,
-    /* A flag of an END_LOOP: it goes round for as long as a helper lane wants to, too. */
+    /* A flag of an access, IF or END_LOOP: helper lanes take part in it, or have a say in its branch. */
     LOWERED_FOR_HELPERS = 0x40,
     /* A kind of uniform beside those of the driver: the scratch words per thread, known only after allocation. */
     UNIFORM_SCRATCH_WORDS = 0xff,

@@ -22,6 +22,7 @@ struct lowering {
     const struct target *target;
     struct arena *scratch;
     const bool *varying;
+    const bool *with_helpers; /* by value; NULL if the program has no derivative */
     struct ir_builder builder;
     ir_value *lowered; /* by value of `program` */
     ir_value mask;     /* the active lanes; IR_NONE when all are */
@@ -30,19 +31,21 @@ struct lowering {
     uint8_t *offset_spaces; /* by value: a bit for each ir_space in which it is an offset that needs a base */
     ir_value shared_base;   /* of this workgroup's slot */
     ir_value scratch_base;  /* of this lane's first word */
-    ir_value helpers_until; /* before this place, helper lanes must get true values from memory too */
-    bool helpers_may_steer; /* and may keep a loop going */
 };
 
 /* shapes.c: the construct of each IF and LOOP, by its value. */
 const struct lower_construct *lower_choose_shapes(const struct lowering *lowering);
 
+/* helpers.c: for each load, store, IF and END_LOOP, whether helper lanes take part in it. NULL if none ever does. */
+const bool *lower_find_places_of_helpers(const struct ir_program *program, const bool *varying, struct arena *scratch);
+
+static inline uint8_t lower_helper_flag(const struct lowering *lowering, ir_value value)
+{
+    return lowering->with_helpers && lowering->with_helpers[value] ? LOWERED_FOR_HELPERS : 0;
+}
+
 /* memory.c */
 bool lower_needs_whole_workgroups(const struct ir_program *program);
-/* The end of what may lead to a derivative; IR_NONE if nothing does. */
-ir_value lower_find_last_use_of_quads(const struct ir_program *program);
-/* Whether helper lanes get true values from every access, so that a loop that ends for a live lane ends for them. */
-bool lower_serves_helpers_throughout(const struct ir_program *program);
 void lower_place_objects(struct lowering *lowering, struct kernel *kernel);
 /* Whether the access stays inside its object whatever its lane's values are. */
 bool lower_is_always_in_range(const struct ir_program *program, const struct ir_instruction *access);

@@ -107,58 +107,6 @@ void lower_prepare_offset(struct lowering *lowering, ir_value value)
         offset_in_space(lowering, lowering->lowered[value], (enum ir_space)lowest_bit(spaces));
 }
 
-static bool reads_its_quad(const struct ir_program *program, const struct ir_instruction *instruction)
-{
-    if (instruction->op != IR_TEXEL)
-        return instruction->op == IR_FRAGMENT_OP;
-    const struct ir_lookup *lookup = &program->module->lookups.items[instruction->immediate];
-    return lookup->kind == IR_LOOKUP_QUERY_LOD ||
-           (lookup->kind == IR_LOOKUP_SAMPLE && !memchr(lookup->roles, IR_ROLE_LOD, lookup->operand_count));
-}
-
-ir_value lower_find_last_use_of_quads(const struct ir_program *program)
-{
-    if (!program->module->graphics.uses_quads)
-        return IR_NONE;
-    ir_value last = IR_NONE;
-    int depth = 0;
-    bool pending = false;
-    for (ir_value value = 1; value < program->instructions.count; value++) {
-        const unsigned op = ir_at(program, value)->op;
-        depth += (op == IR_LOOP) - (op == IR_END_LOOP);
-        pending |= reads_its_quad(program, ir_at(program, value));
-        if (pending && depth == 0) {
-            last = value;
-            pending = false;
-        }
-    }
-    return last;
-}
-
-bool lower_serves_helpers_throughout(const struct ir_program *program)
-{
-    if (!program->module->graphics.uses_quads)
-        return false;
-    for (ir_value value = 1; value < program->instructions.count; value++) {
-        const struct ir_instruction *access = ir_at(program, value);
-        if (access->op == IR_ATOMIC || access->op == IR_IMAGE_ATOMIC ||
-            (access->op == IR_TEXEL && program->module->lookups.items[access->immediate].kind == IR_LOOKUP_STORAGE) ||
-            (access->op == IR_LOAD && object_of(program, access)->space == IR_SPACE_ADDRESSED) ||
-            (access->op == IR_STORE && object_of(program, access)->space != IR_SPACE_LOCAL))
-            return false;
-    }
-    return true;
-}
-
-/* The TMU serves helper lanes only where no condition picks the lanes, so such an access must do without. */
-static bool must_serve_helpers(const struct lowering *lowering, ir_value value)
-{
-    const struct ir_instruction *access = ir_at(lowering->program, value);
-    const enum ir_space space = object_of(lowering->program, access)->space;
-    return lowering->mask && value < lowering->helpers_until &&
-           (access->op == IR_LOAD ? space != IR_SPACE_ADDRESSED : access->op == IR_STORE && space == IR_SPACE_LOCAL);
-}
-
 /* An offset that keeps the access inside its object. The words of a vector get the same one, and so stay a vector. */
 static ir_value harmless_offset(struct lowering *lowering, const struct ir_instruction *access)
 {
@@ -188,7 +136,9 @@ ir_value lower_access(struct lowering *lowering, ir_value value)
     const bool uniform_load = access.op == IR_LOAD && !lowering->varying[value];
     const bool every_lane =
         uniform_load || (access.op == IR_LOAD && lower_is_always_in_range(lowering->program, &access));
-    const bool for_helpers = !every_lane && must_serve_helpers(lowering, value);
+    access.flags |= lower_helper_flag(lowering, value);
+    /* The TMU serves helper lanes only where no condition picks the lanes, so such an access must do without. */
+    const bool for_helpers = !every_lane && lowering->mask && (access.flags & LOWERED_FOR_HELPERS);
     if (uniform_load && lower_is_streamable(lowering->program, &access))
         access.flags |= LOWERED_FROM_STREAM;
     for (uint32_t i = 0; i < IR_PREDICATE; i++)

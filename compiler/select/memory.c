@@ -89,14 +89,6 @@ void select_set_results(struct selection *selection, ir_value value, uint32_t co
     }
 }
 
-/* Helper lanes need what their quad loads, and their own arrays, but must leave no trace that others can see. */
-static bool serves_helpers(const struct selection *selection, const struct ir_instruction *access,
-                           const struct vir_instruction *lookup)
-{
-    return selection->vir->uses_quads && lookup->condition == QPU_ALWAYS &&
-           (access->op == IR_LOAD || lookup->memory == VIR_MEMORY_ARRAYS);
-}
-
 void select_access(struct selection *selection, ir_value value)
 {
     const struct ir_instruction *access = ir_at(selection->program, value);
@@ -108,7 +100,7 @@ void select_access(struct selection *selection, ir_value value)
     else
         set_load_or_store(selection, value, &lookup);
     lookup.condition = (uint8_t)select_predicate(selection, access);
-    if (serves_helpers(selection, access, &lookup))
+    if (access->flags & LOWERED_FOR_HELPERS)
         lookup.op &= (uint8_t)~VIR_PER_LANE;
 
     struct vir_operand result = select_emit(selection, lookup);

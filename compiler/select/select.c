@@ -259,7 +259,8 @@ static void select_control(struct select_walk *walk, uint32_t position)
         end_with_branch(selection, instruction->operands[0]);
         /* An arm that only helper lanes take may still make what a derivative reads. */
         select_open_block(selection)->helpers_steer =
-            selection->vir->uses_quads && ir_at(selection->program, instruction->operands[0])->op == IR_BALLOT;
+            (instruction->flags & LOWERED_FOR_HELPERS) &&
+            ir_at(selection->program, instruction->operands[0])->op == IR_BALLOT;
         begin_block(walk, block, depth, true);
     } else if (instruction->op == IR_ELSE) {
         walk->open->from_then = phi_sources(walk, walk->ends[walk->open->position], IR_PHI, 0);

@@ -84,7 +84,8 @@ qpurig_test_stressed(images 12)
 qpurig_test_stressed(public_images 12)
 qpurig_test_stressed(graphics 16)
 foreach(version 42 71)
-    set(run qpurig run --on host --fail-on-skip --v3d ${version} ${PROJECT_SOURCE_DIR}/tests/backend/helper_lanes.amber)
+    set(run qpurig run --on host --fail-on-skip --v3d ${version} ${PROJECT_SOURCE_DIR}/tests/backend/helper_lanes.amber
+        ${PROJECT_SOURCE_DIR}/tests/backend/helper_addresses.amber)
     qpurig_cli_test(helper_lanes_${version} LABELS kernels COMMAND ${run})
     qpurig_cli_test(graphics_forced_spills_${version} NEEDS graphics LABELS kernels
                     COMMAND ${run} graphics.suite --force-spills 23)
