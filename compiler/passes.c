@@ -20,6 +20,7 @@ const struct pass_description pass_descriptions[PASS_COUNT] = {
     [PASS_RECOMPUTE] = { .name = "recompute" },
     [PASS_BATCH] = { .name = "batch" },
     [PASS_SELECT] = { .name = "select", .is_needed = true },
+    [PASS_BALANCE] = { .name = "balance" },
     [PASS_HOLD_CONSTANTS] = { .name = "hold-constants" },
     [PASS_PAIR] = { .name = "pair" },
     [PASS_ALLOCATE] = { .name = "allocate", .is_needed = true },

@@ -25,6 +25,7 @@ enum pass_id {
     PASS_RECOMPUTE,
     PASS_BATCH,
     PASS_SELECT,
+    PASS_BALANCE,
     PASS_HOLD_CONSTANTS,
     PASS_PAIR,
     /* and pipeline/program.c ends with these. */

@@ -122,6 +122,15 @@ enum {
         24, /* how far an instruction may sink to become a conditional write; its operands live on */
 };
 
+/* Balancing the ALUs. The figures are leads: operations that need the add ALU, less those that do not. */
+enum {
+    BALANCE_LEAD_OF_BLOCK = 16, /* below this, a block is held up by its chains and switches rather than by an ALU */
+    BALANCE_LEAD_FOR_ONE = 2,   /* before one operation of the mul ALU replaces one of the add ALU, */
+    BALANCE_LEAD_FOR_TWO = 3,   /* and before two do */
+    BALANCE_MEMORY = 16,        /* the most that a lead counts, since operations further apart do not pair */
+    BALANCE_REACH = 8,          /* instructions between a minimum and its maximum; the first holds a register */
+};
+
 /* Constants in registers. */
 enum {
     HOLD_MAX_CONSTANTS = 12, /* in one loop or block; the later ones have few uses */

@@ -4,6 +4,7 @@
 #include "compiler/lower/lower.h"
 #include "compiler/optimise/optimise.h"
 #include "compiler/pipeline/policy.h"
+#include "compiler/schedule/balance.h"
 #include "compiler/schedule/constants.h"
 #include "compiler/schedule/pair.h"
 #include "compiler/select/select.h"
@@ -104,6 +105,11 @@ static void select_vir(struct workbench *bench)
     select_instructions(&bench->plan, bench->order, bench->roles, bench->target, bench->arena, &bench->attempt->vir);
 }
 
+static void balance(struct workbench *bench)
+{
+    schedule_balance(&bench->attempt->vir, bench->scratch);
+}
+
 static void hold_constants(struct workbench *bench)
 {
     schedule_hold_constants(&bench->attempt->vir, bench->registers, bench->scratch);
@@ -124,6 +130,7 @@ static const struct attempt_step scheduling_steps[] = {
     { .pass = PASS_RECOMPUTE, .form = FORM_PLANNED, .run = recompute },
     { .pass = PASS_BATCH, .form = FORM_BATCHED, .run = gather_batches, .runs_when_off = true },
     { .pass = PASS_SELECT, .form = FORM_VIR, .run = select_vir },
+    { .pass = PASS_BALANCE, .form = FORM_VIR, .run = balance },
     { .pass = PASS_HOLD_CONSTANTS, .form = FORM_VIR, .run = hold_constants },
     { .pass = PASS_PAIR, .form = FORM_VIR, .run = prepare_pairs },
 };

@@ -246,6 +246,10 @@ struct vir_lives {
 
 struct vir_lives vir_find_lives(const struct vir_program *program, struct arena *scratch);
 
+/* For each value, whether any of its bits may come from a variable, or from shared or local memory, that was never
+ * set. */
+const bool *vir_find_unset(const struct vir_program *program, struct arena *scratch);
+
 /* Drops the instructions and phis whose results nothing uses, unless they write flags or memory. */
 void vir_remove_dead_code(struct vir_program *program, struct arena *scratch);
 
