@@ -8,11 +8,13 @@
 #include "compiler/optimise/optimise.h"
 #include "compiler/optimise/passes.h"
 #include "compiler/optimise/peephole.h"
+#include "compiler/optimise/whole_floats.h"
 
 struct shaper {
     struct rewriter rewriter;
     struct offsets offsets;
     struct forwarder forwarder;
+    struct whole_floats wholes;
 };
 
 static ir_value shape_instruction(struct rewriter *rewriter, ir_value at)
@@ -37,7 +39,7 @@ static ir_value shape_instruction(struct rewriter *rewriter, ir_value at)
     if (needs_expansion(op)) {
         const struct ir_instruction copy = rewrite_operands(rewriter, at);
         value = optimise_expand_op(&rewriter->builder, op, copy.operands[0], copy.operands[1]);
-    } else if (!(value = peephole_rewrite(rewriter, at))) {
+    } else if (!whole_floats_rewrite(&shaper->wholes, at, &value) && !(value = peephole_rewrite(rewriter, at))) {
         return rewrite_instruction(rewriter, at);
     }
     if (value >= first_new)
@@ -75,6 +77,7 @@ bool optimise_shape(struct optimise_pass *pass)
     rewriter->builder.revives_from = pass->allowed & OPTIMISE_CODE_MOTION ? 1 : 0;
     offsets_start(&shaper.offsets, rewriter);
     forwarder_start(&shaper.forwarder, rewriter);
+    whole_floats_start(&shaper.wholes, rewriter);
     rewrite_range(rewriter, 1, pass->source.count);
     pass->result = rewriter->builder.program;
     if (rewriter->builder.has_revived) {
