@@ -15,6 +15,7 @@ const struct pass_description pass_descriptions[PASS_COUNT] = {
     [PASS_STRENGTH] = { .name = "strength" },
     [PASS_MOVE] = { .name = "move" },
     [PASS_LOWER] = { .name = "lower", .is_needed = true },
+    [PASS_DOUBLE] = { .name = "double" },
     [PASS_VECTORS] = { .name = "vectors" },
     [PASS_ORDER] = { .name = "order" },
     [PASS_RECOMPUTE] = { .name = "recompute" },

@@ -20,6 +20,7 @@ enum pass_id {
     PASS_MOVE,
     /* pipeline/attempt.c these, */
     PASS_LOWER,
+    PASS_DOUBLE,
     PASS_VECTORS,
     PASS_ORDER,
     PASS_RECOMPUTE,

@@ -84,6 +84,13 @@ enum {
     LOWER_CHEAPEST_SKIPPED_ARM = 20, /* a divergent arm is skipped only when no lane takes it, which is seldom */
 };
 
+/* Doubling a divergent loop. The lengths are in instructions of the lowered IR. */
+enum {
+    DOUBLE_MAX_SHORT_BODY = 16,      /* half of a longer loop is worth more than the branch, and may run for nothing */
+    DOUBLE_LEAST_EXCESS = 4,         /* of carried values over registers; the second round needs some for itself */
+    DOUBLE_MAX_SPILLING_BODY = 1000, /* beyond this, a spill and a fill for each value too many hardly count */
+};
+
 /* Vectors. */
 enum {
     VECTOR_LOOK_AHEAD = 48,        /* accesses that are searched for the other words: three 4 x 4 matrices */

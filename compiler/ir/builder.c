@@ -27,16 +27,6 @@ void ir_builder_start(struct ir_builder *builder, struct ir_module *module, uint
     builder->program.instructions.items[none] = (struct ir_instruction){ .op = IR_NOP };
 }
 
-static inline void set_range(const struct ir_program *program, struct ir_instruction *instruction)
-{
-    const struct ir_range operands[3] = { ir_range_at(program, instruction->operands[0]),
-                                          ir_range_at(program, instruction->operands[1]),
-                                          ir_range_at(program, instruction->operands[2]) };
-    const struct ir_range range = ir_range_of(program, instruction, operands);
-    instruction->maximum = range.maximum;
-    instruction->low_zeros = (uint8_t)range.low_zeros;
-}
-
 static inline ir_value append_pure(struct ir_builder *builder, const struct key *key)
 {
     const ir_value value = append(builder);
@@ -49,7 +39,7 @@ static inline ir_value append_pure(struct ir_builder *builder, const struct key 
                                             .immediate = key->immediate,
                                             .line = builder->line };
     if (key->op < IR_FLOAT_ADD || key->op > IR_SIN_PI || key->op == IR_PACK_HALVES)
-        set_range(&builder->program, instruction);
+        ir_set_range(&builder->program, instruction);
     return value;
 }
 
@@ -237,7 +227,7 @@ static ir_value add_impure(struct ir_builder *builder, const struct ir_instructi
                                       immediate,      copy.object,  copy.line,
                                       copy.name };
     if (copy.op != IR_STORE)
-        set_range(&builder->program, added);
+        ir_set_range(&builder->program, added);
     return value;
 }
 

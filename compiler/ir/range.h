@@ -48,4 +48,15 @@ static inline struct ir_range ir_range_union(struct ir_range a, struct ir_range 
 struct ir_range ir_range_of(const struct ir_program *program, const struct ir_instruction *instruction,
                             const struct ir_range operands[3]);
 
+/* Gives the instruction that range, from those that its operands have in `program`. */
+static inline void ir_set_range(const struct ir_program *program, struct ir_instruction *instruction)
+{
+    const struct ir_range operands[3] = { ir_range_at(program, instruction->operands[0]),
+                                          ir_range_at(program, instruction->operands[1]),
+                                          ir_range_at(program, instruction->operands[2]) };
+    const struct ir_range range = ir_range_of(program, instruction, operands);
+    instruction->maximum = range.maximum;
+    instruction->low_zeros = (uint8_t)range.low_zeros;
+}
+
 #endif

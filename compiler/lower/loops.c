@@ -85,7 +85,7 @@ void lower_begin_loop(struct lower_walk *walk, ir_value loop)
     const struct ir_program *program = lowering->program;
     const ir_value entering = lowering->mask ? lowering->mask : ir_constant(&lowering->builder, 1);
     walk_push(walk, loop);
-    walk_add_control(walk, IR_LOOP, IR_NONE, IR_NONE);
+    ir_add(&lowering->builder, &(struct ir_instruction){ .op = IR_LOOP, .detail = ir_at(program, loop)->detail });
     for (ir_value value = walk_next_phi(program, loop, IR_LOOP_PHI); value;
          value = walk_next_phi(program, value, IR_LOOP_PHI)) {
         const struct ir_instruction *phi = ir_at(program, value);

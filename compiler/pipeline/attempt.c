@@ -1,6 +1,7 @@
 /* The middle of the pipeline, as two tables of steps. The first does not depend on the thread count. */
 #include "compiler/pipeline/attempt.h"
 
+#include "compiler/lower/doubling.h"
 #include "compiler/lower/lower.h"
 #include "compiler/optimise/optimise.h"
 #include "compiler/pipeline/policy.h"
@@ -64,6 +65,16 @@ static void lower(struct workbench *bench)
     plan_start(&preparation->lowered, bench->arena, &bench->plan);
 }
 
+static void double_loops(struct workbench *bench)
+{
+    struct attempt_preparation *preparation = bench->preparation;
+    if ((preparation->optimisations & OPTIMISE_UNROLLING) ||
+        !lower_double_loops(&preparation->lowered, planning_of(bench).registers, bench->arena, bench->scratch))
+        return;
+    preparation->optimisations_applied |= OPTIMISE_UNROLLING;
+    plan_start(&preparation->lowered, bench->arena, &bench->plan);
+}
+
 static void join_vectors(struct workbench *bench)
 {
     const struct plan_options options = planning_of(bench);
@@ -122,6 +133,7 @@ static void prepare_pairs(struct workbench *bench)
 
 static const struct attempt_step preparing_steps[] = {
     { .pass = PASS_LOWER, .form = FORM_LOWERED, .run = lower },
+    { .pass = PASS_DOUBLE, .form = FORM_LOWERED, .run = double_loops },
     { .pass = PASS_VECTORS, .form = FORM_PLANNED, .run = join_vectors },
     { .pass = PASS_ORDER, .form = FORM_PLANNED, .run = order_blocks, .runs_when_off = true },
 };
