@@ -99,9 +99,10 @@ enum {
 
 /* Ordering. */
 enum {
-    ORDER_COMFORTABLE_MARGIN = 6, /* a block this far below the registers of four threads keeps its order */
-    ORDER_LONG_STRAND = 64,       /* operations; a shorter strand cannot fill the registers by itself */
-    ORDER_MAX_STRANDS = 16,       /* each is a search of the block; enough for a 4 x 4 matrix */
+    ORDER_COMFORTABLE_MARGIN = 6,  /* a block this far below the registers of four threads keeps its order */
+    ORDER_WEIGHT_OF_TRAFFIC = 100, /* of a spill or fill, against one value too many at one instruction */
+    ORDER_LONG_STRAND = 64,        /* operations; a shorter strand cannot fill the registers by itself */
+    ORDER_MAX_STRANDS = 16,        /* each is a search of the block; enough for a 4 x 4 matrix */
 };
 
 /* Recomputation at the peak of pressure. */

@@ -10,46 +10,8 @@
 #include "compiler/schedule/order.h"
 
 #include "compiler/schedule/accesses.h"
+#include "compiler/schedule/order_graph.h"
 #include "compiler/tuning.h"
-
-#define NO_NODE UINT32_MAX
-
-struct order_node {
-    ir_value value;
-    uint32_t first_input, first_predecessor; /* its lists end where the next node's begin */
-    uint32_t first_result, result_count;
-    uint32_t waiting; /* predecessors that have not run */
-    bool done, root, computes;
-};
-
-/* A value that the block makes or reads. */
-struct order_value {
-    ir_value value;
-    uint32_t maker; /* a node, or NO_NODE */
-    uint32_t use_count, uses_left;
-    bool live_out;
-};
-
-/* For each key, a list of nodes. */
-struct inverse {
-    uint32_t *starts, *nodes;
-};
-
-struct order_graph {
-    struct arena *arena;
-    struct order_node *nodes;
-    uint32_t count, live_in;
-    LIST_OF(struct order_value) locals;
-    index_list inputs, predecessors;
-    struct inverse users, successors;
-    index_list roots; /* in the order in which the walk takes them */
-    bool eager;       /* all arithmetic runs as soon as it is ready */
-};
-
-struct order_outcome {
-    uint32_t *nodes, *pressures;
-    uint32_t count, peak;
-};
 
 static uint32_t local_of(struct order_graph *graph, const struct plan_orderer *orderer, ir_value value, uint32_t end)
 {
@@ -123,10 +85,11 @@ static void add_memory_edges(struct order_graph *graph, struct access_histories 
     }
 }
 
-static struct inverse invert(const struct order_graph *graph, const index_list *keys, uint32_t key_count, bool by_input)
+static struct order_inverse invert(const struct order_graph *graph, const index_list *keys, uint32_t key_count,
+                                   bool by_input)
 {
-    const struct inverse inverse = { ARENA_ARRAY(graph->arena, uint32_t, key_count + 1),
-                                     ARENA_UNINITIALISED(graph->arena, uint32_t, keys->count) };
+    const struct order_inverse inverse = { ARENA_ARRAY(graph->arena, uint32_t, key_count + 1),
+                                           ARENA_UNINITIALISED(graph->arena, uint32_t, keys->count) };
     for (uint32_t i = 0; i < keys->count; i++)
         inverse.starts[keys->items[i]]++;
     for (uint32_t key = 0; key < key_count; key++)
@@ -212,7 +175,7 @@ static void run(struct order_graph *graph, uint32_t node, struct order_outcome *
     uint32_t pressure = outcome->count ? outcome->pressures[outcome->count - 1] : graph->live_in;
     graph->nodes[node].done = true;
     for (uint32_t i = graph->successors.starts[node + 1]; i-- > graph->successors.starts[node];)
-        if (--graph->nodes[graph->successors.nodes[i]].waiting == 0)
+        if (--graph->nodes[graph->successors.nodes[i]].waiting <= graph->looks_ahead)
             LIST_PUSH(graph->arena, candidates, graph->successors.nodes[i]);
     for (uint32_t i = graph->nodes[node].first_input; i < graph->nodes[node + 1].first_input; i++) {
         const uint32_t index = graph->inputs.items[i];
@@ -229,6 +192,21 @@ static void run(struct order_graph *graph, uint32_t node, struct order_outcome *
     outcome->peak = max_u32(outcome->peak, pressure);
 }
 
+/* The one operation that the node still waits for, if that is ready and the two together take no register; or else
+ * NO_NODE. So a sum is begun once its first term is there, and the further terms need not wait for it. */
+static uint32_t find_enabler(const struct order_graph *graph, uint32_t node)
+{
+    uint32_t i = graph->nodes[node].first_predecessor;
+    while (graph->nodes[graph->predecessors.items[i]].done)
+        i++;
+    const uint32_t enabler = graph->predecessors.items[i];
+    const struct order_node *entry = &graph->nodes[enabler];
+    const bool pays = entry->computes && !entry->waiting &&
+                      registers_freed(graph, node) + registers_freed(graph, enabler) >=
+                          graph->nodes[node].result_count + entry->result_count;
+    return pays ? enabler : NO_NODE;
+}
+
 static void run_with_followers(struct order_graph *graph, uint32_t node, struct order_outcome *outcome,
                                index_list *candidates)
 {
@@ -236,8 +214,12 @@ static void run_with_followers(struct order_graph *graph, uint32_t node, struct 
     while (candidates->count) {
         const uint32_t candidate = candidates->items[--candidates->count];
         const struct order_node *entry = &graph->nodes[candidate];
-        if (!entry->done && !entry->waiting &&
-            ((graph->eager && entry->computes) || registers_freed(graph, candidate) >= entry->result_count))
+        const uint32_t enabler =
+            graph->looks_ahead && entry->computes && entry->waiting == 1 ? find_enabler(graph, candidate) : NO_NODE;
+        if (enabler != NO_NODE)
+            run(graph, enabler, outcome, candidates);
+        else if (!entry->done && !entry->waiting &&
+                 ((graph->eager && entry->computes) || registers_freed(graph, candidate) >= entry->result_count))
             run(graph, candidate, outcome, candidates);
     }
 }
@@ -361,17 +343,14 @@ static uint32_t root_by_strands(struct order_graph *graph)
     return count;
 }
 
-/* Grows with the spills that the order would need; if there would be none, with its peak. */
-static uint64_t cost_of(const struct order_outcome *outcome, uint32_t registers)
+/* Walks the graph as its roots now say, and makes that the best order if it costs less than `to_beat`. */
+static void try_walk(struct order_graph *graph, uint32_t registers, uint64_t to_beat, struct order_outcome *best,
+                     struct order_outcome *other)
 {
-    uint64_t excess = 0;
-    for (uint32_t i = 0; i < outcome->count && outcome->peak > registers; i++)
-        excess += outcome->pressures[i] > registers ? outcome->pressures[i] - registers : 0;
-    return excess * registers + min_u32(outcome->peak, registers);
-}
-
-static void take_other(struct order_outcome *best, struct order_outcome *other)
-{
+    walk(graph, other);
+    other->cost = order_cost(graph, other, registers);
+    if (other->cost >= to_beat)
+        return;
     const struct order_outcome worse = *best;
     *best = *other;
     *other = worse;
@@ -381,6 +360,7 @@ void plan_order_block(const struct plan_orderer *orderer, struct plan_block bloc
 {
     struct plan *plan = orderer->plan;
     const struct plan_options *options = orderer->options;
+    const uint32_t registers = options->registers;
     struct order_graph graph = { .arena = scratch, .count = block.end - block.begin, .live_in = block.live_in };
     struct order_outcome outcomes[2];
     for (size_t i = 0; i < COUNT_OF(outcomes); i++)
@@ -389,29 +369,20 @@ void plan_order_block(const struct plan_orderer *orderer, struct plan_block bloc
     struct order_outcome *best = &outcomes[0], *other = &outcomes[1];
     build_graph(&graph, orderer, block);
     walk_in_source_order(&graph, plan->program, best);
-    walk(&graph, other);
+    best->cost = order_cost(&graph, best, registers);
     /* This one wins a tie, since it spreads the accesses among the arithmetic that they can pair with. */
-    if (!(options->allowed & PLAN_EARLY_LOADS) ||
-        cost_of(other, options->registers) <= cost_of(best, options->registers))
-        take_other(best, other);
-    if (best->peak > options->registers && root_by_strands(&graph) > 1) {
-        walk(&graph, other);
-        if (cost_of(other, options->registers) < cost_of(best, options->registers))
-            take_other(best, other);
-    }
+    try_walk(&graph, registers, options->allowed & PLAN_EARLY_LOADS ? best->cost + 1 : UINT64_MAX, best, other);
+    if (best->peak > registers && root_by_strands(&graph) > 1)
+        try_walk(&graph, registers, best->cost, best, other);
     graph.roots.count = 0;
+    graph.looks_ahead = best->peak > registers;
     for (uint32_t node = 0; node < graph.count; node++)
         if (is_final(&graph, plan->program, node))
             LIST_PUSH(scratch, &graph.roots, node);
-    walk(&graph, other);
-    if (!(options->allowed & PLAN_SOURCE_ORDER) ||
-        cost_of(other, options->registers) < cost_of(best, options->registers))
-        take_other(best, other);
-    if (best->peak > options->registers) {
+    try_walk(&graph, registers, options->allowed & PLAN_SOURCE_ORDER ? best->cost : UINT64_MAX, best, other);
+    if (best->peak > registers) {
         graph.eager = true;
-        walk(&graph, other);
-        if (cost_of(other, options->registers) < cost_of(best, options->registers))
-            take_other(best, other);
+        try_walk(&graph, registers, best->cost, best, other);
     }
 
     for (uint32_t i = 0; i < graph.count; i++) {
