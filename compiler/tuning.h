@@ -109,11 +109,12 @@ enum {
 enum {
     RECOMPUTE_MAX_ROUNDS = 8,           /* each walks the whole program */
     RECOMPUTE_MAX_FRUITLESS_ROUNDS = 2, /* in a row; the same pressure may be reached in several places */
-    RECOMPUTE_MAX_CONE = 10,       /* operations to compute one value again; more cost as much as a spill and a fill */
-    RECOMPUTE_MIN_SHARERS = 3,     /* values that must go for it to be worth keeping another alive for their sake */
-    RECOMPUTE_MAX_CANDIDATES = 64, /* the choice is quadratic in them */
-    RECOMPUTE_SHARING_DISTANCE = 12, /* uses this near each other share a copy */
-    RECOMPUTE_BUDGET_DIVISOR = 12,   /* a round may add this fraction of the program's weighted length */
+    RECOMPUTE_MAX_CONE = 10,        /* operations to compute one value again; more cost as much as a spill and a fill */
+    RECOMPUTE_MAX_CONE_IN_LOOP = 4, /* there the value is mostly from outside, and a round would only fill it */
+    RECOMPUTE_MIN_SHARERS = 3,      /* values that must go for it to be worth keeping another alive for their sake */
+    RECOMPUTE_MAX_CANDIDATES = 64,  /* the choice is quadratic in them */
+    RECOMPUTE_SHARING_DISTANCE = 200, /* uses this near each other share a copy */
+    RECOMPUTE_BUDGET_DIVISOR = 12,    /* a round may add this fraction of the program's weighted length */
 };
 
 /* Batches of lookups. */

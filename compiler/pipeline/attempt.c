@@ -29,6 +29,7 @@ struct workbench {
     struct arena *arena, *scratch;
     uint32_t registers; /* of the file, that the schedule may fill */
     unsigned planning;  /* the enum planning that is allowed */
+    bool may_spill;
 
     struct attempt_preparation *preparation; /* in the first table */
     struct attempt *attempt;                 /* in the second */
@@ -90,7 +91,7 @@ static void order_blocks(struct workbench *bench)
 static void recompute(struct workbench *bench)
 {
     plan_recomputation(&bench->attempt->preparation->plan, bench->registers + bench->target->accumulators - 1,
-                       bench->arena, &bench->plan);
+                       bench->may_spill, bench->arena, &bench->plan);
 }
 
 static void gather_batches(struct workbench *bench)
@@ -188,7 +189,8 @@ static struct workbench workbench_for(const struct compile_options *options, con
                                .target = target_for(options->version),
                                .switches = policy_switches(options),
                                .arena = arena,
-                               .planning = PLAN_EVERYTHING & ~strategy->planning };
+                               .planning = PLAN_EVERYTHING & ~strategy->planning,
+                               .may_spill = strategy->may_spill && !options->no_spills };
 }
 
 bool attempt_prepare(const struct ir_program *program, const struct compile_options *options,

@@ -51,8 +51,10 @@ void plan_order(struct plan *plan, const struct plan_options *options, bool may_
 void plan_print(const struct plan *plan, index_list order, struct arena *scratch, struct text *text);
 
 /* Where more than `registers` values are live, gives the cheap ones among them up and computes them again at their
- * uses. `result` is `plan` itself if that is not needed or not possible, and otherwise has a program of its own. */
-void plan_recomputation(const struct plan *plan, uint32_t registers, struct arena *arena, struct plan *result);
+ * uses, unless `may_spill` and that would cost less. `result` is `plan` itself if that is not needed or not possible,
+ * and otherwise has a program of its own. */
+void plan_recomputation(const struct plan *plan, uint32_t registers, bool may_spill, struct arena *arena,
+                        struct plan *result);
 
 struct plan_batch_options {
     uint32_t queue_words;

@@ -2,7 +2,10 @@
  * Each round here takes the point of highest pressure, and ends the lives across it that are cheapest to restart.
  *
  * If `p = i + 16` and `q = i + 32` are live across the peak, and so is i, both are made again after it. The `cone` of a
- * value is the operations that lead to it from what is live at the peak anyway. */
+ * value is the operations that lead to it from what is live at the peak anyway.
+ *
+ * If the peak is in a loop, values that only pass through that loop can be spilled round it, once for all its rounds.
+ * As long as there are enough of those, nothing is recomputed that would cost more. */
 #include "compiler/schedule/accesses.h"
 #include "compiler/schedule/lives.h"
 #include "compiler/tuning.h"
@@ -17,6 +20,7 @@ enum fate {
 struct recompute_entry {
     uint8_t fate;       /* enum fate */
     bool is_inside;     /* made in the loops round the peak */
+    bool is_busy;       /* made or used in the innermost of them */
     uint32_t sharers;   /* candidates that it alone would make recomputable */
     uint32_t weight;    /* of its uses beyond the peak */
     uint32_t copied_at; /* the position, plus one, of its latest copy */
@@ -30,8 +34,11 @@ struct round {
     struct arena *arena, *scratch;
     struct recompute_entry *entries; /* by value */
     uint32_t peak_position;
-    uint32_t first_affected; /* the peak, or the start of the outermost loop round it */
-    uint64_t length;         /* weighted */
+    uint32_t first_affected;    /* the peak, or the start of the outermost loop round it */
+    uint32_t loop_start, depth; /* of the innermost one; the depth is 0 if there is none */
+    uint32_t most_cost;         /* of a cone */
+    uint32_t passing;           /* values that are live in that loop and not busy there */
+    uint64_t length;            /* weighted */
     index_list order;
     uint32_t block_start;
 };
@@ -67,7 +74,7 @@ static bool measure_cone(struct round *round, ir_value value, bool keeping, stru
     cone->cost += 1u + (instruction->op == IR_MULTIPLY);
     for (uint32_t i = 0; i < 2; i++) {
         const ir_value operand = instruction->operands[i];
-        if (cone->cost > RECOMPUTE_MAX_CONE ||
+        if (cone->cost > round->most_cost ||
             (!is_at_hand(round, operand) && !measure_cone(round, operand, keeping, cone)))
             return false;
         if (keeping && round->entries[operand].fate == FATE_CANDIDATE)
@@ -79,13 +86,17 @@ static bool measure_cone(struct round *round, ir_value value, bool keeping, stru
 static void find_peak(struct round *round)
 {
     const struct plan *plan = round->plan;
-    for (uint32_t position = 0, depth = 0;; position++) {
+    uint32_t starts[IR_MAX_NESTING + 1] = { 0 };
+    for (uint32_t position = 0;; position++) {
         const unsigned op = ir_at(round->program, plan->order.items[position])->op;
-        if (depth == 0)
+        if (round->depth == 0)
             round->first_affected = position;
-        depth += op == IR_LOOP ? 1 : op == IR_END_LOOP ? UINT32_MAX : 0;
+        if (op == IR_LOOP)
+            starts[++round->depth] = position;
+        round->depth -= op == IR_END_LOOP;
         if (plan->pressures[position] == plan->peak) {
             round->peak_position = position;
+            round->loop_start = starts[round->depth];
             return;
         }
     }
@@ -101,12 +112,16 @@ static void weigh_uses(struct round *round, const uint32_t *last_use, index_list
 {
     const struct plan *plan = round->plan;
     uint32_t depth = 0;
+    bool in_loop = false;
     for (uint32_t position = 0; position < plan->order.count; position++) {
         const ir_value value = plan->order.items[position];
         const struct ir_instruction *instruction = ir_at(round->program, value);
+        in_loop = round->depth && (position == round->loop_start || (in_loop && depth >= round->depth));
         ir_value operands[MAX_PLAN_OPERANDS];
         for (uint32_t i = 0, count = plan_operands(plan, value, operands); i < count; i++) {
             struct recompute_entry *entry = &round->entries[operands[i]];
+            round->passing -= in_loop && entry->fate == FATE_CANDIDATE && !entry->is_busy;
+            entry->is_busy |= in_loop;
             if (is_affected(round, operands[i], position) || instruction->op == IR_LOOP_PHI)
                 entry->weight = ir_is_phi(instruction->op) ? UINT32_MAX
                                                            : max_u32(entry->weight, entry->weight + loop_weight(depth));
@@ -114,6 +129,8 @@ static void weigh_uses(struct round *round, const uint32_t *last_use, index_list
         for (ir_value word = value; word && position <= round->peak_position; word = plan->next_word[word]) {
             round->entries[word].fate = last_use[word] > round->peak_position ? FATE_CANDIDATE : FATE_ELSEWHERE;
             round->entries[word].is_inside = position >= round->first_affected;
+            round->entries[word].is_busy = in_loop || !round->depth;
+            round->passing += round->entries[word].fate == FATE_CANDIDATE && !round->entries[word].is_busy;
             if (round->entries[word].fate == FATE_CANDIDATE && is_cheap_op(instruction->op) &&
                 position < round->peak_position)
                 LIST_PUSH(round->scratch, candidates, word);
@@ -146,9 +163,12 @@ static bool choose(struct round *round, index_list candidates, uint32_t excess)
         }
     }
     uint64_t budget = round->length / RECOMPUTE_BUDGET_DIVISOR;
+    const uint64_t spilling = RECOMPUTE_MAX_CONE * loop_weight(round->depth - 1);
     bool any = false;
     while (excess > 0) {
         uint64_t least = budget + 1;
+        if (excess <= round->passing)
+            least = 1 + (budget < spilling ? budget : spilling);
         ir_value best = IR_NONE;
         for (uint32_t i = count; i-- > 0;) {
             const uint64_t cost = cost_of(round, candidates.items[i]);
@@ -162,6 +182,7 @@ static bool choose(struct round *round, index_list candidates, uint32_t excess)
         round->entries[best].fate = FATE_RECOMPUTED;
         budget -= least;
         excess -= !cone.missing;
+        round->passing -= !round->entries[best].is_busy;
         any = true;
     }
     return any;
@@ -229,7 +250,8 @@ static void drop_unused(struct plan *plan, struct arena *scratch)
     plan->order = (index_list){ plan->order.items + first, plan->order.count - first, plan->order.count - first };
 }
 
-void plan_recomputation(const struct plan *plan, uint32_t registers, struct arena *arena, struct plan *result)
+void plan_recomputation(const struct plan *plan, uint32_t registers, bool may_spill, struct arena *arena,
+                        struct plan *result)
 {
     struct ir_program *program = ARENA_NEW(arena, struct ir_program);
     struct arena *scratch = arena_child(arena);
@@ -249,6 +271,8 @@ void plan_recomputation(const struct plan *plan, uint32_t registers, struct aren
         index_list candidates = { 0 };
         find_peak(&round);
         weigh_uses(&round, last_use, &candidates);
+        round.most_cost = may_spill && round.depth ? RECOMPUTE_MAX_CONE_IN_LOOP : RECOMPUTE_MAX_CONE;
+        round.passing = may_spill ? round.passing : 0;
         if (!choose(&round, candidates, trial.peak - registers))
             break;
         /* The program is copied before it is changed, so that `result` stays as it was. */

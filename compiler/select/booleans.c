@@ -254,11 +254,21 @@ static void work_out_chain(struct selection *selection, ir_value value)
     selection->a = (struct select_flag){ value, is_or };
 }
 
+/* Recomputation leaves copies of a comparison, and any of them will do in the flag. */
+static bool is_same_comparison(const struct selection *selection, ir_value a, ir_value b)
+{
+    const struct ir_instruction *first = ir_at(selection->program, a), *second = ir_at(selection->program, b);
+    return selection->values[a].boolean == BOOLEAN_COMPARISON && first->op == second->op &&
+           first->operands[0] == second->operands[0] && first->operands[1] == second->operands[1];
+}
+
 enum qpu_condition select_condition_of(struct selection *selection, ir_value value)
 {
     const struct select_flag wanted = without_negations(selection, value);
     if (selection->a.value != wanted.value) {
-        if (is_open_chain(selection, wanted.value))
+        if (is_same_comparison(selection, selection->a.value, wanted.value))
+            selection->a.value = wanted.value;
+        else if (is_open_chain(selection, wanted.value))
             work_out_chain(selection, wanted.value);
         else
             push(selection, wanted.value);
