@@ -28,17 +28,20 @@ enum {
 
 /* Unrolling. Going round a loop costs about 8, and code costs compile time and instruction cache. */
 enum {
-    UNROLL_NEST_TOTAL = 64,     /* little is gained on a loop that still holds another */
-    UNROLL_ANY_TOTAL = 200,     /* beyond this the cost of going round is a few in a hundred, or the rounds are many */
-    UNROLL_SHORT_ROUNDS = 16,   /* with so few rounds, folding the counter often halves the body, */
-    UNROLL_SHORT_BODY = 96,     /* so bodies up to this size */
-    UNROLL_SHORT_TOTAL = 560,   /* may grow further */
-    UNROLL_HINTED_TOTAL = 1200, /* the author asked for it with [[unroll]] */
-    UNROLL_PARTIAL_BODY = 96,   /* of a partly unrolled loop. Going round is then under a tenth of it */
-    UNROLL_MAX_FACTOR = 8,      /* of a partly unrolled loop. So many loads fill the queue at two threads */
-    UNROLL_MAX_ROUNDS = 4,      /* of unrolling and promotion in turn: one for each level of a deep nest */
-    UNROLL_MAX_GROWTH = 40000,  /* what all unrolling may add to one kernel, which bounds the compile time */
-    UNROLL_ARRAY_TOTAL = 20000, /* of a loop that keeps an array in memory, where each access is a lookup */
+    UNROLL_NEST_TOTAL = 64,      /* little is gained on a loop that still holds another */
+    UNROLL_TRIANGLE_TOTAL = 400, /* unless the inner one can then be unrolled too, which makes it a few times this */
+    UNROLL_ANY_TOTAL = 200,      /* beyond this the cost of going round is a few in a hundred, or the rounds are many */
+    UNROLL_SHORT_ROUNDS = 16,    /* with so few rounds, folding the counter often halves the body, */
+    UNROLL_SHORT_BODY = 96,      /* so bodies up to this size */
+    UNROLL_SHORT_TOTAL = 560,    /* may grow further */
+    UNROLL_HINTED_TOTAL = 1200,  /* the author asked for it with [[unroll]] */
+    UNROLL_PARTIAL_BODY = 96,    /* of a partly unrolled loop. Going round is then under a tenth of it */
+    UNROLL_WAITING_BODY = 320,   /* of a loop that loads and is doubled, which halves its waits, */
+    UNROLL_WAITING_PHIS = 16,    /* if it carries so few values that two rounds fit the registers */
+    UNROLL_MAX_FACTOR = 8,       /* of a partly unrolled loop. So many loads fill the queue at two threads */
+    UNROLL_MAX_ROUNDS = 4,       /* of unrolling and promotion in turn: one for each level of a deep nest */
+    UNROLL_MAX_GROWTH = 40000,   /* what all unrolling may add to one kernel, which bounds the compile time */
+    UNROLL_ARRAY_TOTAL = 20000,  /* of a loop that keeps an array in memory, where each access is a lookup */
     UNROLL_MAX_ARRAY_BYTES = 1024, /* a larger array would only be spilled again */
     UNROLL_GUESSED_ROUNDS = 4,     /* of a loop whose bounds are not known until an outer one is unrolled */
 };

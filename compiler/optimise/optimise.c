@@ -19,6 +19,7 @@ static const struct pass_row rows[] = {
     { .id = PASS_PROMOTE_INDEXED, .body = optimise_promote_indexed, .needs_locals = true },
     { .id = PASS_SHAPE, .body = optimise_shape },
     { .id = PASS_SPLIT, .body = optimise_split },
+    { .id = PASS_UNROLL, .body = optimise_unroll }, /* split loops, and those that have turned out shorter */
     { .id = PASS_STRENGTH, .body = optimise_reduce_strength },
 };
 

@@ -10,6 +10,7 @@ struct optimise_pass {
     unsigned allowed, applied; /* enum optimisation */
     bool loops_are_rotated;
     bool has_locals;            /* some may still be accessed */
+    bool is_shaped;             /* so that the code is about as long as it will stay */
     uint32_t growth_left;       /* what unrolling may still add, in ALU operations */
     struct arena *module_arena; /* for new objects */
     struct arena *arena;        /* for `result` */

@@ -80,6 +80,7 @@ bool optimise_shape(struct optimise_pass *pass)
     whole_floats_start(&shaper.wholes, rewriter);
     rewrite_range(rewriter, 1, pass->source.count);
     pass->result = rewriter->builder.program;
+    pass->is_shaped = true;
     if (rewriter->builder.has_revived) {
         pass->applied |= OPTIMISE_CODE_MOTION;
         motion_lift_revived(&pass->result, pass->arena, pass->scratch);

@@ -2,6 +2,7 @@
  * If it has no effects it can run several times over instead, each time for a share of its results. Whole copies are
  * made here; what a copy's share does not need is dead code. */
 #include "compiler/ir/aliasing.h"
+#include "compiler/optimise/induction.h"
 #include "compiler/optimise/optimise.h"
 #include "compiler/optimise/passes.h"
 #include "compiler/optimise/rewrite.h"
@@ -17,7 +18,7 @@ struct splitter {
 
 /* What a round takes if it computes only some of the results. */
 struct share {
-    uint32_t cost, registers;
+    uint32_t cost, loads, registers;
 };
 
 static void visit(struct splitter *splitter, const struct outline *source, ir_value value, struct arena *scratch)
@@ -37,8 +38,7 @@ static struct share measure(struct splitter *splitter, const struct optimise_pas
                             uint32_t copies)
 {
     const struct outline *source = &pass->source;
-    struct share share = { .cost = SPLIT_COST_OF_A_ROUND };
-    uint32_t loads = 0;
+    struct share share = { 0 };
     splitter->measurements++;
     visit(splitter, source, source->code[outline_partner(source, loop)].operands[0], pass->scratch);
     for (uint32_t i = first_of_share(splitter, copy, copies); i < first_of_share(splitter, copy + 1, copies); i++)
@@ -50,13 +50,13 @@ static struct share measure(struct splitter *splitter, const struct optimise_pas
         if (at < loop)
             continue;
         share.cost += operation_cost(instruction->op);
-        loads += instruction->op == IR_LOAD;
+        share.loads += instruction->op == IR_LOAD;
         for (unsigned i = instruction->op == IR_LOOP_PHI; i < IR_PREDICATE; i++)
             visit(splitter, source, instruction->operands[i], pass->scratch);
         if (instruction->op == IR_PHI)
             visit(splitter, source, outline_partner(source, at), pass->scratch);
     }
-    share.registers += min_u32(loads, SPLIT_MOST_LOADS_LIVE);
+    share.registers += min_u32(share.loads, SPLIT_MOST_LOADS_LIVE);
     return share;
 }
 
@@ -78,22 +78,45 @@ static void list_exits(struct splitter *splitter, const struct outline *source, 
         LIST_PUSH(scratch, &splitter->exits, exit);
 }
 
-/* How many copies pay, or 0. */
-static uint32_t choose_copies(struct splitter *splitter, const struct optimise_pass *pass, ir_value loop)
+/* The rounds of a loop that will be unrolled if its body is short; or else 0. */
+static uint32_t count_short_rounds(struct splitter *splitter, const struct optimise_pass *pass, ir_value loop)
 {
-    list_exits(splitter, &pass->source, loop, pass->scratch);
-    const uint32_t copies = divide_up(splitter->exits.count, SPLIT_MOST_RESULTS);
-    if (copies < 2 || copies > SPLIT_MOST_COPIES || !can_be_repeated(&pass->source, loop))
+    if (!(pass->allowed & OPTIMISE_UNROLLING) || pass->source.code[loop].detail == IR_LOOP_KEEP)
         return 0;
-    const struct share whole = measure(splitter, pass, loop, 0, 1);
+    const struct trip_count trips = induction_trip_count(&splitter->rewriter, loop, UNROLL_SHORT_ROUNDS, false);
+    return trips.least == trips.most ? trips.most : 0;
+}
+
+/* What a round of all the copies costs. One that is short enough to be unrolled has no branch, and its loads are made
+ * while the round before still computes. */
+static uint32_t cost_in_copies(struct splitter *splitter, const struct optimise_pass *pass, ir_value loop,
+                               uint32_t copies, uint32_t rounds)
+{
     uint32_t cost = 0;
     for (uint32_t copy = 0; copy < copies; copy++) {
         const struct share share = measure(splitter, pass, loop, copy, copies);
-        cost += share.cost + SPLIT_COST_OF_EXCESS * (max_u32(share.registers, SPLIT_REGISTERS) - SPLIT_REGISTERS);
+        const bool unrolls = rounds && share.cost <= UNROLL_SHORT_BODY && share.cost * rounds <= UNROLL_SHORT_TOTAL;
+        cost += unrolls ? share.cost - share.loads * (operation_cost(IR_LOAD) - 1) : share.cost + SPLIT_COST_OF_A_ROUND;
+        cost += SPLIT_COST_OF_EXCESS * (max_u32(share.registers, SPLIT_REGISTERS) - SPLIT_REGISTERS);
     }
-    return cost < whole.cost + SPLIT_COST_OF_EXCESS * (max_u32(whole.registers, SPLIT_REGISTERS) - SPLIT_REGISTERS)
-               ? copies
-               : 0;
+    return cost;
+}
+
+/* How many copies pay best, or 0. */
+static uint32_t choose_copies(struct splitter *splitter, const struct optimise_pass *pass, ir_value loop)
+{
+    list_exits(splitter, &pass->source, loop, pass->scratch);
+    const uint32_t fewest = divide_up(splitter->exits.count, SPLIT_MOST_RESULTS);
+    if (fewest < 2 || !can_be_repeated(&pass->source, loop))
+        return 0;
+    const uint32_t rounds = count_short_rounds(splitter, pass, loop);
+    uint32_t best = 0, least = cost_in_copies(splitter, pass, loop, 1, rounds);
+    for (uint32_t copies = fewest; copies <= SPLIT_MOST_COPIES; copies++) {
+        const uint32_t cost = cost_in_copies(splitter, pass, loop, copies, rounds);
+        best = cost < least ? copies : best;
+        least = min_u32(least, cost);
+    }
+    return best;
 }
 
 static ir_value split_loop(struct rewriter *rewriter, ir_value loop)
@@ -120,7 +143,8 @@ bool optimise_split(struct optimise_pass *pass)
     const struct outline *source = &pass->source;
     if (source->loop_count == 0 || !(pass->allowed & OPTIMISE_CODE_MOTION))
         return false;
-    struct splitter splitter = { .copies = ARENA_ARRAY(pass->scratch, uint8_t, source->count),
+    struct splitter splitter = { .rewriter = { .source = *source, .scratch = pass->scratch },
+                                 .copies = ARENA_ARRAY(pass->scratch, uint8_t, source->count),
                                  .visits = ARENA_ARRAY(pass->scratch, uint32_t, source->count) };
     bool any = false;
     for (ir_value at = 1; at < source->count; at++)

@@ -6,6 +6,10 @@
 #include "compiler/optimise/passes.h"
 #include "compiler/tuning.h"
 
+enum {
+    COUNTER_SEARCH_DEPTH = 8
+};
+
 struct unroll_plan {
     struct trip_count trips;
     uint32_t body;   /* with its inner loops as planned */
@@ -13,6 +17,8 @@ struct unroll_plan {
     bool whole;      /* no loop is left */
     enum ir_loop_hint hint;
     bool holds_loop;    /* one that is not unrolled whole */
+    bool bounds_loops;  /* but each of those will be, once this loop's counter is a constant */
+    bool waits;         /* it loads, and has the registers to load for one round while it computes another */
     bool indexes_array; /* a counter of this loop goes into the offset of a local array */
 };
 
@@ -28,7 +34,7 @@ static uint32_t size_limit(const struct unroll_plan *plan, bool is_short)
     if (plan->indexes_array)
         return UNROLL_ARRAY_TOTAL;
     if (plan->holds_loop)
-        return UNROLL_NEST_TOTAL;
+        return plan->bounds_loops ? UNROLL_TRIANGLE_TOTAL : UNROLL_NEST_TOTAL;
     if (plan->hint == IR_LOOP_UNROLL)
         return UNROLL_HINTED_TOTAL;
     return is_short && plan->body <= UNROLL_SHORT_BODY ? UNROLL_SHORT_TOTAL : UNROLL_ANY_TOTAL;
@@ -58,11 +64,44 @@ static void decide(struct unroll_plan *plan, const struct optimise_pass *pass)
     /* Only the last copy keeps its test, so the count must hold for code that runs. */
     if (!certain || plan->holds_loop || plan->trips.needs_folding)
         return;
-    for (uint32_t copies = 2;
-         copies <= UNROLL_MAX_FACTOR && copies * plan->body <= min_u32(UNROLL_PARTIAL_BODY, pass->growth_left);
-         copies++)
-        if (rounds % copies == 0)
+    for (uint32_t copies = 2; copies <= UNROLL_MAX_FACTOR; copies++) {
+        const uint32_t most = copies == 2 && plan->waits ? UNROLL_WAITING_BODY : UNROLL_PARTIAL_BODY;
+        if (rounds % copies == 0 && copies * plan->body <= min_u32(most, pass->growth_left))
             plan->copies = copies;
+    }
+}
+
+/* Whether the value follows in a few steps from constants and loop counters alone. Sets `outer` if one of those is a
+ * counter of a loop round `loop`. */
+static bool follows_from_counters(const struct outline *source, ir_value value, ir_value loop, unsigned depth,
+                                  bool *outer)
+{
+    const struct ir_instruction *maker = &source->code[value];
+    if (value == IR_NONE || maker->op == IR_CONSTANT)
+        return true;
+    if (depth == COUNTER_SEARCH_DEPTH || (maker->op != IR_LOOP_PHI && !ir_is_computation(maker->op)))
+        return false;
+    *outer |= maker->op == IR_LOOP_PHI && value < loop;
+    for (unsigned i = 0; i < (maker->op == IR_LOOP_PHI ? 1 : IR_PREDICATE); i++)
+        if (!follows_from_counters(source, maker->operands[i], loop, depth + 1, outer))
+            return false;
+    return true;
+}
+
+/* As the inner loop of a triangular nest is. */
+static bool is_bounded_by_outer_counter(const struct outline *source, ir_value loop)
+{
+    bool outer = false;
+    return follows_from_counters(source, source->code[outline_partner(source, loop)].operands[0], loop, 0, &outer) &&
+           outer;
+}
+
+static uint32_t count_phis(const struct outline *source, ir_value loop)
+{
+    uint32_t count = 0;
+    FOR_EACH_PHI(phi, source, loop)
+        count++;
+    return count;
 }
 
 /* Returns whether any loop is to be unrolled. */
@@ -70,7 +109,7 @@ static bool make_plans(struct unroller *unroller)
 {
     const struct outline *source = &unroller->rewriter.source;
     uint32_t plan_count = 0, size = 0;
-    ir_value last_kept = 0;
+    ir_value last_kept = 0, last_unbounded = 0, last_load = 0; /* the first two are ends of loops */
     bool any = false;
     const bool *array_loops =
         unroller->pass->has_locals ? array_loops_find(&unroller->rewriter, unroller->pass->module) : NULL;
@@ -89,13 +128,20 @@ static bool make_plans(struct unroller *unroller)
             const uint32_t before = plan->body;
             plan->body = max_u32(size - before, 1);
             plan->holds_loop = last_kept > loop;
+            plan->waits =
+                unroller->pass->is_shaped && last_load > loop && count_phis(source, loop) <= UNROLL_WAITING_PHIS;
+            plan->bounds_loops = last_unbounded < loop;
 
             count_trips(plan, &unroller->rewriter, loop, false);
             decide(plan, unroller->pass);
             size = before + plan->copies * plan->body + (plan->whole ? 0 : operation_cost(IR_END_LOOP));
             last_kept = plan->whole ? last_kept : at;
+            if (!plan->whole && (plan->hint == IR_LOOP_KEEP || !is_bounded_by_outer_counter(source, loop)))
+                last_unbounded = at;
             any |= plan->whole || plan->copies > 1;
         } else {
+            if (instruction->op == IR_LOAD && source->code[instruction->operands[0]].op != IR_CONSTANT)
+                last_load = at;
             size += unrolled_cost(unroller->pass->module, instruction);
         }
     }
