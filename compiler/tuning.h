@@ -53,6 +53,11 @@ enum {
     REUSE_UNIFORM_DISTANCE = 20, /* the same for a uniform in a register, which is cheap to load again */
 };
 
+/* The peephole. */
+enum {
+    PEEPHOLE_LEAST_GUARDS = 4, /* comparisons that are likely to share two operations, where each then saves one */
+};
+
 /* Loop splitting. */
 enum {
     SPLIT_REGISTERS = 62,       /* those of two threads, less what the back end keeps */

@@ -30,9 +30,13 @@ static ir_value multiply_high(struct ir_builder *builder, ir_value a, ir_value b
     const ir_value b_low = low_half(builder, b), b_high = high_half(builder, b);
     const ir_value lowest = high_half(builder, emit_binary(builder, IR_MULTIPLY, a_low, b_low));
     const ir_value first = multiply_add(builder, a_high, b_low, lowest);
-    const ir_value second = multiply_add(builder, a_low, b_high, low_half(builder, first));
-    const ir_value top = multiply_add(builder, a_high, b_high, high_half(builder, first));
-    return emit_binary(builder, IR_ADD, top, high_half(builder, second));
+    const ir_value second = emit_binary(builder, IR_MULTIPLY, a_low, b_high);
+    const ir_value middle = emit_binary(builder, IR_ADD, first, second);
+    if ((uint64_t)maximum_of(builder, first) + maximum_of(builder, second) <= UINT32_MAX)
+        return multiply_add(builder, a_high, b_high, high_half(builder, middle));
+    const ir_value carry = emit_binary(builder, IR_LESS_UNSIGNED, middle, second);
+    const ir_value top = multiply_add(builder, a_high, b_high, high_half(builder, middle));
+    return ir_emit(builder, IR_SELECT, carry, emit_with_constant(builder, IR_ADD, top, 1 << 16), top);
 }
 
 static ir_value sign_mask(struct ir_builder *builder, ir_value a)
