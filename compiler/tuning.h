@@ -130,7 +130,7 @@ enum {
     BATCH_LOOK_AHEAD = 96, /* instructions that are searched; further on, a lookup is better left to a later switch */
     BATCH_MAX_PASSED = 12, /* accesses that a lookup may overtake; each is tested against it */
     BATCH_MAX_ADDRESS_OPS = 12, /* instructions that may move with it; their results hold registers */
-    BATCH_SPARE_REGISTERS = 2,  /* for the temporaries of those */
+    BATCH_SPARE_REGISTERS = 1,  /* for the temporaries of those */
 };
 
 /* Selection. */
@@ -150,7 +150,7 @@ enum {
 
 /* Constants in registers. */
 enum {
-    HOLD_MAX_CONSTANTS = 12, /* in one loop or block; the later ones have few uses */
+    HOLD_MAX_CONSTANTS = 8,  /* in one loop or block; the later ones have few uses */
     HOLD_LEFT_FOR_PAIRS = 4, /* registers that stay free, so that operations can still move up */
 };
 

@@ -102,9 +102,22 @@ static struct vir_operand payload_field(struct selection *selection, uint32_t pa
     return low + width < 32 ? emit_mask(selection, field, (1u << width) - 1) : field;
 }
 
+static uint32_t bits_of_index(const struct selection *selection)
+{
+    return highest_bit(max_u32(ir_invocations(selection->program->module), 64) - 1) + 1;
+}
+
+/* The slot of shared memory, shifted left by `count`. It is masked where it lies, which saves one shift. */
+static struct vir_operand select_scaled_slot(struct selection *selection, uint32_t count)
+{
+    const uint32_t mask = (UINT32_MAX >> bits_of_index(selection)) & ~UINT32_C(0xffff);
+    return emit_shift(selection, QPU_OP_SHR, emit_mask(selection, vir_value_operand(selection->payload_index), mask),
+                      16 - count);
+}
+
 static struct vir_operand select_payload(struct selection *selection, const struct ir_instruction *instruction)
 {
-    const uint32_t index_bits = highest_bit(max_u32(ir_invocations(selection->program->module), 64) - 1) + 1;
+    const uint32_t index_bits = bits_of_index(selection);
     if (instruction->op == IR_LOCAL_INDEX)
         return payload_field(selection, selection->payload_index, 32 - index_bits, index_bits);
     if (instruction->op == IR_SHARED_SLOT)
@@ -192,6 +205,8 @@ static struct vir_operand select_bitwise(struct selection *selection, const stru
     const enum qpu_op op = (enum qpu_op)direct_ops[instruction->op];
     const struct vir_operand first = select_word_of(selection, instruction->operands[0]);
     if (b->op == IR_CONSTANT && instruction->op >= IR_SHIFT_LEFT) {
+        if (op == QPU_OP_SHL && a->op == IR_SHARED_SLOT && b->immediate < 16)
+            return select_scaled_slot(selection, b->immediate);
         if (op == QPU_OP_SHL && b->immediate == 1)
             return select_emit_alu(selection, QPU_OP_ADD, first, first);
         if (op == QPU_OP_SHL && b->immediate < 4 && a->maximum < 1u << 24)
