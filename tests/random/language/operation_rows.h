@@ -171,6 +171,12 @@
     ROW(NEGATED_SUMS, 1, "uff", "uint(int(((-$0 - $1) + -($0 - $1) + (-$1 - 1.0) + (0.0 - $0)) * 4.0))", \
         -3 * x - y - 4, NULL) \
     ROW(NEGATIONS_COMPARED, 1, "bff", "(-$0 < -$1)", x > y, NULL) \
+    ROW(WHOLE_SUMS, 2, "fuu", "((float($0 & 127u) - 64.0) - (float($1 & 63u) - 9.0) + float(int($0) >> 27))", \
+        4 * ((a & 127) - 55 - (b & 63) + (uint32_t)(x >> 27)), NULL) \
+    ROW(WHOLE_EXTREMES, 1, "fuu", \
+        "(max(float(int($0) >> 24) * 0.25, float($1 & 63u) * 0.25)" \
+        " - min(float($0 & 31u), float($1 & 7u) + 3.0) * 0.25)", \
+        (uint32_t)larger(x >> 24, y & 63) - min_u32(a & 31, (b & 7) + 3), NULL) \
     ROW(SATURATE, 1, "ff", "clamp($0, 0.0, 1.0)", smaller(larger(x, 0), 4), NULL) \
     ROW(ROUND_TO_INTEGER, 1, "uf", "uint(int(roundEven($0)) + int(trunc($0)))", rounded_to_even(x) / 4 + x / 4, NULL) \
     ROW(HALVES_REPACKED, 1, "uu", "packHalf2x16(unpackHalf2x16(($0 & 0x3fff3fffu) | 0x04000400u))", \
