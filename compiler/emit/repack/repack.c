@@ -229,6 +229,16 @@ static struct packer_slot assemble(const struct repack_stretch *stretch, const s
     return result;
 }
 
+/* The first slot that is far enough from each write of unifa for a load from it or a branch (R12, R21). */
+static uint32_t end_of_unifa_delay(const struct repack_stretch *stretch)
+{
+    const uint32_t count = stretch->slots.count;
+    for (uint32_t back = 1; back <= min_u32(count, 2 * QPU_BRANCH_DELAY_SLOTS + 1); back++)
+        if (stretch->slots.items[count - back].writes_unifa)
+            return count - back + QPU_BRANCH_DELAY_SLOTS + 1;
+    return 0;
+}
+
 /* The slot before which the branch goes: as far from the end as its delay slots reach, if the rules allow (R19 to R21).
  */
 static uint32_t branch_slot(const struct repack_stretch *stretch)
@@ -241,17 +251,16 @@ static uint32_t branch_slot(const struct repack_stretch *stretch)
         const struct repack_slot *slot = &stretch->slots.items[index];
         if (slot->taken != NO_UNIFORM && !slot->is_load_unread)
             at = max_u32(at, index + 1);
-        if (slot->writes_unifa)
-            at = max_u32(at, index + QPU_BRANCH_DELAY_SLOTS + 1);
     }
-    return at;
+    return max_u32(at, end_of_unifa_delay(stretch));
 }
 
 /* Appends the stretch's new code, and returns true, if that is shorter than `old_count`. */
 static bool append_if_shorter(const struct repack_stretch *stretch, uint32_t old_count, slot_list *code)
 {
     const uint32_t branch = stretch->branch ? branch_slot(stretch) : REPACK_NONE;
-    const uint32_t count = stretch->branch ? branch + QPU_BRANCH_DELAY_SLOTS : stretch->slots.count;
+    const uint32_t count =
+        stretch->branch ? branch + QPU_BRANCH_DELAY_SLOTS : max_u32(stretch->slots.count, end_of_unifa_delay(stretch));
     if (count + (stretch->branch != NULL) >= old_count)
         return false;
     const struct repack_slot empty = repack_empty_slot();
