@@ -124,6 +124,15 @@ static void headers(void **state)
     module_must_refuse(module, ERROR_TOO_LARGE, "1048577 words; the limit is 1048576");
 }
 
+/* spirv-opt has made such constants, with a word for each byte of a vector that it folded. */
+static void a_constant_with_too_many_words(void **state)
+{
+    struct module *module = *state;
+    module_begin(module);
+    ADD(module, SpvOpConstant, ID_UINT, module_new_id(module), 1, 1);
+    module_must_refuse(module, ERROR_INVALID, "OpConstant: its value has 2 words, and its type has 32 bits");
+}
+
 /* Each of `depth` functions calls the next `calls` times. */
 static void write_call_tree(struct module *module, uint32_t depth, uint32_t calls)
 {
@@ -246,6 +255,7 @@ int main(void)
         MODULE_TEST(malformed_functions),
         MODULE_TEST(entry_points),
         MODULE_TEST(headers),
+        MODULE_TEST(a_constant_with_too_many_words),
         MODULE_TEST(growth_and_depth),
         MODULE_TEST(damaged_modules),
         MODULE_TEST(each_allocation_may_fail),

@@ -38,6 +38,8 @@ static const uint32_t *read_scalar(struct spirv_reader *reader, const struct spi
     const bool number = op == SpvOpConstant || op == SpvOpSpecConstant;
     if (!is_scalar(type) || number == (type->kind == TYPE_BOOL))
         INVALID(reader, "its type is not %s", number ? "a number" : "Boolean");
+    if (number && reader->length > 3 + type->words)
+        INVALID(reader, "its value has %u words, and its type has %u bits", reader->length - 3, 8 * type->bytes);
     uint64_t bits = number ? word(reader, 3) : op == SpvOpConstantTrue || op == SpvOpSpecConstantTrue;
     if (type->bytes == WIDE_BYTES)
         bits |= (uint64_t)word(reader, 4) << 32;

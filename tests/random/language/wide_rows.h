@@ -4,7 +4,8 @@
  * A half is a multiple of 1/4 between -64 and 64, and a double one between -2^48 and 2^48. Like floats they are kept
  * as counts of quarters, so that nothing rounds. A pair of halves has a count in each of its words.
  *
- * glslang folds abs() of a 16-bit constant wrongly. ONE keeps such operands from being constants. */
+ * glslang folds abs() of a 16-bit constant wrongly, and spirv-opt pack16() of constant bytes. ONE keeps such operands
+ * from being constants. */
 #ifndef TESTS_RANDOM_LANGUAGE_WIDE_ROWS_H
 #define TESTS_RANDOM_LANGUAGE_WIDE_ROWS_H
 
@@ -42,7 +43,7 @@
     ROW(TO_SHORT, 10, "su", "uint16_t($0)", (uint16_t)p, NULL) \
     ROW(FROM_SHORT, 3, "us", "uint($0)", p, NULL) \
     ROW(FROM_SIGNED_SHORT, 2, "us", "uint(int(int16_t($0)))", (uint32_t)(int16_t)p, NULL) \
-    ROW(SHORT_OF_BYTES, 2, "scc", "pack16(u8vec2($0, $1))", p | q << 8, NULL) \
+    ROW(SHORT_OF_BYTES, 2, "scc", "pack16(u8vec2($0, $1) * uint8_t(ONE))", p | q << 8, NULL) \
     ROW(SHORT_OF_SIGNED_BYTE, 1, "sc", "uint16_t(int16_t(int8_t($0)))", (uint16_t)(int8_t)p, NULL) \
     ROW(BYTE_OF_SHORT, 2, "cs", "uint8_t($0)", (uint8_t)p, NULL) \
     ROW(SHORT_ADD, 8, "sss", "($0 + $1)", (uint16_t)(p + q), NULL) \
