@@ -1,6 +1,7 @@
 #include "tests/optimise/interpreter.h"
 
 #include "compiler/ir/fold.h"
+#include "tests/optimise/jumps.h"
 #include "tests/unit.h"
 
 enum {
@@ -87,23 +88,6 @@ static ir_value enter_phis(struct run *run, ir_value edge, unsigned operand)
         if (ir_is_phi(ir_at(run->program, at)->op))
             set_value(run, at, run->pending[at]);
     return end;
-}
-
-/* IF -> ELSE -> END_IF, and END_LOOP -> LOOP. */
-static ir_value *find_jumps(const struct ir_program *program, struct arena *arena)
-{
-    ir_value *jumps = ARENA_ARRAY(arena, ir_value, program->instructions.count);
-    index_list open = { 0 };
-    for (ir_value at = 0; at < program->instructions.count; at++) {
-        const unsigned op = ir_at(program, at)->op;
-        if (op == IR_ELSE || op == IR_END_IF)
-            jumps[open.items[--open.count]] = at;
-        if (op == IR_END_LOOP)
-            jumps[at] = open.items[--open.count];
-        if (op == IR_IF || op == IR_ELSE || op == IR_LOOP)
-            LIST_PUSH(arena, &open, at);
-    }
-    return jumps;
 }
 
 static uint8_t *memory_for(const struct ir_object *object, struct machine *machine, struct arena *arena)
