@@ -1,3 +1,4 @@
+/* Finds which values differ between the guests of a lane, how long each lives, and where the barriers are. */
 #include "compiler/optimise/guests.h"
 
 /* A chain of loop phis takes a sweep for each link. After this many, all count as differing. */

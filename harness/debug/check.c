@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 /* Where a probe's offsets count from. */
-struct target {
+struct check_target {
     bool is_watched;  /* the kernel can write to it */
     uint32_t base;    /* an address, or a place in shared memory */
     uint32_t bytes;   /* that there are from there on */
@@ -27,7 +27,7 @@ struct checker {
     struct debug_program *program;
     const struct kernel *kernel;
     uint32_t probe_address;
-    struct target *targets; /* by probe */
+    struct check_target *targets; /* by probe */
     struct model_races *races;
     struct error finding;
     struct thread_state threads[MODEL_MAX_QPUS * THREAD_SLOTS];
@@ -38,16 +38,16 @@ static bool is_access(const struct kernel_probe *probe)
     return probe->kind >= PROBE_READ && probe->kind <= PROBE_ATOMIC_WRITE;
 }
 
-static struct target buffer_target(const struct debug_program *program, uint32_t descriptor)
+static struct check_target buffer_target(const struct debug_program *program, uint32_t descriptor)
 {
     const struct binding_set *source = &program->execution->bound;
     const struct test_binding *binding =
         binding_find(source->pipeline, &program->compiled->kernel.descriptors[descriptor]);
     if (!binding || !test_binds_buffer(binding))
-        return (struct target){ .name = "that is not bound" };
-    return (struct target){ .base = source->buffers[binding->buffer].address + binding->offset,
-                            .bytes = binding->bytes,
-                            .name = source->test->buffers.items[binding->buffer].name };
+        return (struct check_target){ .name = "that is not bound" };
+    return (struct check_target){ .base = source->buffers[binding->buffer].address + binding->offset,
+                                  .bytes = binding->bytes,
+                                  .name = source->test->buffers.items[binding->buffer].name };
 }
 
 /* Gives the size of the smallest access. */
@@ -64,10 +64,10 @@ static uint32_t find_targets(struct checker *checker)
         if (probes[i].place == PLACE_BUFFER && (probes[i].kind == PROBE_WRITE || probes[i].kind == PROBE_ATOMIC_WRITE))
             is_written[probes[i].object] = true;
     }
-    struct target *shared = ARENA_ARRAY(arena, struct target, last_object + 1);
-    checker->targets = ARENA_ARRAY(arena, struct target, count);
+    struct check_target *shared = ARENA_ARRAY(arena, struct check_target, last_object + 1);
+    checker->targets = ARENA_ARRAY(arena, struct check_target, count);
     for (uint32_t i = 0; i < count; i++) {
-        struct target *target = &checker->targets[i];
+        struct check_target *target = &checker->targets[i];
         if (probes[i].place == PLACE_BUFFER) {
             *target = buffer_target(checker->program, probes[i].object);
             for (uint32_t other = 0; other < kernel->descriptor_count && !target->is_watched; other++)
@@ -109,7 +109,7 @@ struct signal {
     struct model_run *run;
     const struct model_thread *thread;
     const struct kernel_probe *probe;
-    const struct target *target;
+    const struct check_target *target;
     uint32_t lanes;
     const uint32_t *words;
 };

@@ -77,11 +77,11 @@ static const char *first_unmatched(const string_list *only, const candidate_list
     return NULL;
 }
 
-struct selection selection_load(const struct selection_request *request, struct shader_builder *builder)
+struct selection_result selection_load(const struct selection_request *request, struct shader_builder *builder)
 {
     struct arena *arena = builder->arena;
     candidate_list candidates = find_candidates(request->paths, builder);
-    struct selection selection = { .unmatched = first_unmatched(request->only, &candidates) };
+    struct selection_result selection = { .unmatched = first_unmatched(request->only, &candidates) };
     label_namesakes(&candidates, arena);
     for (uint32_t i = 0, dealt = 0; i < candidates.count && !selection.unmatched; i++) {
         const struct candidate *candidate = &candidates.items[i];

@@ -10,7 +10,7 @@ struct selection_request {
     uint32_t shard, shard_count; /* the tests that `only` leaves are dealt to the shards in turn; counted from 0 */
 };
 
-struct selection {
+struct selection_result {
     test_list tests;
     string_list labels;    /* of each: its name, and its file if another test has that name too */
     const char *unmatched; /* an item of `only` that fits no test, or NULL; then there are no tests */
@@ -18,6 +18,6 @@ struct selection {
 
 /* A file that cannot be loaded gives a test with a problem, as in `load_tests`. The caller guards the builder's arena.
  */
-struct selection selection_load(const struct selection_request *request, struct shader_builder *builder);
+struct selection_result selection_load(const struct selection_request *request, struct shader_builder *builder);
 
 #endif

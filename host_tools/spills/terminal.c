@@ -1,3 +1,4 @@
+/* The pictures of spills and of a profile, as text for a terminal. */
 #include <inttypes.h>
 
 #include "host_tools/spills/profile.h"

@@ -1,3 +1,4 @@
+/* The verbs `spills` and `profile`. */
 #include "host_tools/verbs/verb.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* The verb `compare`. */
 #include "host_tools/compare/pairs.h"
 #include "host_tools/formats/scanner.h"
 #include "host_tools/verbs/verb.h"

@@ -1,3 +1,4 @@
+/* The verb `compile`. */
 #include "harness/report/report.h"
 #include "host_tools/formats/job/job.h"
 #include "host_tools/formats/load.h"

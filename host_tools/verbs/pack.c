@@ -1,3 +1,4 @@
+/* The verb `pack`. */
 #include "harness/suite/suite.h"
 #include "host_tools/formats/load.h"
 #include "host_tools/support/files.h"

@@ -1,3 +1,4 @@
+/* The verb `run`. */
 #include "harness/suite/pattern.h"
 #include "host_tools/formats/scanner.h"
 #include "host_tools/formats/tables.h"
@@ -136,7 +137,7 @@ static struct place_order make_order(const struct invocation *invocation, const 
 }
 
 static enum exit_status run_selection(const struct invocation *invocation, const struct choices *choices,
-                                      const struct selection *selection)
+                                      const struct selection_result *selection)
 {
     struct arena *arena = invocation->arena;
     struct options options = invocation->options;
@@ -245,7 +246,7 @@ static enum exit_status run(const struct invocation *invocation)
     const struct selection_request request = { &invocation->operands, &invocation->options.only, choices.shard,
                                                choices.shard_count };
     struct shader_builder builder = invocation_builder(invocation, invocation->arena);
-    struct selection selection = selection_load(&request, &builder);
+    struct selection_result selection = selection_load(&request, &builder);
     if (selection.unmatched)
         return complain_of_usage(&verb_run, "--only: there is no test '%s'", selection.unmatched);
 

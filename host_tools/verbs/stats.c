@@ -1,3 +1,4 @@
+/* The verb `stats`. */
 #include "host_tools/formats/load.h"
 #include "host_tools/formats/tables.h"
 #include "host_tools/support/host.h"

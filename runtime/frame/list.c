@@ -1,3 +1,4 @@
+/* A control list that is being written into GPU memory. */
 #include "runtime/frame/frame.h"
 
 bool frame_list_open(struct frame_list *list, struct runtime_pool *pool, const char *name, uint64_t room,

@@ -1,3 +1,4 @@
+/* Turns a call of debugPrintfEXT into what the report prints. */
 #ifndef COMPILER_SPIRV_INSTRUCTIONS_PRINTS_H
 #define COMPILER_SPIRV_INSTRUCTIONS_PRINTS_H
 

@@ -1,3 +1,4 @@
+/* Writes a test, with its compiled code and its memory, as a job file. */
 #include "host_tools/formats/job/job.h"
 
 #include "harness/run/binding.h"
