@@ -247,6 +247,24 @@ class Debugging(Case):
                       self.run_on_host("-D", "INDEX=4u", "--check", name, status=1))
         self.assertRegex(self.qpurig("profile", "-D", "INDEX=0u", name).stdout, r"(?s)\(vertex\).*\(fragment\).* 16 ")
 
+    def test_a_geometry_shader_prints_once_for_each_primitive(self):
+        geometry = """DEVICE_FEATURE geometryShader
+SHADER geometry m GLSL
+#version 450
+#extension GL_EXT_debug_printf : enable
+layout(triangles) in;
+layout(triangle_strip, max_vertices = 3) out;
+void main() {
+    debugPrintfEXT("primitive %d", gl_PrimitiveIDIn);
+    for (int k = 0; k < 3; k++) { gl_Position = gl_in[k].gl_Position; EmitVertex(); }
+}
+END
+BUFFER frame"""
+        name = self.write("k.amber", DRAW.replace("BUFFER frame", geometry, 1).replace("ATTACH f", "ATTACH m\n  ATTACH f"))
+        for version in ("42", "71"):
+            report = self.run_on_host("-D", "INDEX=0u", "--v3d", version, name)
+            self.assertEqual(re.findall(r"geometry: (.*)", report), ["primitive 0", "primitive 1"])
+
     def profile(self, text, *options):
         return self.qpurig("profile", *options, self.write("k.amber", text)).stdout
 
