@@ -77,6 +77,22 @@ static uint32_t take_width(struct word *word)
     return 0;
 }
 
+/* Of the channels that a packed format's name begins with, as in A2B10G10R10_UNORM_PACK32 or X8_D24_UNORM_PACK32. */
+static uint32_t count_packed_bits(struct word word)
+{
+    uint32_t total = 0;
+    while (word.length > 1 && strchr("RGBAEXD", word.text[0]) && isdigit((unsigned char)word.text[1])) {
+        const uint32_t digits = word.length > 2 && isdigit((unsigned char)word.text[2]) ? 2 : 1;
+        uint64_t bits = 0;
+        if (!word_digits((struct word){ word.text + 1, digits }, 10, &bits))
+            return 0;
+        total += (uint32_t)bits;
+        word = (struct word){ word.text + 1 + digits, word.length - 1 - digits };
+        word_take_prefix(&word, "_");
+    }
+    return total;
+}
+
 /* An image format such as R32G32_SFLOAT is a vector, and a packed one a single integer. */
 static bool parse_format(struct word word, struct amber_type *type)
 {
@@ -90,7 +106,7 @@ static bool parse_format(struct word word, struct amber_type *type)
     if (pack) {
         struct word width = { pack + strlen("_PACK"), (uint32_t)(word.text + word.length - pack) - 5 };
         type->scalar = (struct scalar){ .kind = SCALAR_BITS, .bytes = take_width(&width) };
-        return type->scalar.bytes && width.length == 0;
+        return type->scalar.bytes && width.length == 0 && count_packed_bits(word) == 8 * type->scalar.bytes;
     }
     for (type->rows = 0; word.length && strchr("RGBA", word.text[0]); type->rows++) {
         word = (struct word){ word.text + 1, word.length - 1 };
