@@ -37,7 +37,8 @@ void debug_watch(struct execution *execution, struct debug_program *programs, ui
     struct model *model = execution->device->model;
     const struct options *options = execution->options;
     struct arena *arena = count ? arena_child(execution->arena) : NULL;
-    for (struct debug_program *program = programs; program < programs + count; program++) {
+    for (uint32_t index = 0; index < count; index++) {
+        struct debug_program *program = &programs[index];
         program->execution = execution;
         program->arena = arena;
         if (!model)
@@ -69,14 +70,16 @@ static void explain(struct execution *execution, const struct debug_program *pro
                     struct error *error)
 {
     const struct model_fault fault = model_fault(execution->device->model);
-    for (const struct debug_program *program = programs; program < programs + count; program++) {
+    for (uint32_t index = 0; index < count; index++) {
+        const struct debug_program *program = &programs[index];
         if (program->finding) {
             rewrite_error(program, program->finding_line, program->finding, false, error);
             execution->outcome->stopped = NULL; /* the GPU's registers have nothing to do with it */
             return;
         }
     }
-    for (const struct debug_program *program = programs; program < programs + count; program++) {
+    for (uint32_t index = 0; index < count; index++) {
+        const struct debug_program *program = &programs[index];
         if (fault.kind != FAULT_NONE && program->compiled && program->code_address == fault.code_address) {
             struct text words = { .arena = program->arena };
             const uint32_t line = debug_explain_fault(program, &fault, &words);

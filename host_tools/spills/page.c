@@ -212,8 +212,8 @@ static void add_profile(const struct study *study, const struct study_trial *tri
     add_element(text, "<p>", profile_words_for_bound(trial, &profile, text->arena), "\n");
     text_printf(text, "<div class=wide><table class=time><tr><th>line<th>executed<th>stalls<th>bytes "
                       "read<th>written<th>time<th><th class=words>source\n");
-    for (const struct profile_line *line = profile.lines.items; line < profile.lines.items + profile.lines.count;
-         line++) {
+    for (uint32_t index = 0; index < profile.lines.count; index++) {
+        const struct profile_line *line = &profile.lines.items[index];
         const struct profile_figures *figures = &line->figures;
         text_printf(text,
                     "<tr data-line=%u><td>%.0u<td>%" PRIu64 "<td>%" PRIu64 "<td>%" PRIu64 "<td>%" PRIu64 "<td>%u%%"

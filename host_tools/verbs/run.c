@@ -190,7 +190,8 @@ static bool read_shard(const char *text, struct choices *choices)
 static bool spares_inputs(const struct invocation *invocation, const buffer_file_list *files, const char *flag,
                           const char *path)
 {
-    for (const struct buffer_file *file = files->items; path && file < files->items + files->count; file++) {
+    for (uint32_t index = 0; path && index < files->count; index++) {
+        const struct buffer_file *file = &files->items[index];
         if (file->use != BUFFER_FILE_SAVE && file_is_same(path, file->path)) {
             complain_of_usage(&verb_run, "--%s would overwrite %s, the input of --%s", flag, path, file->flag);
             return false;

@@ -38,7 +38,8 @@ static const struct model_region *nearest_region(const struct model *model, uint
 {
     const struct model_region *nearest = NULL;
     uint32_t least = NEAR_BYTES;
-    for (const struct model_region *region = model->regions; region < model->regions + model->region_count; region++) {
+    for (uint32_t index = 0; index < model->region_count; index++) {
+        const struct model_region *region = &model->regions[index];
         /* Its last page, and the word that may be read ahead, are mapped with it. */
         const uint32_t end = region->address + round_up(region->bytes + 4, V3D_PAGE_BYTES);
         const uint32_t distance =

@@ -223,7 +223,8 @@ static bool write_bin_list(struct runtime_pool *pool, const struct frame_plan *p
     FRAME_ADD(&list, V3D_PACKET_FLUSH_VERTEX_CACHE);
     FRAME_ADD(&list, V3D_PACKET_START_BINNING);
     const struct graphics_pipeline *loaded = NULL;
-    for (const struct runtime_draw *draw = draws; draw < draws + count && !list.failed; draw++) {
+    for (uint32_t index = 0; index < count && !list.failed; index++) {
+        const struct runtime_draw *draw = &draws[index];
         if (!draw->count || !draw->instances)
             continue;
         if (draw->pipeline != loaded)
