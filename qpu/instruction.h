@@ -14,6 +14,7 @@ enum {
     QPU_SMALL_IMMEDIATES = 48,
     QPU_BRANCH_DELAY_SLOTS = 3,
     QPU_SWITCH_DELAY_SLOTS = 2,
+    QPU_UNIFA_DELAY = 4, /* from a write of unifa to the first load from it, or branch (R12, R21) */
 };
 
 /* clang-format off */

@@ -4,9 +4,7 @@
 static uint32_t add_copy(struct vir_program *vir, struct vir_block *block, uint32_t value, uint32_t line)
 {
     const struct vir_value original = vir->values.items[value];
-    const uint32_t copy = vir->values.count;
-    LIST_PUSH(vir->arena, &vir->values,
-              (struct vir_value){ QPU_NO_REGISTER, QPU_NO_REGISTER, original.line, original.name });
+    const uint32_t copy = vir_add_value(vir, original.line, original.name);
     LIST_PUSH(vir->arena, &block->instructions,
               (struct vir_instruction){ .kind = VIR_ALU,
                                         .op = QPU_OP_MOV,

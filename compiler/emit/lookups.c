@@ -13,7 +13,6 @@
 enum {
     LAUNCH_REACH = TARGET_LOOKUP_LATENCY + 8,
     SLOT_BYTES = 4 * QPU_LANES,
-    UNIFA_DELAY = 4,
 };
 
 static struct packer_operation address_write(enum qpu_magic port, struct vir_operand offset, struct vir_operand address)
@@ -252,7 +251,7 @@ void expand_stream_load(struct expander *expander, const struct vir_instruction 
         address.index != current->index || address.addend != current->addend) {
         struct packer_operation write = address_write(QPU_MAGIC_UNIFA, offset, load->operands[VIR_ADDRESS]);
         write.floor = expander->stream_writable;
-        expander->stream_readable = packer_add(packer, &write) + UNIFA_DELAY;
+        expander->stream_readable = packer_add(packer, &write) + QPU_UNIFA_DELAY;
     }
     for (uint32_t i = 0; i < load->result_count; i++, address.addend += 4) {
         struct packer_operation read = packer_signal_operation(QPU_SIGNAL_LDUNIFARF, load->registers[i]);

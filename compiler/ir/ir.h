@@ -284,6 +284,11 @@ static inline bool ir_is_phi(unsigned op)
     return op == IR_PHI || op == IR_LOOP_PHI || op == IR_EXIT;
 }
 
+static inline bool ir_is_comparison(unsigned op)
+{
+    return op >= IR_EQUAL && op <= IR_FLOAT_LESS_EQUAL;
+}
+
 static inline bool ir_is_lookup(unsigned op)
 {
     return op >= IR_TEXEL && op <= IR_IMAGE_ATOMIC;

@@ -4,7 +4,7 @@
 
 #include "compiler/ir/aliasing.h"
 #include "compiler/ir/range.h"
-#include "compiler/lower/lower.h"
+#include "compiler/lower/walk.h"
 #include "compiler/tuning.h"
 
 enum {
@@ -68,8 +68,7 @@ static bool may_pass_its_bound(const struct ir_program *program, ir_value value)
 /* Whether it is 0 or 1 only by the range of a wider word. Logic on it would go wrong in all lanes if that failed. */
 static bool is_boolean_by_range(const struct ir_program *program, const struct ir_instruction *instruction)
 {
-    if (instruction->maximum > 1 || !ir_has_result(instruction->op) ||
-        (instruction->op >= IR_EQUAL && instruction->op <= IR_FLOAT_LESS_EQUAL))
+    if (instruction->maximum > 1 || !ir_has_result(instruction->op) || ir_is_comparison(instruction->op))
         return false;
     for (uint32_t i = 0; i < IR_PREDICATE; i++)
         if (instruction->operands[i] && ir_at(program, instruction->operands[i])->maximum > 1)
@@ -201,14 +200,10 @@ static ir_value add_doubled_body(struct doubler *doubler, enum doubling_order or
 static void close_phis(struct doubler *doubler, ir_value loop, uint32_t round)
 {
     doubler->loop = loop;
-    for (ir_value at = loop + 1;; at++) {
-        const struct ir_instruction *phi = ir_at(doubler->source, at);
-        if (phi->op == IR_LOOP_PHI)
-            doubler->result.instructions.items[doubler->map[0][at]].operands[1] =
-                made_for(doubler, copy_in(doubler, phi->operands[1], round));
-        else if (!ir_op_is(phi->op, IR_IS_FLOATING))
-            return;
-    }
+    const struct ir_program *source = doubler->source;
+    for (ir_value phi = walk_next_phi(source, loop, IR_LOOP_PHI); phi; phi = walk_next_phi(source, phi, IR_LOOP_PHI))
+        doubler->result.instructions.items[doubler->map[0][phi]].operands[1] =
+            made_for(doubler, copy_in(doubler, ir_at(source, phi)->operands[1], round));
 }
 
 static void copy_program(struct doubler *doubler, const uint8_t *orders)

@@ -99,7 +99,7 @@ static bool follow_access(struct helper_analysis *analysis, ir_value value, stru
     return !takes_part || analysis->lost_arrays[access->object];
 }
 
-static void sweep(struct helper_analysis *analysis, const ir_value *loop_ends)
+static void sweep(struct helper_analysis *analysis, const struct lower_construct *constructs)
 {
     struct helper_place places[IR_MAX_NESTING + 1] = { { 0 } }, *place = places;
     bool has_left_lost = false; /* the construct that ended last had a lost condition */
@@ -112,7 +112,7 @@ static void sweep(struct helper_analysis *analysis, const ir_value *loop_ends)
         if (op == IR_LOAD || op == IR_STORE) {
             is_lost = follow_access(analysis, value, *place);
         } else if (op == IR_IF || op == IR_LOOP) {
-            const ir_value test = op == IR_IF ? value : loop_ends[value];
+            const ir_value test = op == IR_IF ? value : constructs[value].end;
             is_lost = analysis->lost[ir_at(analysis->program, test)->operands[0]];
             place[1] =
                 (struct helper_place){ place->is_lost || is_lost, place->is_divergent || analysis->varying[test] };
@@ -125,21 +125,8 @@ static void sweep(struct helper_analysis *analysis, const ir_value *loop_ends)
     }
 }
 
-/* By LOOP. */
-static const ir_value *find_loop_ends(const struct ir_program *program, struct arena *scratch)
-{
-    ir_value *ends = ARENA_ARRAY(scratch, ir_value, program->instructions.count);
-    ir_value open[IR_MAX_NESTING + 1] = { IR_NONE };
-    for (uint32_t value = 1, depth = 0; value < program->instructions.count; value++) {
-        if (ir_at(program, value)->op == IR_LOOP)
-            open[++depth] = value;
-        else if (ir_at(program, value)->op == IR_END_LOOP)
-            ends[open[depth--]] = value;
-    }
-    return ends;
-}
-
-const bool *lower_find_places_of_helpers(const struct ir_program *program, const bool *varying, struct arena *scratch)
+const bool *lower_find_places_of_helpers(const struct ir_program *program, const bool *varying,
+                                         const struct lower_construct *constructs, struct arena *scratch)
 {
     if (!program->module->graphics.uses_quads)
         return NULL;
@@ -151,10 +138,9 @@ const bool *lower_find_places_of_helpers(const struct ir_program *program, const
                                         .lost_arrays = ARENA_ARRAY(scratch, bool, program->module->objects.count),
                                         .takes_part = ARENA_ARRAY(scratch, bool, count),
                                         .changed = true };
-    const ir_value *loop_ends = find_loop_ends(program, scratch);
     for (uint32_t sweeps = 0; analysis.changed && sweeps < MAX_SWEEPS; sweeps++) {
         analysis.changed = false;
-        sweep(&analysis, loop_ends);
+        sweep(&analysis, constructs);
     }
     const bool steers = can_steer_loops(program);
     for (ir_value value = 1; value < analysis.until; value++)

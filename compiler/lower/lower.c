@@ -65,8 +65,8 @@ void lower_program(const struct ir_program *program, const struct target *target
         .carrier = ARENA_ARRAY(scratch, ir_value, count),
     };
     struct lowering *lowering = &walk.lowering;
-    lowering->with_helpers = lower_find_places_of_helpers(program, lowering->varying, scratch);
     walk.constructs = lower_choose_shapes(lowering);
+    lowering->with_helpers = lower_find_places_of_helpers(program, lowering->varying, walk.constructs, scratch);
     ir_builder_start(&lowering->builder, program->module, count + count / 4 + 16, arena);
     walk.undefined = lower_unary(lowering, IR_UNDEFINED, IR_NONE);
     kernel->uses_barrier = false;

@@ -37,7 +37,8 @@ struct lowering {
 const struct lower_construct *lower_choose_shapes(const struct lowering *lowering);
 
 /* helpers.c: for each load, store, IF and END_LOOP, whether helper lanes take part in it. NULL if none ever does. */
-const bool *lower_find_places_of_helpers(const struct ir_program *program, const bool *varying, struct arena *scratch);
+const bool *lower_find_places_of_helpers(const struct ir_program *program, const bool *varying,
+                                         const struct lower_construct *constructs, struct arena *scratch);
 
 static inline uint8_t lower_helper_flag(const struct lowering *lowering, ir_value value)
 {

@@ -95,15 +95,12 @@ static void add(struct balancer *balancer, const struct vir_instruction *instruc
 /* The greater of two words is their sum less the smaller, and the other way round. */
 static void subtract_for_extreme(struct balancer *balancer, struct vir_instruction *extreme)
 {
-    struct vir_program *program = balancer->program;
     const struct vir_instruction *other = find_other_extreme(balancer, extreme);
     if (!other || balancer->lead < BALANCE_LEAD_FOR_TWO)
         return;
     struct vir_instruction sum = *extreme;
     sum.op = QPU_OP_ADD;
-    sum.result = program->values.count;
-    LIST_PUSH(program->arena, &program->values,
-              (struct vir_value){ .fixed = QPU_NO_REGISTER, .hint = QPU_NO_REGISTER, .line = extreme->line });
+    sum.result = vir_add_value(balancer->program, extreme->line, 0);
     extreme->op = QPU_OP_SUB;
     extreme->operands[0] = vir_value_operand(sum.result);
     extreme->operands[1] = vir_value_operand(other->result);

@@ -107,11 +107,10 @@ static uint32_t choose(struct holder *holder, uint32_t least)
 static struct vir_instruction new_load(struct holder *holder, uint32_t uniform, uint32_t line)
 {
     struct vir_program *program = holder->program;
-    holder->tallies[uniform].value = program->values.count;
-    LIST_PUSH(program->arena, &program->values, (struct vir_value){ QPU_NO_REGISTER, QPU_NO_REGISTER, line, 0 });
+    holder->tallies[uniform].value = vir_add_value(program, line, 0);
     return (struct vir_instruction){ .kind = VIR_CONSTANT,
                                      .result_count = 1,
-                                     .result = program->values.count - 1,
+                                     .result = holder->tallies[uniform].value,
                                      .line = line,
                                      .operands = { { .kind = VIR_UNIFORM, .index = uniform } } };
 }

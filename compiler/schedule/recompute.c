@@ -50,7 +50,7 @@ struct recompute_cone {
 
 static bool is_cheap_op(unsigned op)
 {
-    return (op >= IR_LOCAL_INDEX && op <= IR_LEADING_ZEROS) || (op >= IR_EQUAL && op <= IR_FLOAT_LESS_EQUAL) ||
+    return (op >= IR_LOCAL_INDEX && op <= IR_LEADING_ZEROS) || ir_is_comparison(op) ||
            (op >= IR_FLOAT_ADD && op <= IR_UNPACK_HIGH_HALF) || op == IR_SHARED_SLOT || op == IR_THREAD_INDEX;
 }
 

@@ -40,7 +40,7 @@ enum boolean_kind select_classify_boolean(const struct selection *selection, ir_
 {
     const struct ir_instruction *instruction = ir_at(selection->program, value);
     const ir_value a = instruction->operands[0], b = instruction->operands[1];
-    if ((instruction->op >= IR_EQUAL && instruction->op <= IR_FLOAT_LESS_EQUAL) || instruction->op == IR_FIRST_LANE)
+    if (ir_is_comparison(instruction->op) || instruction->op == IR_FIRST_LANE)
         return BOOLEAN_COMPARISON;
     if (instruction->maximum > 1 || !is_boolean(selection, a) || !is_boolean(selection, b))
         return BOOLEAN_NONE;

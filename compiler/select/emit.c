@@ -4,11 +4,8 @@
 
 uint32_t select_new_value(struct selection *selection)
 {
-    struct vir_program *vir = selection->vir;
-    LIST_PUSH(vir->arena, &vir->values,
-              (struct vir_value){ QPU_NO_REGISTER, QPU_NO_REGISTER, selection->line, selection->name });
     LIST_PUSH(selection->scratch, &selection->makers, UINT32_MAX);
-    return vir->values.count - 1;
+    return vir_add_value(selection->vir, selection->line, selection->name);
 }
 
 struct vir_block *select_open_block(const struct selection *selection)

@@ -188,6 +188,13 @@ static inline uint32_t loop_weight(uint32_t depth)
     return 1u << 3 * min_u32(depth, 6);
 }
 
+/* A new value that may have any register. */
+static inline uint32_t vir_add_value(struct vir_program *program, uint32_t line, uint32_t name)
+{
+    LIST_PUSH(program->arena, &program->values, (struct vir_value){ QPU_NO_REGISTER, QPU_NO_REGISTER, line, name });
+    return program->values.count - 1;
+}
+
 static inline struct vir_operand vir_value_operand(uint32_t value)
 {
     return (struct vir_operand){ .kind = VIR_VALUE, .index = value };

@@ -16,7 +16,6 @@ enum chain {
 
 enum {
     SWITCH_SLOTS = QPU_SWITCH_DELAY_SLOTS + 1,
-    UNIFA_DELAY = 4,
 };
 
 /* Something that tasks read and overwrite in turn. */
@@ -238,7 +237,7 @@ static void link_units(struct graph_maker *maker, uint32_t index)
     if (writes_unifa || task->signal == QPU_SIGNAL_LDUNIFARF) {
         const uint32_t last = maker->last_stream_task;
         const bool after_write = last != REPACK_NONE && stretch->tasks.items[last].kind == REPACK_ALU;
-        follow(stretch, index, last, after_write ? UNIFA_DELAY : !writes_unifa);
+        follow(stretch, index, last, after_write ? QPU_UNIFA_DELAY : !writes_unifa);
         maker->last_stream_task = index;
     }
 }

@@ -233,9 +233,9 @@ static struct packer_slot assemble(const struct repack_stretch *stretch, const s
 static uint32_t end_of_unifa_delay(const struct repack_stretch *stretch)
 {
     const uint32_t count = stretch->slots.count;
-    for (uint32_t back = 1; back <= min_u32(count, 2 * QPU_BRANCH_DELAY_SLOTS + 1); back++)
+    for (uint32_t back = 1; back <= min_u32(count, QPU_UNIFA_DELAY + QPU_BRANCH_DELAY_SLOTS); back++)
         if (stretch->slots.items[count - back].writes_unifa)
-            return count - back + QPU_BRANCH_DELAY_SLOTS + 1;
+            return count - back + QPU_UNIFA_DELAY;
     return 0;
 }
 
