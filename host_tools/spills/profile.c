@@ -78,10 +78,11 @@ static void add_worst(struct text *text, const struct profile *profile, const ch
                       uint64_t (*amount)(const struct profile_figures *figures))
 {
     const struct profile_line *worst = NULL;
-    for (const struct profile_line *line = profile->lines.items; line < profile->lines.items + profile->lines.count;
-         line++)
+    for (uint32_t index = 0; index < profile->lines.count; index++) {
+        const struct profile_line *line = &profile->lines.items[index];
         if (line->line && (!worst || amount(&line->figures) > amount(&worst->figures)))
             worst = line;
+    }
     if (worst && amount(&worst->figures))
         text_printf(text, " Line %u has %u%% of the %s.", worst->line,
                     profile_percent(amount(&worst->figures), amount(&profile->total)), what);
